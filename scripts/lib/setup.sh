@@ -22,28 +22,29 @@ misused() {
 as_root() {
     if ((EUID == 0)); then
         "$@"
-    elif command -v sudo >/dev/null; then
-        sudo "$@"
     else
-        fail "there is no sudo here; ask an administrator to run: $*"
+        sudo "$@"
     fi
 }
 
+apt_install() {
+    as_root apt-get -qq update &&
+        as_root env DEBIAN_FRONTEND=noninteractive \
+            apt-get -qq install --no-install-recommends "$@" >/dev/null
+}
+
+# A cluster node has no root, network or apt, and gets its libraries from modules or a prefix. So
+# a failure here is not final: the build names whatever is really missing.
 install_packages() {
     local package missing=()
-    if ! command -v apt-get >/dev/null; then
-        say "No apt here; going on as if the equivalents of these were installed: $*"
-        return
-    fi
     for package; do
         [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
             missing+=("$package")
     done
     ((${#missing[@]})) || return 0
     say "Installing ${missing[*]}"
-    as_root apt-get -qq update
-    as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
+    apt_install "${missing[@]}" ||
+        say "Could not install them with apt; going on, in case they are here by other means"
 }
 
 # The same search as cmake/Cuda.cmake.
@@ -79,9 +80,9 @@ install_python_tools() {
     local wanted=$root/scripts/requirements.txt installed=$downloads/venv/requirements.txt
     cmp --silent "$wanted" "$installed" && return
     say "Installing the Python tools of the tests in $downloads/venv"
-    python3 -m venv "$downloads/venv"
-    "$python_tools/pip" --quiet --disable-pip-version-check install --requirement "$wanted"
-    cp "$wanted" "$installed"
+    python3 -m venv "$downloads/venv" &&
+        "$python_tools/pip" --quiet --disable-pip-version-check install --requirement "$wanted" &&
+        cp "$wanted" "$installed"
 }
 
 # build_project FOLDER [CMAKE_OPTION...]
