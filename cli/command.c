@@ -32,3 +32,10 @@ int wg_command_misused(const char *command, const char *format, ...)
     fprintf(stderr, "Try '%s --help'.\n", command);
     return WG_EXIT_USAGE;
 }
+
+int wg_command_refuse(const char *command, struct wg_error *error)
+{
+    int status = wg_command_misused(command, *error->message ? "%s" : NULL, error->message);
+    wg_error_destroy(error);
+    return status;
+}

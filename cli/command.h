@@ -18,3 +18,6 @@ int wg_command_finish(struct wg_error *error);
 
 /* Prints the complaint, if any, and where to find help. Returns WG_EXIT_USAGE. */
 int wg_command_misused(const char *command, const char *format, ...) WG_PRINTF(2);
+
+/* As wg_command_misused, with the message of an error, which may be empty. Destroys the error. */
+int wg_command_refuse(const char *command, struct wg_error *error);

@@ -1,8 +1,8 @@
-#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "cli/command.h"
+#include "cli/option.h"
 #include "cli/report/options.h"
 #include "cli/report/output.h"
 
@@ -26,6 +26,7 @@ static const char help[] =
     "  warpgauge diff main.wgp branch.wgp --error-exitcode 3\n";
 
 enum { OPTION_MATCH = WG_OPTION_OWN, OPTION_TOLERANCE };
+enum { DEFAULT_TOLERANCE_PERCENT = 5, MOST_TOLERANCE_PERCENT = 1000000 };
 
 struct request {
     struct wg_report_options options;
@@ -37,26 +38,40 @@ static void request_clear(struct request *request)
     free(request->diff.renames);
 }
 
-static int take_option(struct request *request, const char *command, int option, char *value)
+static struct wg_error *take_option(struct request *request, int option, char *value)
 {
     if (option == OPTION_MATCH) {
         char *equals = strchr(value, '=');
         if (!equals || equals == value || !equals[1])
-            return wg_command_misused(command, "--match takes OLD=NEW, not '%s'", value);
+            return wg_error_create("--match takes OLD=NEW, not '%s'", value);
         *equals = '\0';
         *WG_APPEND(request->diff.renames, request->diff.rename_count) =
             (struct wg_rename){value, equals + 1};
-        return 0;
+        return NULL;
     }
     if (option == OPTION_TOLERANCE) {
-        char *end;
-        request->diff.tolerance = strtod(value, &end) / 100;
-        if (end == value || end[*end == '%'] || !isfinite(request->diff.tolerance) ||
-            request->diff.tolerance < 0)
-            return wg_command_misused(command, "--tolerance takes a percentage, not '%s'", value);
-        return 0;
+        double percent;
+        WG_TRY(wg_option_decimal("--tolerance", value, "%", 0, MOST_TOLERANCE_PERCENT, &percent));
+        request->diff.tolerance = percent / 100;
+        return NULL;
     }
-    return wg_report_options_take(&request->options, command, option, value);
+    return wg_report_options_take(&request->options, option, value);
+}
+
+static struct wg_error *parse(int argc, char **argv, struct request *request)
+{
+    static const struct option long_options[] = {
+        WG_REPORT_LONG_OPTIONS,
+        {"match", required_argument, NULL, OPTION_MATCH},
+        {"tolerance", required_argument, NULL, OPTION_TOLERANCE},
+        {0},
+    };
+    request->diff.tolerance = DEFAULT_TOLERANCE_PERCENT / 100.0;
+    for (int option; (option = getopt_long(argc, argv, "ho:", long_options, NULL)) != -1;)
+        WG_TRY(take_option(request, option, optarg));
+    if (argc - optind != 2 && !request->options.wants_help)
+        return wg_error_create("name two profiles, the earlier one first");
+    return wg_report_options_complete(&request->options, true);
 }
 
 /* One calibration serves both, so that only the program's change shows. It is the first profile's
@@ -95,28 +110,14 @@ static struct wg_error *compare(const char *const *paths, struct request *reques
 
 static int run(int argc, char **argv)
 {
-    static const struct option long_options[] = {
-        WG_REPORT_LONG_OPTIONS,
-        {"match", required_argument, NULL, OPTION_MATCH},
-        {"tolerance", required_argument, NULL, OPTION_TOLERANCE},
-        {0},
-    };
-    WG_CLEANUP(request_clear) struct request request = {.diff.tolerance = 0.05};
-    for (int option; (option = getopt_long(argc, argv, "ho:", long_options, NULL)) != -1;) {
-        if (option == 'h') {
-            fputs(help, stdout);
-            return WG_EXIT_SUCCESS;
-        }
-        if (take_option(&request, argv[0], option, optarg) != 0)
-            return WG_EXIT_USAGE;
+    WG_CLEANUP(request_clear) struct request request = {0};
+    struct wg_error *error = parse(argc, argv, &request);
+    if (error)
+        return wg_command_refuse(argv[0], error);
+    if (request.options.wants_help) {
+        fputs(help, stdout);
+        return WG_EXIT_SUCCESS;
     }
-    if (argc - optind != 2)
-        return wg_command_misused(argv[0], "name two profiles, the earlier one first");
-    wg_report_options_complete(&request.options);
-    if (!request.options.writer->write_diff)
-        return wg_command_misused(argv[0], "a comparison cannot be written as %s",
-                                  request.options.writer->name);
-
     bool regressed = false;
     int status =
         wg_command_finish(compare((const char *const *)argv + optind, &request, &regressed));

@@ -78,26 +78,33 @@ static struct wg_error *report(const char *const *paths, size_t path_count, cons
                             options->writer->write_report(&view, &options->write, output.stream));
 }
 
-static int run(int argc, char **argv)
+static struct wg_error *parse(int argc, char **argv, struct wg_report_options *options,
+                              const char **kernel)
 {
     static const struct option long_options[] = {
         WG_REPORT_LONG_OPTIONS, {"kernel", required_argument, NULL, 'k'}, {0}};
+    for (int option; (option = getopt_long(argc, argv, "ho:k:", long_options, NULL)) != -1;) {
+        if (option == 'k')
+            *kernel = optarg;
+        else
+            WG_TRY(wg_report_options_take(options, option, optarg));
+    }
+    if (optind == argc && !options->wants_help)
+        return wg_error_create("name a profile; 'warpgauge profile' records one");
+    return wg_report_options_complete(options, false);
+}
+
+static int run(int argc, char **argv)
+{
     struct wg_report_options options = {0};
     const char *kernel = NULL;
-    for (int option; (option = getopt_long(argc, argv, "ho:k:", long_options, NULL)) != -1;) {
-        if (option == 'h') {
-            fputs(help, stdout);
-            return WG_EXIT_SUCCESS;
-        }
-        if (option == 'k')
-            kernel = optarg;
-        else if (wg_report_options_take(&options, argv[0], option, optarg) != 0)
-            return WG_EXIT_USAGE;
+    struct wg_error *error = parse(argc, argv, &options, &kernel);
+    if (error)
+        return wg_command_refuse(argv[0], error);
+    if (options.wants_help) {
+        fputs(help, stdout);
+        return WG_EXIT_SUCCESS;
     }
-    if (optind == argc)
-        return wg_command_misused(argv[0], "name a profile; 'warpgauge profile' records one");
-    wg_report_options_complete(&options);
-
     bool needs_fix = false;
     int status = wg_command_finish(report((const char *const *)argv + optind,
                                           (size_t)(argc - optind), kernel, &options, &needs_fix));

@@ -147,12 +147,11 @@ static int run(int argc, char **argv)
     struct wg_error *error = wg_tune_options_parse(argc, argv, &options);
     int status = WG_EXIT_SUCCESS;
     if (error)
-        status = wg_command_misused(argv[0], *error->message ? "%s" : NULL, error->message);
+        status = wg_command_refuse(argv[0], error);
     else if (options.wants_help)
         fputs(wg_tune_help, stdout);
     else
         status = wg_run_guarded(tune, &options);
-    wg_error_destroy(error);
     wg_domain_clear(&options.domain);
     return status;
 }

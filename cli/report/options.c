@@ -1,87 +1,84 @@
 #include "cli/report/options.h"
 
-#include <ctype.h>
-#include <limits.h>
 #include <string.h>
 
 #include "base/memory.h"
-#include "cli/command.h"
+#include "cli/option.h"
 
-enum { DEFAULT_TOP = 30, HIGHEST_EXIT_CODE = 255 };
+enum { DEFAULT_TOP = 30, MOST_TOP = 1000000, HIGHEST_EXIT_CODE = 255 };
 
-/* Gives -1 for anything but a whole number. */
-static long parse_count(const char *text)
+static struct wg_error *take_top(const char *value, size_t *top)
 {
-    char *end;
-    long count = strtol(text, &end, 10);
-    return isdigit((unsigned char)text[0]) && *end == '\0' ? count : -1;
+    uint64_t number = SIZE_MAX;
+    if (strcmp(value, "all") != 0)
+        WG_TRY(wg_option_whole("--top, unless it is 'all',", value, 1, MOST_TOP, &number));
+    *top = number;
+    return NULL;
 }
 
-static int take_format(struct wg_report_options *options, const char *command, const char *name)
+static struct wg_error *take_text(const char *option, const char *value, const char **text)
 {
-    options->writer = wg_writer_named(name);
-    if (options->writer)
-        return 0;
-    WG_AUTO_FREE char *names = wg_format("%s", wg_writers[0]->name);
-    for (const struct wg_writer *const *writer = wg_writers + 1; *writer; writer++) {
-        WG_AUTO_FREE char *earlier = names;
-        names = wg_format("%s, %s", earlier, (*writer)->name);
-    }
-    return wg_command_misused(command, "there is no format '%s'; the formats are %s", name, names);
+    *text = value;
+    return *value ? NULL : wg_error_create("%s takes a name, not ''", option);
 }
 
-static int take_exit_code(struct wg_report_options *options, const char *command, const char *value)
+struct wg_error *wg_report_options_take(struct wg_report_options *options, int option,
+                                        const char *value)
 {
-    long code = parse_count(value);
-    if (code < 0 || code > HIGHEST_EXIT_CODE)
-        return wg_command_misused(command, "--error-exitcode takes 0 to 255, not '%s'", value);
-    options->error_exit_code = (int)code;
-    return 0;
-}
-
-static int take_top(struct wg_report_options *options, const char *command, const char *value)
-{
-    long top = strcmp(value, "all") == 0 ? LONG_MAX : parse_count(value);
-    if (top < 1)
-        return wg_command_misused(command, "--top takes a number from 1, or 'all', not '%s'",
-                                  value);
-    options->write.top = (size_t)top;
-    return 0;
-}
-
-int wg_report_options_take(struct wg_report_options *options, const char *command, int option,
-                           const char *value)
-{
+    uint64_t code;
     switch (option) {
-    case WG_OPTION_FORMAT:
-        return take_format(options, command, value);
-    case WG_OPTION_ERROR_EXITCODE:
-        return take_exit_code(options, command, value);
-    case WG_OPTION_TOP:
-        return take_top(options, command, value);
+    case 'h':
+        options->wants_help = true;
+        return NULL;
     case 'o':
-        options->output_path = value;
-        return *value ? 0 : wg_command_misused(command, "-o needs a file name");
+        return take_text("-o", value, &options->output_path);
+    case WG_OPTION_FORMAT:
+        options->format = value;
+        return NULL;
+    case WG_OPTION_ERROR_EXITCODE:
+        WG_TRY(wg_option_whole("--error-exitcode", value, 0, HIGHEST_EXIT_CODE, &code));
+        options->error_exit_code = (int)code;
+        return NULL;
+    case WG_OPTION_TOP:
+        return take_top(value, &options->write.top);
     case WG_OPTION_CALIBRATION:
-        options->target.calibration_path = value;
-        return 0;
+        return take_text("--calibration", value, &options->target.calibration_path);
     case WG_OPTION_GPU:
-        options->target.gpu = value;
-        return 0;
+        return take_text("--gpu", value, &options->target.gpu);
     case WG_OPTION_SOURCE_ROOT:
-        options->write.source_root = value;
-        return 0;
+        return take_text("--source-root", value, &options->write.source_root);
     default:
-        return wg_command_misused(command, NULL);
+        return wg_option_unknown();
     }
 }
 
-void wg_report_options_complete(struct wg_report_options *options)
+/* As "a|b|c". The caller frees them. */
+static char *format_names(bool is_diff)
 {
-    if (!options->writer && options->output_path)
+    char *names = wg_allocate(1, 1);
+    for (const struct wg_writer *const *writer = wg_writers; *writer; writer++) {
+        if (is_diff && !(*writer)->write_diff)
+            continue;
+        WG_AUTO_FREE char *earlier = names;
+        names = wg_format("%s%s%s", earlier, *earlier ? "|" : "", (*writer)->name);
+    }
+    return names;
+}
+
+struct wg_error *wg_report_options_complete(struct wg_report_options *options, bool is_diff)
+{
+    if (options->format) {
+        WG_AUTO_FREE char *names = format_names(is_diff);
+        WG_TRY(wg_option_choice("--format", options->format, names, &(uint32_t){0}));
+        options->writer = wg_writer_named(options->format);
+    } else if (options->output_path) {
         options->writer = wg_writer_for_path(options->output_path);
+    }
     if (!options->writer)
         options->writer = &wg_writer_text;
     if (options->write.top == 0)
         options->write.top = DEFAULT_TOP;
+    if (is_diff && !options->writer->write_diff)
+        return wg_error_create("a comparison cannot be written as %s", options->writer->name);
+    return NULL;
 }

@@ -7,11 +7,13 @@
 #include "cli/report/analysis.h"
 
 struct wg_report_options {
-    const struct wg_writer *writer;
+    const char *format;             /* As named, or NULL. */
+    const struct wg_writer *writer; /* Once the options are complete. */
     const char *output_path;
     struct wg_card target;
     struct wg_write_options write;
     int error_exit_code;
+    bool wants_help;
 };
 
 enum {
@@ -36,9 +38,9 @@ enum {
     {"help", no_argument, NULL, 'h'}
 // clang-format on
 
-/* Takes one result of getopt_long. Returns 0, or WG_EXIT_USAGE after saying what is wrong. */
-int wg_report_options_take(struct wg_report_options *options, const char *command, int option,
-                           const char *value);
+/* Takes one result of getopt_long. Errors here are of usage, as those of cli/option.h. */
+struct wg_error *wg_report_options_take(struct wg_report_options *options, int option,
+                                        const char *value);
 
-/* Fills in what the command line left open. */
-void wg_report_options_complete(struct wg_report_options *options);
+/* Fills in what the command line left open, and checks that the format can hold the result. */
+struct wg_error *wg_report_options_complete(struct wg_report_options *options, bool is_diff);

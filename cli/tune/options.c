@@ -1,11 +1,8 @@
 #include "cli/tune/options.h"
 
-#include <ctype.h>
 #include <getopt.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
+#include "cli/option.h"
 #include "cli/profile/options.h"
 #include "cli/tune/search.h"
 
@@ -53,46 +50,33 @@ static const struct option long_options[] = {
     {0},
 };
 
-/* NAN, which fails every comparison, unless `text` is a plain number. */
-static double number_of(const char *text)
-{
-    char *end;
-    double number = strtod(text, &end);
-    return isdigit((unsigned char)text[0]) && !*end ? number : NAN;
-}
-
-static bool is_whole(double number, double lowest, double highest)
-{
-    return number >= lowest && number <= highest && number == floor(number);
-}
-
 static struct wg_error *parse_search(int option, struct wg_tuning *tuning)
 {
-    double number = optarg ? number_of(optarg) : NAN;
+    const double least_timeout_s = 0.001, most_timeout_s = 1e6;
+    uint64_t number;
     switch (option) {
     case EXHAUSTIVE:
         tuning->is_exhaustive = true;
         return NULL;
     case RUNS:
-        if (!is_whole(number, 1, WG_SEARCH_MOST_RUNS))
-            return wg_error_create("--runs takes 1 to %d, not '%s'", WG_SEARCH_MOST_RUNS, optarg);
+        WG_TRY(wg_option_whole("--runs", optarg, 1, WG_SEARCH_MOST_RUNS, &number));
         tuning->runs = number;
         return NULL;
     case SEED:
-        if (!is_whole(number, 0, UINT32_MAX))
-            return wg_error_create("--seed takes 0 to %u, not '%s'", UINT32_MAX, optarg);
+        WG_TRY(wg_option_whole("--seed", optarg, 0, UINT32_MAX, &number));
         tuning->seed = number;
         return NULL;
     case TIMEOUT:
-        tuning->timeout_s = number;
-        return number > 0 ? NULL : wg_error_create("--timeout takes seconds, not '%s'", optarg);
+        return wg_option_decimal("--timeout", optarg, "s", least_timeout_s, most_timeout_s,
+                                 &tuning->timeout_s);
     default:
-        return wg_error_create("%s", "");
+        return wg_option_unknown();
     }
 }
 
 static struct wg_error *parse_option(int option, struct wg_tune_options *options)
 {
+    uint32_t choice;
     switch (option) {
     case 'p':
         return wg_error_wrap(wg_domain_add(&options->domain, optarg), "--param");
@@ -120,9 +104,8 @@ static struct wg_error *parse_option(int option, struct wg_tune_options *options
         options->calibration_store = optarg;
         return NULL;
     case FORMAT:
-        options->wants_json = strcmp(optarg, "json") == 0;
-        if (!options->wants_json && strcmp(optarg, "text") != 0)
-            return wg_error_create("--format takes text|json, not '%s'", optarg);
+        WG_TRY(wg_option_choice("--format", optarg, "text|json", &choice));
+        options->wants_json = choice == 1;
         return NULL;
     default:
         return parse_search(option, &options->tuning);

@@ -109,9 +109,20 @@ class Commands(unittest.TestCase):
         self.assert_fails(2, "0 to 255", "report", "a", "--error-exitcode", "256")
         self.assert_fails(2, "--top", "report", "a", "--top", "-1")
         self.assert_fails(2, "two profiles", "diff", "a")
-        self.assert_fails(2, "as csv", "diff", "a", "b", "--format", "csv")
+        self.assert_fails(2, "text|json|html, not", "diff", "a", "b", "--format", "csv")
+        self.assert_fails(2, "as csv", "diff", "a", "b", "-o", "changes.csv")
+        self.assert_fails(2, "--gpu takes a name", "report", "a", "--gpu", "")
         self.assert_fails(2, "OLD=NEW", "diff", "a", "b", "--match", "x")
-        self.assert_fails(2, "percentage", "diff", "a", "b", "--tolerance", "nan")
+
+    def test_every_command_reads_numbers_alike(self):
+        wholes = ("report --error-exitcode", "tune --runs", "tune --seed", "profile -c")
+        for text in ("", "-1", "+1", " 1", "1 ", "0x10", "1e1", "1,5", "nan", "1.2.3", "9" * 30):
+            for words in wholes:
+                self.assert_fails(2, "takes a whole number from", *words.split(), text)
+            for words in ("diff --tolerance", "tune --timeout"):
+                self.assert_fails(2, "takes a number from", *words.split(), text)
+        for text in ("2", "2.5", ".5", "2.5%"):
+            self.assert_fails(2, "two profiles", "diff", "--tolerance", text)
 
 
 if __name__ == "__main__":

@@ -81,7 +81,7 @@ class Journals(InFolder):
             "has no {n}": "-p n=1 ./solver",
             "NAME=V1": "-p n {n}",
             "1 to 500": "-p n=1 --runs 501 {n}",
-            "takes seconds": "-p n=1 --timeout -1 {n}",
+            "--timeout takes a number": "-p n=1 --timeout -1 {n}",
             "exclude each other": "-p n=1 --runs 1 --exhaustive {n}",
             "regex:(": "-p n=1 -k regex:( {n}",
         }.items():

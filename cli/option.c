@@ -1,0 +1,49 @@
+#include "cli/option.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdbool.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+#define DIGITS "0123456789"
+
+struct wg_error *wg_option_whole(const char *option, const char *text, uint64_t lowest,
+                                 uint64_t highest, uint64_t *number)
+{
+    errno = 0;
+    *number = strtoull(text, NULL, 10);
+    if (*text && !text[strspn(text, DIGITS)] && !errno && *number >= lowest && *number <= highest)
+        return NULL;
+    return wg_error_create("%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                           option, lowest, highest, text);
+}
+
+struct wg_error *wg_option_decimal(const char *option, const char *text, const char *unit,
+                                   double lowest, double highest, double *number)
+{
+    char *end;
+    *number = strtod(text, &end);
+    bool is_plain = end > text && end == text + strspn(text, DIGITS ".");
+    if (is_plain && (!*end || strcmp(end, unit) == 0) && *number >= lowest && *number <= highest)
+        return NULL;
+    return wg_error_create("%s takes a number from %.15g%s to %.15g%s, not '%s'", option, lowest,
+                           unit, highest, unit, text);
+}
+
+struct wg_error *wg_option_choice(const char *option, const char *text, const char *choices,
+                                  uint32_t *index)
+{
+    WG_AUTO_FREE char *list = wg_format("%s", choices);
+    *index = 0;
+    for (char *rest = list, *choice; (choice = strsep(&rest, "|")); ++*index)
+        if (strcmp(choice, text) == 0)
+            return NULL;
+    return wg_error_create("%s takes %s, not '%s'", option, choices, text);
+}
+
+struct wg_error *wg_option_unknown(void)
+{
+    return wg_error_create("%s", "");
+}
