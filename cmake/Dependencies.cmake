@@ -9,3 +9,6 @@ pkg_check_modules(CMINPACK REQUIRED IMPORTED_TARGET cminpack)
 if(BUILD_TESTING)
   pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 endif()
+# uthash is one header, and has no pkg-config file.
+find_path(UTHASH_INCLUDE uthash.h REQUIRED)
+include_directories(SYSTEM ${UTHASH_INCLUDE})

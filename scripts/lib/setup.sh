@@ -28,9 +28,10 @@ as_root() {
 }
 
 apt_install() {
-    as_root apt-get -qq update &&
-        as_root env DEBIAN_FRONTEND=noninteractive \
-            apt-get -qq install --no-install-recommends "$@" >/dev/null
+    [[ -v has_updated ]] || as_root apt-get -qq update || true
+    has_updated=yes
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq install --no-install-recommends "$@" >/dev/null
 }
 
 # A cluster node has no root, network or apt, and gets its libraries from modules or a prefix. So
