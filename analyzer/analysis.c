@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "analyzer/locations.h"
-#include "analyzer/pricing.h"
-#include "analyzer/shapes.h"
+#include "analyzer/cures/shapes.h"
+#include "analyzer/findings/locations.h"
+#include "analyzer/findings/pricing.h"
 #include "base/memory.h"
 
 static const double TOLERATED_MISS = 0.20;

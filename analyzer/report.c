@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 #include "analyzer/analysis.h"
-#include "analyzer/names.h"
+#include "analyzer/cubin/names.h"
 #include "base/memory.h"
 #include "model/calibration.h"
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analyzer/counted.h"
+#include "analyzer/accesses/counted.h"
 #include "base/memory.h"
 
 static char *predict(struct wg_study *study)

@@ -1,7 +1,7 @@
 /* Everything that is known about one kernel before any finding is made. Patterns read it. */
 #pragma once
 
-#include "analyzer/family.h"
+#include "analyzer/accesses/family.h"
 #include "analyzer/report.h"
 #include "analyzer/subject.h"
 

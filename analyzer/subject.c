@@ -1,6 +1,6 @@
 #include "analyzer/subject.h"
 
-#include "analyzer/counted.h"
+#include "analyzer/accesses/counted.h"
 #include "analyzer/warmth.h"
 #include "base/memory.h"
 

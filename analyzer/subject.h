@@ -1,7 +1,7 @@
 /* One class of a profile, loaded and put in the form that the model takes. */
 #pragma once
 
-#include "analyzer/cubin.h"
+#include "analyzer/cubin/cubin.h"
 #include "db/profile.h"
 #include "model/predict.h"
 

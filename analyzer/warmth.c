@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analyzer/arrays.h"
+#include "analyzer/accesses/arrays.h"
 #include "base/memory.h"
 
 /* Further back than this, nothing survives in any GPU's L2. */

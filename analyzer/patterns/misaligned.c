@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "analyzer/alignment.h"
+#include "analyzer/cures/alignment.h"
 #include "analyzer/patterns/pattern.h"
 #include "base/memory.h"
 

@@ -1,8 +1,8 @@
 #include <math.h>
 
-#include "analyzer/layouts.h"
+#include "analyzer/cures/layouts.h"
+#include "analyzer/cures/shapes.h"
 #include "analyzer/patterns/pattern.h"
-#include "analyzer/shapes.h"
 #include "base/memory.h"
 
 static bool matches(const struct wg_study *study, size_t site)

@@ -2,8 +2,8 @@
  * limit is any other cause of lost time. Each row is one file of this folder, named in table.c. */
 #pragma once
 
-#include "analyzer/draft.h"
-#include "analyzer/finding.h"
+#include "analyzer/cures/draft.h"
+#include "analyzer/findings/finding.h"
 
 /* The sites of one array that have one pattern. */
 struct wg_group {

@@ -1,4 +1,4 @@
-#include "analyzer/layouts.h"
+#include "analyzer/cures/layouts.h"
 #include "analyzer/patterns/pattern.h"
 #include "base/memory.h"
 

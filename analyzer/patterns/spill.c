@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "analyzer/locations.h"
+#include "analyzer/findings/locations.h"
 #include "analyzer/patterns/pattern.h"
 #include "base/memory.h"
 

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "analyzer/layouts.h"
+#include "analyzer/cures/layouts.h"
 #include "analyzer/patterns/pattern.h"
 #include "base/memory.h"
 

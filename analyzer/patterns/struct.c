@@ -1,5 +1,5 @@
-#include "analyzer/layouts.h"
-#include "analyzer/locations.h"
+#include "analyzer/cures/layouts.h"
+#include "analyzer/findings/locations.h"
 #include "analyzer/patterns/pattern.h"
 #include "base/memory.h"
 

@@ -1,8 +1,8 @@
 #include <string.h>
 
-#include "analyzer/layouts.h"
+#include "analyzer/cures/layouts.h"
+#include "analyzer/cures/shapes.h"
 #include "analyzer/patterns/pattern.h"
-#include "analyzer/shapes.h"
 #include "base/memory.h"
 
 /* The column walk whose cure also cures `family`. As the left factor of a matrix product shows, an

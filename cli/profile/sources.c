@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "analyzer/cubin.h"
+#include "analyzer/cubin/cubin.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "db/limits.h"

@@ -1,6 +1,6 @@
 #include "tests/analyzer/expect.h"
 
-#include "analyzer/arrays.h"
+#include "analyzer/accesses/arrays.h"
 #include "base/memory.h"
 
 #define POOL 0x7f0000000000ULL

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analyzer/locations.h"
+#include "analyzer/findings/locations.h"
 #include "base/memory.h"
 
 static struct wg_cubin read_cubin(const char *name)

@@ -1,7 +1,7 @@
 /* The findings that are not about coalescing. */
 #include "tests/analyzer/expect.h"
 
-#include "analyzer/counted.h"
+#include "analyzer/accesses/counted.h"
 #include "base/memory.h"
 
 static void copy(const struct thread *t)

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analyzer/names.h"
-#include "analyzer/paths.h"
-#include "analyzer/signature.h"
+#include "analyzer/cubin/names.h"
+#include "analyzer/cubin/paths.h"
+#include "analyzer/cubin/signature.h"
 #include "base/memory.h"
 
 TEST(names_lose_their_return_type_and_parameters)

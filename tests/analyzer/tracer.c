@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "analyzer/lanes.h"
+#include "analyzer/accesses/lanes.h"
 #include "base/memory.h"
 #include "base/mix.h"
 #include "base/occupancy.h"

@@ -1,0 +1,167 @@
+#include "analyzer/cures/draft.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/memory.h"
+#include "base/mix.h"
+#include "model/shape.h"
+
+void wg_draft_begin(const struct wg_kernel *kernel, struct wg_draft *draft)
+{
+    size_t sites = kernel->trace->site_count;
+    *draft = (struct wg_draft){
+        .kernel = *kernel,
+        .trace = wg_trace_copy(kernel->trace),
+        .counts = wg_duplicate(kernel->counts, kernel->count_count, sizeof *kernel->counts),
+        .history = wg_duplicate(kernel->history, kernel->history_count, sizeof *kernel->history),
+        .staged_sites = wg_allocate(sites, sizeof(bool)),
+        .moved_sites = wg_allocate(sites, sizeof(bool)),
+        .list_capacity = kernel->trace->list_count,
+    };
+    draft->kernel.trace = &draft->trace;
+    draft->kernel.counts = draft->counts;
+    draft->kernel.history = draft->history;
+    draft->kernel.change.staged_sites = draft->staged_sites;
+}
+
+void wg_draft_clear(struct wg_draft *draft)
+{
+    wg_trace_clear(&draft->trace);
+    free(draft->counts);
+    free(draft->history);
+    free(draft->staged_sites);
+    free(draft->moved_sites);
+    *draft = (struct wg_draft){0};
+}
+
+/* Most requests repeat the offsets of one made shortly before. */
+static uint32_t add_list(struct wg_draft *draft, const struct wg_lane_offsets *offsets)
+{
+    enum { LOOK_BACK = 8 };
+    struct wg_trace *trace = &draft->trace;
+    for (size_t back = 1; back <= LOOK_BACK && back <= trace->list_count; back++)
+        if (memcmp(&trace->lists[trace->list_count - back], offsets, sizeof *offsets) == 0)
+            return trace->list_count - back;
+    if (trace->list_count == draft->list_capacity) {
+        draft->list_capacity = 2 * draft->list_capacity + LOOK_BACK;
+        struct wg_lane_offsets *lists = wg_allocate(draft->list_capacity, sizeof *lists);
+        memcpy(lists, trace->lists, trace->list_count * sizeof *lists);
+        free(trace->lists);
+        trace->lists = lists;
+    }
+    trace->lists[trace->list_count] = *offsets;
+    return trace->list_count++;
+}
+
+void wg_draft_encode(struct wg_draft *draft, const struct wg_lane_addresses *lanes,
+                     struct wg_request *request)
+{
+    uint32_t first = __builtin_ctz(lanes->mask), others = lanes->mask & (lanes->mask - 1);
+    uint32_t second = others ? (uint32_t)__builtin_ctz(others) : first;
+    uint64_t base = lanes->lane[first];
+    int64_t stride = others ? wg_distance(base, lanes->lane[second]) / (second - first) : 0;
+    bool is_affine = true;
+    WG_EACH_LANE (lane, others)
+        is_affine &= lanes->lane[lane] == base + (lane - first) * (uint64_t)stride;
+    request->mask = lanes->mask;
+    request->base = is_affine ? base - first * (uint64_t)stride : base;
+    request->stride = is_affine ? stride : 0;
+    request->list = WG_AFFINE;
+    if (is_affine)
+        return;
+    struct wg_lane_offsets offsets = {0};
+    WG_EACH_LANE (lane, others)
+        offsets.lane[lane] = (int64_t)(lanes->lane[lane] - base);
+    request->list = add_list(draft, &offsets);
+}
+
+void wg_draft_move(struct wg_draft *draft, const size_t *sites, size_t site_count, wg_move *move,
+                   const void *context)
+{
+    struct wg_trace *trace = &draft->trace;
+    WG_AUTO_FREE bool *is_moving = wg_allocate(trace->site_count, sizeof *is_moving);
+    for (size_t i = 0; i < site_count; i++) {
+        is_moving[sites[i]] |= !draft->moved_sites[sites[i]];
+        draft->moved_sites[sites[i]] = true;
+    }
+    for (size_t i = 0; i < trace->warp_count; i++) {
+        const struct wg_warp *warp = &trace->warps[i];
+        for (uint32_t k = 0; k < warp->request_count; k++) {
+            struct wg_request *request = &trace->requests[warp->first_request + k];
+            if (!is_moving[request->site])
+                continue;
+            struct wg_lane_addresses lanes = wg_lanes_of(trace, request);
+            move(context, request->site, warp->warp, &lanes);
+            wg_draft_encode(draft, &lanes, request);
+        }
+    }
+    wg_draft_recount(draft, is_moving);
+}
+
+void wg_draft_recount(struct wg_draft *draft, const bool *sites)
+{
+    enum { ALWAYS_EXAMINED = 32, THEN_ONE_IN = 16 };
+    struct wg_trace *trace = &draft->trace;
+    WG_AUTO_FREE struct sum {
+        double requests, lanes, sectors, ideal_sectors;
+    } *sums = wg_allocate(trace->site_count, sizeof *sums);
+    for (size_t i = 0; i < trace->request_count; i++) {
+        const struct wg_request *request = &trace->requests[i];
+        struct sum *sum = &sums[request->site];
+        if (!sites[request->site] ||
+            (sum->requests >= ALWAYS_EXAMINED && wg_mix32(i) > UINT32_MAX / THEN_ONE_IN))
+            continue;
+        struct wg_shape shape;
+        wg_shape_from_request(trace, request, &shape);
+        sum->requests++;
+        sum->lanes += __builtin_popcount(request->mask);
+        sum->sectors += shape.sectors;
+        sum->ideal_sectors += shape.ideal_sectors;
+    }
+    for (size_t i = 0; i < trace->site_count; i++) {
+        struct wg_site *site = &trace->sites[i];
+        if (sums[i].ideal_sectors == 0)
+            continue;
+        /* In other warps, other lanes share an address, which changes even the ideal. */
+        if (draft->is_retiled)
+            site->ideal_sectors = wg_scale(site->lanes, sums[i].ideal_sectors / sums[i].lanes);
+        /* The exact ideal total is the anchor, so that only the ratio comes from the sample. */
+        site->sectors = wg_scale(site->ideal_sectors, sums[i].sectors / sums[i].ideal_sectors);
+    }
+}
+
+void wg_draft_scale_grid(struct wg_draft *draft, double factor)
+{
+    struct wg_trace *trace = &draft->trace;
+    uint32_t *grid = draft->kernel.geometry.grid;
+    uint64_t blocks = wg_scale(wg_geometry_blocks(&draft->kernel.geometry), factor);
+    grid[0] = (uint32_t)MIN(blocks, UINT32_MAX);
+    grid[1] = grid[2] = 1;
+    for (size_t i = 0; i < trace->touch_count; i++)
+        trace->touches[i].block = wg_scale(trace->touches[i].block, factor);
+}
+
+void wg_draft_scale_instructions(struct wg_draft *draft, double factor)
+{
+    for (size_t i = 0; i < draft->trace.site_count; i++)
+        draft->trace.sites[i].requests = wg_scale(draft->trace.sites[i].requests, factor);
+    for (size_t i = 0; i < draft->kernel.count_count; i++)
+        draft->counts[i].warps = wg_scale(draft->counts[i].warps, factor);
+}
+
+static int compare_touches(const void *left, const void *right)
+{
+    const struct wg_touch *a = left, *b = right;
+    int order = WG_COMPARE(a->line, b->line);
+    order = order ? order : WG_COMPARE(a->block, b->block);
+    order = order ? order : WG_COMPARE(a->thread / WG_LANES, b->thread / WG_LANES);
+    order = order ? order : WG_COMPARE(a->order, b->order);
+    return order ? order : WG_COMPARE(a->site, b->site);
+}
+
+void wg_draft_sort_touches(struct wg_draft *draft)
+{
+    qsort(draft->trace.touches, draft->trace.touch_count, sizeof *draft->trace.touches,
+          compare_touches);
+}

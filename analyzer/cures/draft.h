@@ -1,0 +1,46 @@
+/* A private copy of a kernel, for cures to rewrite before it is predicted again. */
+#pragma once
+
+#include "analyzer/accesses/lanes.h"
+#include "model/predict.h"
+
+/* It points into itself, so it must not be copied. */
+struct wg_draft {
+    struct wg_kernel kernel;
+    struct wg_trace trace;
+    struct wg_count *counts;
+    struct wg_extent *history;
+    bool *staged_sites; /* As in wg_change. */
+    bool *moved_sites;  /* Their addresses have been rewritten. */
+    bool is_retiled;    /* The requests no longer match those of the original one by one. */
+    bool has_dropped_threads;
+    size_t list_capacity;
+};
+
+void wg_draft_begin(const struct wg_kernel *kernel, struct wg_draft *draft);
+void wg_draft_clear(struct wg_draft *draft);
+
+/* Changes the addresses of one request, made by warp `warp` of its block. */
+typedef void wg_move(const void *context, size_t site, uint32_t warp,
+                     struct wg_lane_addresses *lanes);
+
+/* Moves every request of the given sites, and brings their sector totals up to date. A site that an
+ * earlier cure has moved stays where it is. */
+void wg_draft_move(struct wg_draft *draft, const size_t *sites, size_t site_count, wg_move *move,
+                   const void *context);
+
+/* Stores the lanes in a request of the draft, as base and stride if they allow it. */
+void wg_draft_encode(struct wg_draft *draft, const struct wg_lane_addresses *lanes,
+                     struct wg_request *request);
+
+/* Sets the sector totals of the marked sites from their requests in the warp sample. */
+void wg_draft_recount(struct wg_draft *draft, const bool *sites);
+
+/* Deals the same work to `factor` times as many blocks. The grid loses its shape. */
+void wg_draft_scale_grid(struct wg_draft *draft, double factor);
+
+/* The same lanes do their work in `factor` times as many warp instructions. */
+void wg_draft_scale_instructions(struct wg_draft *draft, double factor);
+
+/* Orders the line sample by line, and within a line by warp and request. */
+void wg_draft_sort_touches(struct wg_draft *draft);

@@ -1,0 +1,120 @@
+#include "analyzer/cures/layouts.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+struct transposition {
+    const struct wg_trace *trace;
+    uint64_t from, to; /* The first field of record 0, before and after. */
+    int64_t record_bytes;
+    uint64_t records;    /* Room in each field's array. */
+    uint64_t skew_bytes; /* Added to the length of each field's array. */
+};
+
+static void transpose(const void *context, size_t site, uint32_t warp,
+                      struct wg_lane_addresses *lanes)
+{
+    (void)warp;
+    const struct transposition *map = context;
+    uint64_t width = map->trace->sites[site].width_bytes, previous = 0, moved = 0;
+    bool is_first = true;
+    WG_EACH_LANE (lane, lanes->mask) {
+        uint64_t address = lanes->lane[lane];
+        /* Dividing only where the stride breaks makes this several times as fast. */
+        if (!is_first && address - previous == (uint64_t)map->record_bytes) {
+            moved += width;
+        } else {
+            int64_t offset = wg_distance(map->from, address);
+            uint64_t field = wg_modulo(offset, map->record_bytes);
+            moved = map->to + field * map->records + field / width * map->skew_bytes +
+                    (uint64_t)wg_floor_divide(offset, map->record_bytes) * width;
+        }
+        is_first = false;
+        previous = address;
+        lanes->lane[lane] = moved;
+    }
+}
+
+static struct transposition plan(const struct wg_study *study, const struct wg_family *family)
+{
+    uint64_t span = family->highest_address - family->lowest_address;
+    return (struct transposition){
+        .trace = study->trace,
+        .record_bytes = family->stride_bytes,
+        .records = wg_round_up(span / (uint64_t)family->stride_bytes + 2, WG_LINE_BYTES),
+    };
+}
+
+void wg_layout_split(const struct wg_study *study, const struct wg_family *family,
+                     struct wg_draft *draft)
+{
+    /* A programmer would let most warps start on a line; stencil neighbours stay beside them. */
+    uint64_t pointer = study->arrays.items[family->array].pointer;
+    struct wg_votes first_records = {0};
+    for (size_t i = 0; i < family->site_count; i++) {
+        const struct wg_walk *walk = &study->walks[family->sites[i]];
+        int64_t record = wg_floor_divide(wg_distance(pointer, walk->origin), family->stride_bytes);
+        wg_vote(&first_records, wg_modulo(record + (walk->stride_bytes < 0), WG_LANES));
+    }
+    struct transposition map = plan(study, family);
+    map.from = pointer + (uint64_t)(wg_votes_winner(&first_records).value * family->stride_bytes);
+    map.to = pointer / WG_CHUNK_BYTES * WG_CHUNK_BYTES;
+    wg_draft_move(draft, family->sites, family->site_count, transpose, &map);
+}
+
+/* The element that a warp would start on: the first that is stored. Of loads it is the aligned one
+ * that is nearest to the middle, which is where a stencil has its centre. */
+static uint64_t first_element(const struct wg_study *study, const struct wg_family *family)
+{
+    uint64_t first = 0;
+    int64_t least = INT64_MAX, count = (int64_t)family->site_count;
+    for (int64_t i = 0; i < count; i++) {
+        const struct wg_site *site = &study->trace->sites[family->sites[i]];
+        if (site->access == WG_ACCESS_STORE || site->access == WG_ACCESS_ATOMIC)
+            return site->lowest_address;
+        int64_t rank = llabs(i - count / 2) + (site->lowest_address % WG_SECTOR_BYTES ? count : 0);
+        first = rank < least ? site->lowest_address : first;
+        least = MIN(rank, least);
+    }
+    return first;
+}
+
+void wg_layout_turn(const struct wg_study *study, const struct wg_family *family,
+                    struct wg_draft *draft)
+{
+    struct transposition map = plan(study, family);
+    map.from = map.to = first_element(study, family);
+    map.skew_bytes = (uint64_t)family->stride_bytes % WG_LINE_BYTES;
+    wg_draft_move(draft, family->sites, family->site_count, transpose, &map);
+}
+
+struct packing {
+    const struct wg_trace *trace;
+    uint64_t from;
+    bool is_interleaving;
+};
+
+static void pack(const void *context, size_t site, uint32_t warp, struct wg_lane_addresses *lanes)
+{
+    (void)warp;
+    const struct packing *map = context;
+    uint64_t width = map->trace->sites[site].width_bytes, sorted[WG_LANES];
+    uint64_t leader = lanes->lane[__builtin_ctz(lanes->mask)];
+    uint32_t count = wg_lanes_sort(lanes, sorted);
+    /* Interleaved, each element of the leading thread has those of the other lanes beside it. */
+    uint64_t start = map->is_interleaving ? map->from + (leader - map->from) * WG_LANES : leader;
+    start -= start % (width * WG_LANES);
+    WG_EACH_LANE (lane, lanes->mask) {
+        uint32_t rank = 0;
+        while (rank + 1 < count && sorted[rank] != lanes->lane[lane])
+            rank++;
+        lanes->lane[lane] = start + (map->is_interleaving ? lane : rank) * width;
+    }
+}
+
+void wg_layout_pack(const struct wg_family *family, struct wg_draft *draft)
+{
+    struct packing map = {&draft->trace, family->lowest_address,
+                          family->filler == WG_FILLED_BY_LOOP};
+    wg_draft_move(draft, family->sites, family->site_count, pack, &map);
+}

@@ -1,0 +1,184 @@
+#include "analyzer/cures/shapes.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "analyzer/cures/tiling.h"
+#include "base/memory.h"
+#include "model/calibration.h"
+
+struct candidate {
+    struct wg_block_shape shape;
+    double l2_sectors, dram_bytes;
+    size_t preference; /* Breaks ties. */
+};
+
+struct candidates {
+    struct candidate *items; /* The launched shape first. */
+    size_t count;
+};
+
+static void add(struct candidates *list, const struct wg_tiling *tiling, const uint32_t *block)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (memcmp(list->items[i].shape.block, block, sizeof tiling->geometry.block) == 0)
+            return;
+    if (!wg_tiling_allows(tiling, block))
+        return;
+    struct candidate candidate = {{{block[0], block[1], block[2]}, NAN}, .preference = list->count};
+    *WG_APPEND(list->items, list->count) = candidate;
+}
+
+/* Every split of `threads` into powers of two that leaves the fixed axes alone. */
+static void add_splits(struct candidates *list, const struct wg_tiling *tiling, uint32_t threads)
+{
+    /* Deeper blocks spread over more planes than their reuse pays for, which the model misses. */
+    enum { MOST_THREADS = 1024, DEEPEST = 4 };
+    for (uint32_t z = 1; z <= DEEPEST; z *= 2) {
+        for (uint32_t y = 1; y * z <= threads; y *= 2) {
+            uint32_t block[WG_DIMENSIONS] = {threads / y / z, y, z};
+            for (int d = 0; d < WG_DIMENSIONS; d++)
+                block[d] = tiling->is_fixed[d] ? tiling->geometry.block[d] : block[d];
+            uint32_t total = block[0] * block[1] * block[2];
+            bool fills_lanes =
+                block[0] >= WG_LANES || block[0] >= tiling->extent[0] || tiling->is_fixed[0];
+            if (fills_lanes && total >= 2 * WG_LANES && total <= MOST_THREADS)
+                add(list, tiling, block);
+        }
+    }
+}
+
+/* Blocks as wide as the grid or half of it, where no power of two is: rows then have fewer seams.
+ */
+static void add_rows(struct candidates *list, const struct wg_tiling *tiling)
+{
+    enum { FEWEST_THREADS = 128, MOST_THREADS = 1024 };
+    for (uint64_t parts = 1; parts <= 2; parts++) {
+        uint64_t width = wg_round_up(tiling->extent[0], parts * WG_LANES) / parts;
+        for (uint32_t y = 1; y <= 4 && width * y <= MOST_THREADS; y *= 2)
+            if (width * y >= FEWEST_THREADS && !powerof2(width))
+                add(list, tiling, (uint32_t[]){(uint32_t)width, y, 1});
+    }
+}
+
+static struct candidates list_candidates(const struct wg_tiling *tiling)
+{
+    enum { FEW = 8 };
+    static const uint32_t usual[] = {256, 128, 512}, unusual[] = {1024, 64};
+    struct candidates list = {0};
+    add(&list, tiling, tiling->geometry.block);
+    uint32_t threads = wg_geometry_threads(&tiling->geometry);
+    if (powerof2(threads) && tiling->geometry.block[0] < WG_LANES)
+        add_splits(&list, tiling, threads);
+    for (size_t i = 0; i < WG_COUNT(usual); i++)
+        add_splits(&list, tiling, usual[i]);
+    add_rows(&list, tiling);
+    for (size_t i = 0; i < WG_COUNT(unusual) && list.count < FEW; i++)
+        add_splits(&list, tiling, unusual[i]);
+    return list;
+}
+
+static void try_shape(const struct wg_study *study, const struct wg_tiling *tiling,
+                      struct candidate *candidate)
+{
+    struct wg_draft draft;
+    struct wg_prediction prediction;
+    wg_draft_begin(study->kernel, &draft);
+    wg_tiling_apply(tiling, candidate->shape.block, &study->calibration->device, &draft);
+    struct wg_error *error = wg_predict(&draft.kernel, study->calibration, &prediction, NULL);
+    if (!error) {
+        candidate->shape.predicted_us = prediction.time_us;
+        candidate->l2_sectors = prediction.traffic.l2_read_sectors;
+        candidate->dram_bytes = prediction.traffic.dram_read_bytes;
+    }
+    wg_error_destroy(error);
+    wg_draft_clear(&draft);
+}
+
+static int compare_candidates(const void *left, const void *right)
+{
+    const struct candidate *a = left, *b = right;
+    if (a->shape.predicted_us != b->shape.predicted_us)
+        return a->shape.predicted_us < b->shape.predicted_us ? -1 : 1;
+    return (a->preference > b->preference) - (a->preference < b->preference);
+}
+
+static struct wg_ranking rank(struct candidates list, double scale)
+{
+    struct candidate launched = list.items[0];
+    struct wg_ranking ranking = {wg_allocate(list.count, sizeof *ranking.shapes), .scale = scale};
+    for (size_t i = 0; i < list.count; i++)
+        if (isfinite(list.items[i].shape.predicted_us))
+            list.items[ranking.count++] = list.items[i];
+    qsort(list.items, ranking.count, sizeof *list.items, compare_candidates);
+    for (size_t i = 0; i < ranking.count; i++) {
+        ranking.shapes[i] = list.items[i].shape;
+        ranking.shapes[i].predicted_us *= scale;
+    }
+    ranking.best_saves_traffic = list.items[0].l2_sectors < 0.9 * launched.l2_sectors ||
+                                 list.items[0].dram_bytes < 0.9 * launched.dram_bytes;
+    return ranking;
+}
+
+void wg_rank_block_shapes(struct wg_study *study)
+{
+    if (study->unpriced)
+        return;
+    struct wg_tiling *tiling = wg_tiling_create(study, study->trace, &study->visits, study->walks);
+    if (!tiling)
+        return;
+    struct candidates list = list_candidates(tiling);
+    if (list.count > 1)
+        try_shape(study, tiling, &list.items[0]);
+    /* If the affine form cannot reproduce the launch that was recorded, it proves nothing. */
+    double scale = study->prediction.time_us / list.items[0].shape.predicted_us;
+    if (scale > 0.8 && scale < 1.25) {
+#pragma omp taskloop grainsize(1)
+        for (size_t i = 1; i < list.count; i++)
+            try_shape(study, tiling, &list.items[i]);
+        study->ranking = rank(list, scale);
+    }
+    free(list.items);
+    wg_tiling_destroy(tiling);
+}
+
+const struct wg_block_shape *wg_widened_shape(const struct wg_study *study)
+{
+    enum { FEWEST_THREADS = 128, USUAL_THREADS = 256 };
+    uint32_t threads = wg_geometry_threads(study->geometry);
+    const struct wg_block_shape *best = NULL;
+    for (size_t i = 0; i < study->ranking.count; i++) {
+        const struct wg_block_shape *shape = &study->ranking.shapes[i];
+        if (shape->block[0] <= study->geometry->block[0])
+            continue;
+        if (shape->block[0] * shape->block[1] * shape->block[2] ==
+            (threads < FEWEST_THREADS ? USUAL_THREADS : wg_round_up(threads, WG_LANES)))
+            return shape;
+        best = best ? best : shape;
+    }
+    return best;
+}
+
+bool wg_adopt_shape(const struct wg_study *study, const struct wg_block_shape *shape,
+                    struct wg_draft *draft)
+{
+    struct wg_visits visits = wg_visits_index(study->geometry, &draft->trace);
+    WG_AUTO_FREE struct wg_walk *walks = wg_walks_measure(study->geometry, &draft->trace, &visits);
+    struct wg_tiling *tiling = wg_tiling_create(study, &draft->trace, &visits, walks);
+    wg_visits_clear(&visits);
+    const uint32_t *block = shape->block;
+    if (tiling && wg_tiling_allows(tiling, block))
+        wg_tiling_apply(tiling, block, &study->calibration->device, draft);
+    wg_tiling_destroy(tiling);
+    return draft->is_retiled;
+}
+
+char *wg_shape_advice(const struct wg_study *study, const struct wg_block_shape *shape)
+{
+    const uint32_t *now = study->geometry->block, *best = shape->block;
+    bool adds_axis = (now[1] == 1 && best[1] > 1) || (now[2] == 1 && best[2] > 1);
+    return wg_format("Launch blocks of %u×%u×%u instead of %u×%u×%u%s.", best[0], best[1], best[2],
+                     now[0], now[1], now[2],
+                     adds_axis ? ", indexing every axis by blockIdx * blockDim + threadIdx" : "");
+}

@@ -1,0 +1,31 @@
+/* Launches a recorded kernel again in blocks of another shape, without running it. That needs every
+ * address to be affine in the thread's place in the whole grid. */
+#pragma once
+
+#include "analyzer/cures/draft.h"
+#include "analyzer/study.h"
+
+struct wg_tiling {
+    struct wg_geometry geometry;
+    uint64_t extent[WG_DIMENSIONS]; /* Threads of the whole grid. */
+    /* The code does not index by blockIdx * blockDim + threadIdx here, so blocks keep their size.
+     */
+    bool is_fixed[WG_DIMENSIONS];
+    struct wg_steps *steps; /* Per site. */
+    /* The typical warp's requests, with `base` as thread 0 of block 0 would make them. */
+    struct wg_request *requests;
+    uint32_t request_count, total_requests;
+};
+
+/* NULL if the threads cannot be re-tiled. `trace` is the study's, or a draft of it in which data
+ * has moved; `walks` is for that trace. */
+struct wg_tiling *wg_tiling_create(const struct wg_study *study, const struct wg_trace *trace,
+                                   const struct wg_visits *visits, const struct wg_walk *walks);
+void wg_tiling_destroy(struct wg_tiling *tiling); /* Accepts NULL. */
+
+/* Whether a launch could have this shape, with no whole axis of it idle. */
+bool wg_tiling_allows(const struct wg_tiling *tiling, const uint32_t block[WG_DIMENSIONS]);
+
+/* Replaces the draft's geometry and warp sample, and maps its line sample to the new blocks. */
+void wg_tiling_apply(const struct wg_tiling *tiling, const uint32_t block[WG_DIMENSIONS],
+                     const struct wg_device *device, struct wg_draft *draft);

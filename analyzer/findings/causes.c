@@ -1,0 +1,150 @@
+#include "analyzer/findings/causes.h"
+
+#include "analyzer/findings/guess.h"
+#include "analyzer/findings/locations.h"
+#include "base/memory.h"
+
+enum { MAX_CAUSES = 64 };
+
+/* Less excess than this comes from tail warps and edges: of the site, and of the whole kernel. */
+static const double SITE_NOISE = 0.02, KERNEL_NOISE = 0.002;
+
+static const struct wg_pattern *match_pattern(const struct wg_study *study, size_t site)
+{
+    const struct wg_site *at = &study->trace->sites[site];
+    if (at->space != WG_SPACE_GLOBAL || at->requests == 0 ||
+        wg_excess_sectors(at) <= SITE_NOISE * (double)at->ideal_sectors)
+        return NULL;
+    if (study->walks[site].form == WG_FORM_UNSAMPLED)
+        return wg_guess_pattern(at);
+    for (const struct wg_pattern *const *row = wg_patterns; *row; row++)
+        if ((*row)->matches(study, site))
+            return *row;
+    return NULL;
+}
+
+/* Without addresses, a source line stands in for the array. */
+static bool belongs(const struct wg_study *study, const struct wg_cause *cause, size_t site)
+{
+    size_t first = cause->sites.items[0];
+    if (cause->is_guess != (study->walks[site].form == WG_FORM_UNSAMPLED) ||
+        study->arrays.of_site[first] != study->arrays.of_site[site])
+        return false;
+    if (study->arrays.of_site[site] != WG_NO_ARRAY)
+        return true;
+    return wg_sites_share_line(study, first, site) &&
+           study->trace->sites[first].access == study->trace->sites[site].access;
+}
+
+static void add_site(const struct wg_study *study, const struct wg_pattern *pattern, size_t site,
+                     struct wg_causes *causes)
+{
+    struct wg_cause *cause = NULL;
+    for (size_t i = causes->count; !cause && i > 0 && causes->items[i - 1].pattern == pattern; i--)
+        cause = belongs(study, &causes->items[i - 1], site) ? &causes->items[i - 1] : NULL;
+    if (!cause) {
+        cause = WG_APPEND(causes->items, causes->count);
+        cause->pattern = pattern;
+        cause->is_guess = study->walks[site].form == WG_FORM_UNSAMPLED;
+    }
+    *WG_APPEND(cause->sites.items, cause->sites.count) = site;
+}
+
+static double excess_of(const struct wg_study *study, const struct wg_cause *cause)
+{
+    double excess = 0;
+    for (size_t i = 0; i < cause->sites.count; i++)
+        excess += wg_excess_sectors(&study->trace->sites[cause->sites.items[i]]);
+    return excess;
+}
+
+static size_t count_above(const struct wg_study *study, const struct wg_causes *causes,
+                          double excess)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < causes->count; i++)
+        count += excess_of(study, &causes->items[i]) > excess;
+    return count;
+}
+
+/* Each cause costs several predictions, so their number is bounded. */
+static void drop_slight_causes(const struct wg_study *study, struct wg_causes *causes,
+                               struct wg_kernel_report *kernel)
+{
+    double least = KERNEL_NOISE * kernel->ideal_sectors;
+    if (count_above(study, causes, least) > MAX_CAUSES)
+        wg_notes_add(&kernel->notes,
+                     "The kernel has more than %d coalescing findings; those with "
+                     "the fewest excess sectors are left out.",
+                     MAX_CAUSES);
+    while (count_above(study, causes, least) > 2 * (size_t)MAX_CAUSES)
+        least = 2 * least + 1;
+    size_t kept = 0;
+    for (size_t i = 0; i < causes->count; i++) {
+        if (kept < MAX_CAUSES && excess_of(study, &causes->items[i]) > least)
+            causes->items[kept++] = causes->items[i];
+        else
+            free(causes->items[i].sites.items);
+    }
+    causes->count = kept;
+}
+
+static void add_finding(const struct wg_study *study, struct wg_cause *cause,
+                        struct wg_kernel_report *kernel)
+{
+    cause->finding = kernel->finding_count;
+    struct wg_finding *finding =
+        wg_finding_add(study, cause->pattern->key, cause->pattern->summary, cause->sites, kernel);
+    WG_AUTO_FREE char *accesses = wg_describe_accesses(study, cause->sites);
+    size_t worst = wg_worst_site(study, cause->sites), array = study->arrays.of_site[worst];
+    struct wg_group group = {cause->sites, worst, study->families.of_site[worst], accesses};
+    finding->is_coalescing = true;
+    finding->array = array == WG_NO_ARRAY ? NULL : wg_format("%s", study->arrays.items[array].name);
+    if (study->walks[worst].stride_bytes != 0)
+        finding->stride_bytes = (double)study->walks[worst].stride_bytes;
+    if (cause->is_guess)
+        wg_guess_explain(study, &group, finding);
+    else
+        cause->remedy = cause->pattern->explain(study, &group, finding);
+}
+
+static void note_idle_lanes(const struct wg_study *study, const struct wg_pattern *const *matched,
+                            struct wg_kernel_report *kernel)
+{
+    double excess = 0;
+    for (size_t site = 0; site < study->trace->site_count; site++)
+        if (!matched[site] && study->trace->sites[site].space == WG_SPACE_GLOBAL)
+            excess += wg_excess_sectors(&study->trace->sites[site]);
+    if (excess > WG_WORTHWHILE_SHARE * kernel->sectors)
+        wg_notes_add(&kernel->notes,
+                     "%.0f%% of the sectors are excess because runs are short, or lanes are "
+                     "idle or share an address, which no layout changes.",
+                     100 * excess / kernel->sectors);
+}
+
+struct wg_causes wg_causes_find(const struct wg_study *study, struct wg_kernel_report *kernel)
+{
+    size_t site_count = study->trace->site_count;
+    WG_AUTO_FREE const struct wg_pattern **matched =
+        wg_allocate(site_count, sizeof(const struct wg_pattern *));
+    for (size_t site = 0; site < site_count; site++)
+        matched[site] = match_pattern(study, site);
+    note_idle_lanes(study, matched, kernel);
+    struct wg_causes causes = {0};
+    for (const struct wg_pattern *const *row = wg_patterns; *row; row++)
+        for (size_t site = 0; site < site_count; site++)
+            if (matched[site] == *row)
+                add_site(study, *row, site, &causes);
+    drop_slight_causes(study, &causes, kernel);
+    for (size_t i = 0; i < causes.count; i++)
+        add_finding(study, &causes.items[i], kernel);
+    return causes;
+}
+
+void wg_causes_clear(struct wg_causes *causes)
+{
+    for (size_t i = 0; i < causes->count; i++)
+        free(causes->items[i].sites.items);
+    free(causes->items);
+    *causes = (struct wg_causes){0};
+}

@@ -1,0 +1,100 @@
+#include "analyzer/findings/finding.h"
+
+#include <math.h>
+
+#include "analyzer/findings/locations.h"
+#include "base/memory.h"
+
+size_t wg_worst_site(const struct wg_study *study, struct wg_sites sites)
+{
+    size_t worst = sites.items[0];
+    double most = -1;
+    for (size_t i = 0; i < sites.count; i++) {
+        struct wg_cost cost = wg_site_cost(study, sites.items[i]);
+        enum wg_access access = study->trace->sites[sites.items[i]].access;
+        /* L1 can merge loads, but every sector of a store goes to L2. */
+        bool is_write = access == WG_ACCESS_STORE || access == WG_ACCESS_ATOMIC;
+        double weight = (cost.sectors - cost.ideal_sectors) * (is_write ? 4 : 1);
+        if (weight > most) {
+            most = weight;
+            worst = sites.items[i];
+        }
+    }
+    return worst;
+}
+
+struct wg_finding *wg_finding_add(const struct wg_study *study, const char *pattern,
+                                  const char *summary, struct wg_sites sites,
+                                  struct wg_kernel_report *kernel)
+{
+    struct wg_finding *finding = WG_APPEND(kernel->findings, kernel->finding_count);
+    *finding = (struct wg_finding){
+        .pattern = pattern,
+        .summary = summary,
+        .verdict = WG_VERDICT_UNKNOWN,
+        .element_bytes = NAN,
+        .stride_bytes = NAN,
+        .pitch_bytes = NAN,
+        .saved_us = NAN,
+        .saved_program_share = NAN,
+    };
+    if (sites.count > 0) {
+        const struct wg_site *worst = &study->trace->sites[wg_worst_site(study, sites)];
+        finding->access = worst->access;
+        finding->element_bytes = study->subject->recorded->traced ? worst->width_bytes : NAN;
+    }
+    wg_finding_locate(study, sites.items, sites.count, finding);
+    return finding;
+}
+
+void wg_finding_clear(struct wg_finding *finding)
+{
+    free(finding->array);
+    free(finding->description);
+    free(finding->advice);
+    wg_locations_destroy(finding->locations, finding->location_count);
+    wg_notes_clear(&finding->notes);
+}
+
+double wg_saved_share(const struct wg_study *study, double cured_us)
+{
+    return isnan(cured_us) ? NAN : 1 - cured_us / study->prediction.time_us;
+}
+
+double wg_least_share(const struct wg_study *study, double share)
+{
+    return fmax(share, WG_RESOLUTION_US / study->prediction.time_us);
+}
+
+void wg_finding_price(const struct wg_study *study, double cured_us, struct wg_finding *finding)
+{
+    if (isnan(cured_us)) {
+        wg_notes_add(&finding->notes, "Not priced: %s.",
+                     study->unpriced ? study->unpriced
+                                     : "the sample does not allow the cure to be replayed");
+        return;
+    }
+    finding->saved_us = fmax(0, study->prediction.time_us - cured_us);
+    finding->verdict = wg_saved_share(study, cured_us) >= WG_WORTHWHILE_SHARE ? WG_VERDICT_FIX
+                                                                              : WG_VERDICT_HARMLESS;
+}
+
+char *wg_describe_accesses(const struct wg_study *study, struct wg_sites sites)
+{
+    bool has[WG_ACCESS_BARRIER + 1] = {0};
+    for (size_t i = 0; i < sites.count; i++)
+        has[study->trace->sites[sites.items[i]].access] = true;
+    bool loads = has[WG_ACCESS_LOAD] || has[WG_ACCESS_ASYNC];
+    const char *kind = has[WG_ACCESS_ATOMIC]           ? "atomics on"
+                       : loads && has[WG_ACCESS_STORE] ? "loads and stores of"
+                       : loads                         ? "loads from"
+                                                       : "stores to";
+    size_t array = study->arrays.of_site[sites.items[0]];
+    if (array != WG_NO_ARRAY)
+        return wg_format("%s %s", kind, study->arrays.items[array].label);
+    enum wg_space space = study->trace->sites[sites.items[0]].space;
+    return wg_format("%s %s memory", kind,
+                     space == WG_SPACE_SHARED  ? "shared"
+                     : space == WG_SPACE_LOCAL ? "local"
+                                               : "global");
+}

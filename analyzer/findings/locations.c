@@ -1,0 +1,268 @@
+#include "analyzer/findings/locations.h"
+
+#include <fnmatch.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "analyzer/cubin/callees.h"
+#include "analyzer/cubin/names.h"
+#include "analyzer/cubin/signature.h"
+#include "base/memory.h"
+#include "model/shape.h"
+
+enum { MAX_FRAMES = 32, MAX_LOCATIONS = 256, MAX_TEXT_BYTES = 1000 };
+
+static const struct wg_source *find_source(const struct wg_profile *profile,
+                                           struct wg_position position)
+{
+    for (size_t i = 0; i < profile->source_count; i++)
+        if (profile->sources[i].text && strcmp(profile->sources[i].path, position.file->path) == 0)
+            return &profile->sources[i];
+    return NULL;
+}
+
+static char *source_text(const struct wg_profile *profile, struct wg_position position)
+{
+    const struct wg_source *source = find_source(profile, position);
+    if (!source)
+        return NULL;
+    const char *at = source->text, *end = at + source->size;
+    if (strncmp(at, "\xef\xbb\xbf", 3) == 0)
+        at += 3;
+    for (uint32_t line = 1; line < position.line && at < end; line++) {
+        const char *line_end = memchr(at, '\n', end - at);
+        at = line_end ? line_end + 1 : end;
+    }
+    return at < end ? wg_format("%.*s", (int)MIN(strcspn(at, "\r\n"), MAX_TEXT_BYTES), at) : NULL;
+}
+
+/* The user's frames, from the inside out. Code that is the toolkit's throughout keeps them all. */
+static size_t user_chain(const struct wg_study *study, size_t site, struct wg_position *chain)
+{
+    const struct wg_subject *subject = study->subject;
+    const struct wg_function *function = subject->function;
+    int64_t offset = study->trace->sites[site].offset;
+    if (function && subject->image->lines && (uint64_t)offset >= function->code_bytes)
+        function = wg_find_callee(subject->image, study->trace, site, &offset);
+    if (!function)
+        return 0;
+    size_t count = wg_image_positions(subject->image, function, offset, chain, MAX_FRAMES);
+    size_t first = 0;
+    while (first < count && chain[first].file->is_toolkit)
+        first++;
+    if (first == count)
+        return count;
+    memmove(chain, chain + first, (count - first) * sizeof *chain);
+    return count - first;
+}
+
+/* `outermost` is a place in the kernel's own body, and `kernel` its demangled name. The source is
+ * NULL if it was not recorded. */
+static struct wg_definition definition_at(const struct wg_study *study,
+                                          struct wg_position outermost, const char *kernel)
+{
+    const struct wg_source *source = find_source(study->profile, outermost);
+    return (struct wg_definition){source ? source->text : NULL, kernel, outermost.line,
+                                  study->subject->recording.arguments.count};
+}
+
+char *wg_site_parameter_name(const struct wg_study *study, size_t site, size_t argument)
+{
+    struct wg_position chain[MAX_FRAMES];
+    size_t depth = user_chain(study, site, chain);
+    if (depth == 0)
+        return NULL;
+    WG_AUTO_FREE char *kernel = wg_demangle(study->subject->recorded->name);
+    struct wg_definition definition = definition_at(study, chain[depth - 1], kernel);
+    return definition.source ? wg_parameter_name(definition, argument) : NULL;
+}
+
+/* The compiler may give a load through a const __restrict__ pointer the line that comes next. Where
+ * that is in a function that cannot have got the pointer, the load goes back to its own line. */
+static size_t corrected_chain(const struct wg_study *study, size_t site, struct wg_position *chain)
+{
+    size_t depth = user_chain(study, site, chain), array = study->arrays.of_site[site];
+    if (depth < 2 || array == WG_NO_ARRAY || study->arrays.items[array].argument_offset < 0 ||
+        study->trace->sites[site].access != WG_ACCESS_LOAD)
+        return depth;
+    WG_AUTO_FREE char *kernel = wg_demangle(study->subject->recorded->name);
+    struct wg_definition definition = definition_at(study, chain[depth - 1], kernel);
+    uint32_t line = definition.source
+                        ? wg_parameter_read_above(definition, study->arrays.items[array].argument)
+                        : 0;
+    if (line == 0)
+        return depth;
+    chain[0] = (struct wg_position){chain[depth - 1].file, line};
+    return 1;
+}
+
+bool wg_site_is_python(const struct wg_study *study, size_t site)
+{
+    struct wg_position chain[MAX_FRAMES];
+    return user_chain(study, site, chain) > 0 && fnmatch("*.py", chain[0].file->path, 0) == 0;
+}
+
+static bool is_in_chain(struct wg_position position, const struct wg_position *chain, size_t depth)
+{
+    for (size_t i = 0; i < depth; i++)
+        if (chain[i].file == position.file && chain[i].line == position.line)
+            return true;
+    return false;
+}
+
+bool wg_sites_share_line(const struct wg_study *study, size_t site, size_t other)
+{
+    struct wg_position a[MAX_FRAMES], b[MAX_FRAMES];
+    size_t depth_a = user_chain(study, site, a), depth_b = user_chain(study, other, b);
+    if (depth_a == 0 || depth_b == 0)
+        return depth_a == depth_b;
+    return is_in_chain(a[0], b, depth_b) || is_in_chain(b[0], a, depth_a);
+}
+
+static struct wg_cost sampled_wavefronts(const struct wg_study *study, size_t site)
+{
+    enum { MAX_REQUESTS = 64 };
+    size_t first = study->visits.starts[site], count = study->visits.starts[site + 1] - first;
+    size_t picks = MIN(count, MAX_REQUESTS);
+    struct wg_cost cost = {.requests = (double)study->trace->sites[site].requests};
+    for (size_t i = 0; i < picks; i++) {
+        struct wg_shape shape;
+        wg_shape_from_request(
+            study->trace, study->visits.items[first + wg_spread(i, picks, count)].request, &shape);
+        cost.sectors += shape.wavefronts * cost.requests / (double)picks;
+        cost.ideal_sectors += shape.ideal_wavefronts * cost.requests / (double)picks;
+    }
+    return cost;
+}
+
+struct wg_cost wg_site_cost(const struct wg_study *study, size_t site)
+{
+    const struct wg_site *at = &study->trace->sites[site];
+    const struct wg_count *count = wg_study_count(study, site);
+    double requests = (double)at->requests;
+    if (at->space == WG_SPACE_GLOBAL)
+        return (struct wg_cost){requests, (double)at->sectors, (double)at->ideal_sectors};
+    if (at->space == WG_SPACE_LOCAL) {
+        double sectors = (double)at->lanes * at->width_bytes / WG_SECTOR_BYTES;
+        return (struct wg_cost){requests, count ? (double)count->local_sectors : sectors, 0};
+    }
+    if (count && count->wavefronts > 0)
+        return (struct wg_cost){requests, (double)count->wavefronts,
+                                (double)count->ideal_wavefronts};
+    return sampled_wavefronts(study, site);
+}
+
+static struct wg_frame make_frame(const struct wg_profile *profile, struct wg_position position)
+{
+    return (struct wg_frame){wg_format("%s", position.file->path), position.line,
+                             source_text(profile, position)};
+}
+
+static struct wg_location *location_of(const struct wg_study *study, size_t site,
+                                       struct wg_finding *finding)
+{
+    struct wg_position chain[MAX_FRAMES];
+    size_t depth = corrected_chain(study, site, chain);
+    for (size_t i = 0; depth > 0 && i < finding->location_count; i++) {
+        const struct wg_frame *at = &finding->locations[i].at;
+        if (at->file && at->line == chain[0].line && strcmp(at->file, chain[0].file->path) == 0)
+            return &finding->locations[i];
+    }
+    if (finding->location_count == MAX_LOCATIONS) {
+        wg_notes_add(&finding->notes, "Only the first %d locations are listed.", MAX_LOCATIONS);
+        return NULL;
+    }
+    struct wg_location *location = WG_APPEND(finding->locations, finding->location_count);
+    location->offset = study->trace->sites[site].offset;
+    if (depth > 0)
+        location->at = make_frame(study->profile, chain[0]);
+    else if (study->subject->function &&
+             (uint64_t)location->offset >= study->subject->function->code_bytes)
+        wg_notes_add(&finding->notes, "An access is in a separately compiled function that the "
+                                      "kernel calls, and its line is not known.");
+    for (size_t i = 1; i < depth; i++)
+        *WG_APPEND(location->callers, location->caller_count) =
+            make_frame(study->profile, chain[i]);
+    return location;
+}
+
+static void clear_frame(struct wg_frame *frame)
+{
+    free(frame->file);
+    free(frame->text);
+}
+
+static void clear_location(struct wg_location *location)
+{
+    clear_frame(&location->at);
+    for (size_t k = 0; k < location->caller_count; k++)
+        clear_frame(&location->callers[k]);
+    free(location->callers);
+}
+
+static struct wg_location *find_busier_caller(const struct wg_finding *finding,
+                                              const struct wg_location *location)
+{
+    for (struct wg_location *other = finding->locations;
+         other < finding->locations + finding->location_count; other++)
+        for (size_t k = 0; k < location->caller_count; k++)
+            if (other->requests > 2 * location->requests && other->at.file &&
+                other->at.line == location->callers[k].line &&
+                strcmp(other->at.file, location->callers[k].file) == 0)
+                return other;
+    return NULL;
+}
+
+/* The compiler gives a few accesses of an unrolled line the line of the arithmetic before them,
+ * which may be in an inlined function that only computes the index. */
+static void join_strays(struct wg_finding *finding)
+{
+    for (size_t i = finding->location_count; i-- > 0;) {
+        struct wg_location *stray = &finding->locations[i];
+        struct wg_location *caller = find_busier_caller(finding, stray);
+        if (!caller)
+            continue;
+        caller->requests += stray->requests;
+        caller->sectors += stray->sectors;
+        caller->ideal_sectors += stray->ideal_sectors;
+        clear_location(stray);
+        *stray = finding->locations[--finding->location_count];
+    }
+}
+
+static int compare_locations(const void *left, const void *right)
+{
+    const struct wg_location *a = left, *b = right;
+    double excess_a = a->sectors - a->ideal_sectors, excess_b = b->sectors - b->ideal_sectors;
+    if (excess_a != excess_b)
+        return excess_a > excess_b ? -1 : 1;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+void wg_finding_locate(const struct wg_study *study, const size_t *sites, size_t site_count,
+                       struct wg_finding *finding)
+{
+    for (size_t i = 0; i < site_count; i++) {
+        struct wg_cost cost = wg_site_cost(study, sites[i]);
+        finding->requests += cost.requests;
+        finding->sectors += cost.sectors;
+        finding->ideal_sectors += cost.ideal_sectors;
+        struct wg_location *location = location_of(study, sites[i], finding);
+        if (!location)
+            continue;
+        location->requests += cost.requests;
+        location->sectors += cost.sectors;
+        location->ideal_sectors += cost.ideal_sectors;
+    }
+    join_strays(finding);
+    if (finding->location_count > 0)
+        qsort(finding->locations, finding->location_count, sizeof *finding->locations,
+              compare_locations);
+}
+
+void wg_locations_destroy(struct wg_location *locations, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        clear_location(&locations[i]);
+    free(locations);
+}
