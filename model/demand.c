@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "model/recency.h"
+#include "model/local_memory.h"
 
 static double total_rounds(const struct wg_schedule *schedule)
 {
@@ -33,42 +33,6 @@ static void count_instructions(const struct wg_listing *listing, struct wg_deman
             sites[step->site].bypasses_l1 = step->instruction.bypasses_l1;
             sites[step->site].is_float_atomic = step->instruction.is_float_atomic;
         }
-    }
-}
-
-static double l2_loss(const struct wg_replay *replay, double distance_bytes)
-{
-    return 1 - wg_survival(distance_bytes,
-                           replay->device->l2_bytes * replay->parameters->l2_capacity_share,
-                           replay->parameters->l2_edge_sharpness);
-}
-
-/* The line sample holds no local memory. A block reuses its own past that of the other resident
- * blocks. The next block overwrites it only after a wave's global memory has passed too. */
-static void spill_to_dram(const struct wg_replay *replay, double footprint_bytes,
-                          struct wg_site_usage *sites)
-{
-    const struct wg_kernel *kernel = replay->kernel;
-    double blocks = wg_geometry_blocks(&kernel->geometry);
-    double waves = fmax(1, blocks / replay->resident_blocks / replay->device->sm_count);
-    double bytes = blocks * wg_geometry_threads(&kernel->geometry) * kernel->geometry.local_bytes;
-    double stored_bytes = 0;
-    for (size_t i = 0; i < kernel->trace->site_count; i++)
-        stored_bytes += sites[i].flow.local_write_sectors * WG_SECTOR_BYTES;
-    if (stored_bytes == 0)
-        return;
-    bytes = fmin(bytes, stored_bytes);
-    double capacity = replay->device->l2_bytes * replay->parameters->l2_capacity_share;
-    double lost = fmax(0, 1 - capacity * waves / bytes), last = bytes / stored_bytes;
-    double written = (1 - last) * l2_loss(replay, bytes / waves) +
-                     last * l2_loss(replay, (bytes + footprint_bytes) / waves);
-    for (size_t i = 0; i < kernel->trace->site_count; i++) {
-        if (kernel->trace->sites[i].space != WG_SPACE_LOCAL)
-            continue;
-        sites[i].flow.dram_read_pieces = lost * sites[i].flow.l2_read_sectors / 2;
-        sites[i].flow.dram_read_bytes = sites[i].flow.dram_read_pieces * WG_PIECE_BYTES;
-        sites[i].flow.dram_write_sectors = written * sites[i].flow.local_write_sectors;
-        sites[i].dram_share = lost * sites[i].l2_share;
     }
 }
 
@@ -143,7 +107,7 @@ struct wg_demand wg_demand_create(const struct wg_kernel *kernel, const struct w
     replay.warp_requests = fmax(replay.warp_requests, 1);
     wg_replay_l1(&replay, sites);
     demand.footprint_bytes = wg_replay_l2(&replay, sites);
-    spill_to_dram(&replay, demand.footprint_bytes, sites);
+    wg_local_spill_to_dram(&replay, demand.footprint_bytes, sites);
 
     for (size_t i = 0; i < trace->site_count; i++)
         wg_flow_add(&demand.flow, &sites[i].flow, 1);

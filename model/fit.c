@@ -166,7 +166,6 @@ static void fit_demand(struct fit *fit)
         {INDEX(l1_capacity_share), 2, {"stride-l1", "gather-l1", "gather-capacity"}},
         {INDEX(l1_intrusion_share), 1, {"store-joined"}},
         {INDEX(l1_paced_intrusion_share), 1, {"store-record-l2"}},
-
         {INDEX(l2_capacity_share), 2, {"capacity-relaunch"}},
         {INDEX(l2_shared_growth), 1, {"tile-planes"}},
         {INDEX(l2_own_growth), 2, {"store-runs"}},

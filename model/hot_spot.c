@@ -7,9 +7,9 @@
 #include "model/usage.h"
 
 enum {
-    SLICE_BYTES = 512,
-    MOST_REQUESTS = 4096
-}; /* So much contiguous memory shares an L2 slice. */
+    SLICE_BYTES = 512, /* So much contiguous memory shares an L2 slice. */
+    MOST_REQUESTS = 4096,
+};
 
 struct spot {
     struct wg_hot_spot load;

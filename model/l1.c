@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/mix.h"
+#include "model/local_memory.h"
 #include "model/recency.h"
 #include "model/store_queue.h"
 
@@ -151,24 +152,6 @@ static void atomic(struct cache *cache, const struct wg_shape *shape, uint32_t s
     tally->waits += cache->weight;
 }
 
-/* Local memory is interleaved: one line holds the same word of all 32 lanes. */
-static void local_shape(const struct cache *cache, const struct wg_request *request,
-                        struct wg_shape *shape)
-{
-    uint64_t addresses[WG_LANES], window = ~0ULL << 56 | (uint64_t)cache->warp << 32;
-    for (unsigned lane = 0; lane < WG_LANES; lane++) {
-        uint64_t word = wg_request_address(cache->trace, request, lane) / 4 % (1U << 24);
-        addresses[lane] = window + word * WG_LINE_BYTES + lane * 4;
-    }
-    wg_shape_from_lanes(addresses, request->mask, 4, shape);
-    uint32_t words = cache->trace->sites[request->site].width_bytes / 4, lines = shape->line_count;
-    for (uint32_t i = lines; i < words * lines && i < WG_LANES; i++) {
-        shape->lines[i] = shape->lines[i - lines];
-        shape->lines[shape->line_count++].line++;
-    }
-    shape->sectors *= words > 1 ? words : 1;
-}
-
 static void replay_request(struct cache *cache, const struct wg_request *request, bool cached)
 {
     const struct wg_site *site = &cache->trace->sites[request->site];
@@ -176,7 +159,7 @@ static void replay_request(struct cache *cache, const struct wg_request *request
     if (site->space == WG_SPACE_GLOBAL)
         wg_shape_from_request(cache->trace, request, &shape);
     else if (site->space == WG_SPACE_LOCAL && !cache->replay->kernel->change.no_local_memory)
-        local_shape(cache, request, &shape);
+        wg_local_shape(cache->trace, request, cache->warp, &shape);
     else
         return;
     cache->requests++;
@@ -292,23 +275,14 @@ static void replay_leftovers(struct cache *cache)
     }
 }
 
-/* The resident threads' local memory shares L1. */
-static double local_miss_share(const struct cache *cache)
-{
-    const struct wg_geometry *geometry = &cache->replay->kernel->geometry;
-    double blocks = fmin(cache->replay->resident_blocks, ceil((double)wg_geometry_blocks(geometry) /
-                                                              cache->replay->device->sm_count));
-    double bytes = blocks * wg_geometry_threads(geometry) * geometry->local_bytes;
-    return fmax(0, 1 - cache->capacity_bytes / fmax(bytes, 1));
-}
-
 /* A site that no sampled warp ran is known by its totals alone. */
 static struct tally tally_from_totals(const struct cache *cache, const struct wg_site *site)
 {
     bool is_local = site->space == WG_SPACE_LOCAL;
     double requests = site->requests;
     double sectors = is_local ? site->lanes * site->width_bytes / 32.0 : site->sectors;
-    double lines = fmax(site->lines, sectors / 4), missed = is_local ? local_miss_share(cache) : 1;
+    double lines = fmax(site->lines, sectors / 4),
+           missed = is_local ? wg_local_miss_share(cache->replay, cache->capacity_bytes) : 1;
     struct tally tally = {
         requests, sectors, missed * requests, {.l1_cycles = fmax(requests, sectors / 4)}};
     if (site->access == WG_ACCESS_STORE && is_local) {

@@ -9,15 +9,11 @@
 #include "model/dirty_line.h"
 #include "model/history.h"
 #include "model/recency.h"
+#include "model/touch_order.h"
 
 enum {
     LINES_PER_CHUNK = WG_CHUNK_BYTES / WG_LINE_BYTES,
     BOTH_PIECES = 3,
-};
-
-struct event {
-    double time; /* In block lifetimes. */
-    uint32_t touch;
 };
 
 struct line {
@@ -239,30 +235,6 @@ static void replay_touch(struct cache *cache, const struct wg_touch *touch, doub
     wg_recency_use(&cache->recency, entry, bytes);
 }
 
-static int by_time(const void *left, const void *right)
-{
-    const struct event *a = left, *b = right;
-    return a->time != b->time ? (a->time > b->time) - (a->time < b->time)
-                              : (a->touch > b->touch) - (a->touch < b->touch);
-}
-
-/* Blocks start in order of their index. The first wave starts at once, and a few waves keep in
- * step; later, blocks start one by one as others end. */
-static struct event *order_touches(const struct wg_replay *replay)
-{
-    enum { WAVES_IN_STEP = 3 };
-    const struct wg_trace *trace = replay->kernel->trace;
-    double wave_blocks = (double)replay->resident_blocks * replay->device->sm_count;
-    struct event *events = wg_allocate(trace->touch_count, sizeof *events);
-    for (uint32_t i = 0; i < trace->touch_count; i++) {
-        double wave = trace->touches[i].block / wave_blocks;
-        double start = wave < WAVES_IN_STEP ? floor(wave) + 1e-6 * wave : wave;
-        events[i] = (struct event){start + trace->touches[i].order / replay->warp_requests, i};
-    }
-    qsort(events, trace->touch_count, sizeof *events, by_time);
-    return events;
-}
-
 static void scale_up(const struct cache *cache, struct wg_site_usage *sites)
 {
     const struct wg_trace *trace = cache->replay->kernel->trace;
@@ -331,7 +303,7 @@ double wg_replay_l2(const struct wg_replay *replay, struct wg_site_usage *sites)
         .history = wg_history_create(kernel->history, kernel->history_count),
     };
     describe_sites(trace, sites, cache.tallies);
-    WG_AUTO_FREE struct event *events = order_touches(replay);
+    WG_AUTO_FREE struct wg_timed_touch *events = wg_order_touches(replay);
     for (size_t i = 0; i < count; i++)
         replay_touch(&cache, &trace->touches[events[i].touch], events[i].time, (double)i / count);
     double lines = 0;

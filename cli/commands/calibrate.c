@@ -7,6 +7,7 @@
 #include "cli/calibrating.h"
 #include "cli/calibration_summary.h"
 #include "cli/command.h"
+#include "cli/option.h"
 #include "db/calibration.h"
 #include "model/fit.h"
 
@@ -73,16 +74,15 @@ static int run(int argc, char **argv)
     };
     WG_AUTO_FREE char *default_store = wg_calibration_default_path();
     const char *store = default_store;
-    long ordinal = 0;
+    uint64_t ordinal = 0;
+    struct wg_error *error;
     bool show = false, refit = false;
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-        char *end;
         switch (option) {
         case 'd':
-            ordinal = strtol(optarg, &end, 10);
-            if (end == optarg || *end || ordinal < 0 || ordinal > INT_MAX)
-                return wg_command_misused(argv[0], "--device takes a GPU's number, not '%s'",
-                                          optarg);
+            error = wg_option_whole("--device", optarg, 0, INT_MAX, &ordinal);
+            if (error)
+                return wg_command_refuse(argv[0], error);
             break;
         case 'c':
             store = optarg;
