@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analyzer/formats/json/document.h"
-#include "analyzer/formats/writer.h"
+#include "analyzer/formats/reporter.h"
 #include "base/memory.h"
 
 enum level { KERNEL, FINDING, LOCATION, LEVEL_COUNT };
@@ -114,4 +114,4 @@ static struct wg_error *write_report(const struct wg_report *report,
     return NULL;
 }
 
-const struct wg_writer wg_writer_csv = {"csv", ".csv", write_report, NULL};
+const struct wg_reporter wg_reporter_csv = {"csv", ".csv", write_report, NULL};

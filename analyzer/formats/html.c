@@ -3,7 +3,7 @@
 
 #include "analyzer/formats/html/excerpts.h"
 #include "analyzer/formats/json/document.h"
-#include "analyzer/formats/writer.h"
+#include "analyzer/formats/reporter.h"
 #include "model/calibration.h"
 
 extern const char wg_html_page[];
@@ -77,4 +77,4 @@ static void write_diff(const struct wg_diff *diff, const struct wg_write_options
                out);
 }
 
-const struct wg_writer wg_writer_html = {"html", ".html", write_report, write_diff};
+const struct wg_reporter wg_reporter_html = {"html", ".html", write_report, write_diff};

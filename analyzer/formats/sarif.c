@@ -5,8 +5,8 @@
 
 #include "analyzer/formats/agenda.h"
 #include "analyzer/formats/json/value.h"
+#include "analyzer/formats/reporter.h"
 #include "analyzer/formats/source.h"
-#include "analyzer/formats/writer.h"
 #include "base/memory.h"
 
 #define ROOT_ID "SRCROOT"
@@ -200,4 +200,4 @@ static struct wg_error *write_report(const struct wg_report *report,
     return NULL;
 }
 
-const struct wg_writer wg_writer_sarif = {"sarif", ".sarif", write_report, NULL};
+const struct wg_reporter wg_reporter_sarif = {"sarif", ".sarif", write_report, NULL};

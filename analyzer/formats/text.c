@@ -1,6 +1,6 @@
+#include "analyzer/formats/reporter.h"
 #include "analyzer/formats/source.h"
 #include "analyzer/formats/text/sections.h"
-#include "analyzer/formats/writer.h"
 #include "base/memory.h"
 
 static void write_root(struct wg_page *page, const struct wg_agenda *agenda)
@@ -44,4 +44,4 @@ static void write_diff(const struct wg_diff *diff, const struct wg_write_options
     wg_page_end_line(&page);
 }
 
-const struct wg_writer wg_writer_text = {"text", ".txt", write_report, write_diff};
+const struct wg_reporter wg_reporter_text = {"text", ".txt", write_report, write_diff};

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "analyzer/formats/json/value.h"
-#include "analyzer/formats/writer.h"
+#include "analyzer/formats/reporter.h"
 #include "base/memory.h"
 
 /* Past this many, streams share the last track, which bounds the search for one. */
@@ -125,4 +125,4 @@ static struct wg_error *write_report(const struct wg_report *report,
     return error;
 }
 
-const struct wg_writer wg_writer_timeline = {"timeline", ".trace.json", write_report, NULL};
+const struct wg_reporter wg_reporter_timeline = {"timeline", ".trace.json", write_report, NULL};

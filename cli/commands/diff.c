@@ -104,7 +104,7 @@ static struct wg_error *compare(const char *const *paths, struct request *reques
     struct wg_output output;
     WG_TRY(wg_output_open(options->output_path, &output));
     options->write.colour = wg_output_wants_colour(output.stream);
-    options->writer->write_diff(&diff, &options->write, output.stream);
+    options->reporter->write_diff(&diff, &options->write, output.stream);
     return wg_output_finish(&output, NULL);
 }
 

@@ -75,7 +75,7 @@ static struct wg_error *report(const char *const *paths, size_t path_count, cons
     WG_TRY(wg_output_open(options->output_path, &output));
     options->write.colour = wg_output_wants_colour(output.stream);
     return wg_output_finish(&output,
-                            options->writer->write_report(&view, &options->write, output.stream));
+                            options->reporter->write_report(&view, &options->write, output.stream));
 }
 
 static struct wg_error *parse(int argc, char **argv, struct wg_report_options *options,

@@ -56,11 +56,11 @@ struct wg_error *wg_report_options_take(struct wg_report_options *options, int o
 static char *format_names(bool is_diff)
 {
     char *names = wg_allocate(1, 1);
-    for (const struct wg_writer *const *writer = wg_writers; *writer; writer++) {
-        if (is_diff && !(*writer)->write_diff)
+    for (const struct wg_reporter *const *reporter = wg_reporters; *reporter; reporter++) {
+        if (is_diff && !(*reporter)->write_diff)
             continue;
         WG_AUTO_FREE char *earlier = names;
-        names = wg_format("%s%s%s", earlier, *earlier ? "|" : "", (*writer)->name);
+        names = wg_format("%s%s%s", earlier, *earlier ? "|" : "", (*reporter)->name);
     }
     return names;
 }
@@ -70,15 +70,15 @@ struct wg_error *wg_report_options_complete(struct wg_report_options *options, b
     if (options->format) {
         WG_AUTO_FREE char *names = format_names(is_diff);
         WG_TRY(wg_option_choice("--format", options->format, names, &(uint32_t){0}));
-        options->writer = wg_writer_named(options->format);
+        options->reporter = wg_reporter_named(options->format);
     } else if (options->output_path) {
-        options->writer = wg_writer_for_path(options->output_path);
+        options->reporter = wg_reporter_for_path(options->output_path);
     }
-    if (!options->writer)
-        options->writer = &wg_writer_text;
+    if (!options->reporter)
+        options->reporter = &wg_reporter_text;
     if (options->write.top == 0)
         options->write.top = DEFAULT_TOP;
-    if (is_diff && !options->writer->write_diff)
-        return wg_error_create("a comparison cannot be written as %s", options->writer->name);
+    if (is_diff && !options->reporter->write_diff)
+        return wg_error_create("a comparison cannot be written as %s", options->reporter->name);
     return NULL;
 }

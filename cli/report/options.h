@@ -3,12 +3,12 @@
 
 #include <getopt.h>
 
-#include "analyzer/formats/writer.h"
+#include "analyzer/formats/reporter.h"
 #include "cli/report/analysis.h"
 
 struct wg_report_options {
-    const char *format;             /* As named, or NULL. */
-    const struct wg_writer *writer; /* Once the options are complete. */
+    const char *format;                 /* As named, or NULL. */
+    const struct wg_reporter *reporter; /* Once the options are complete. */
     const char *output_path;
     struct wg_card target;
     struct wg_write_options write;

@@ -4,7 +4,7 @@
 #include <locale.h>
 #include <string.h>
 
-#include "analyzer/formats/writer.h"
+#include "analyzer/formats/reporter.h"
 #include "base/memory.h"
 #include "tests/formats/sample.h"
 
@@ -95,7 +95,8 @@ static void fill(struct sample *sample, const char *name, char *text)
         fill_cured(sample);
 }
 
-static struct wg_error *write_diff(const struct wg_writer *writer, const struct wg_report *before,
+static struct wg_error *write_diff(const struct wg_reporter *reporter,
+                                   const struct wg_report *before,
                                    const struct wg_write_options *options)
 {
     WG_CLEANUP(sample_destroy) struct sample *after = sample_create(MOST_KERNELS);
@@ -103,7 +104,7 @@ static struct wg_error *write_diff(const struct wg_writer *writer, const struct 
     WG_CLEANUP(wg_diff_clear) struct wg_diff diff = {0};
     WG_TRY(wg_diff_make(before, sample_finish(after), &(struct wg_diff_options){.tolerance = 0.05},
                         &diff));
-    writer->write_diff(&diff, options, stdout);
+    reporter->write_diff(&diff, options, stdout);
     return NULL;
 }
 
@@ -115,8 +116,8 @@ int main(int argc, char **argv)
     bool is_diff = !strncmp(argv[1], "diff-", strlen("diff-"));
     WG_CLEANUP(sample_destroy) struct sample *sample = sample_create(MOST_KERNELS);
     fill(sample, argv[1] + (is_diff ? strlen("diff-") : 0), argv[3]);
-    const struct wg_writer *writer = wg_writer_named(argv[2]);
+    const struct wg_reporter *reporter = wg_reporter_named(argv[2]);
     struct wg_write_options options = {.top = TOP};
-    return (is_diff ? write_diff(writer, sample_finish(sample), &options)
-                    : writer->write_report(sample_finish(sample), &options, stdout)) != NULL;
+    return (is_diff ? write_diff(reporter, sample_finish(sample), &options)
+                    : reporter->write_report(sample_finish(sample), &options, stdout)) != NULL;
 }

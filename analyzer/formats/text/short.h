@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/formats/writer.h"
+#include "analyzer/formats/reporter.h"
 
 /* A few lines: the summary and the first options->top things to do. */
 void wg_text_write_short(const struct wg_report *report, const struct wg_write_options *options,

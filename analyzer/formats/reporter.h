@@ -12,8 +12,8 @@ struct wg_write_options {
     const char *source_root; /* Paths are given from this directory; NULL to choose one. */
 };
 
-/* A writer leaves failures of `out` to its caller, who finds them with ferror. */
-struct wg_writer {
+/* A reporter leaves failures of `out` to its caller, who finds them with ferror. */
+struct wg_reporter {
     const char *name;
     const char *suffix; /* Of the files that get this format when none is named. */
     struct wg_error *(*write_report)(const struct wg_report *report,
@@ -23,11 +23,11 @@ struct wg_writer {
                        FILE *out);
 };
 
-extern const struct wg_writer wg_writer_text, wg_writer_json, wg_writer_csv, wg_writer_html,
-    wg_writer_sarif, wg_writer_timeline;
+extern const struct wg_reporter wg_reporter_text, wg_reporter_json, wg_reporter_csv,
+    wg_reporter_html, wg_reporter_sarif, wg_reporter_timeline;
 
-extern const struct wg_writer *const wg_writers[]; /* Ends with NULL. */
+extern const struct wg_reporter *const wg_reporters[]; /* Ends with NULL. */
 
 /* Both give NULL if no format fits. */
-const struct wg_writer *wg_writer_named(const char *name);
-const struct wg_writer *wg_writer_for_path(const char *path);
+const struct wg_reporter *wg_reporter_named(const char *name);
+const struct wg_reporter *wg_reporter_for_path(const char *path);
