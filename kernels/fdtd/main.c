@@ -145,8 +145,8 @@ int main(int argc, char **argv)
         .variant_count = WG_LENGTH(variants),
         .options =
             {
-                {"size", WG_OPTION_SIZE, &settings.size, "Cells (default: 384)", .least = 2,
-                 .most = 65535},
+                {"size", WG_OPTION_SIZE, &settings.size,
+                 "Cells (default: 384; 141x19x23 in a check)", .least = 2, .most = 65535},
                 {"steps", WG_OPTION_COUNT, &settings.steps, "Time steps (default: 50)", .least = 1,
                  .most = INT_MAX},
                 {"block", WG_OPTION_BLOCK, &settings.block,

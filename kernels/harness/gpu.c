@@ -23,7 +23,7 @@ void wg_gpu_require(double bytes)
     int devices;
     cudaError_t status = cudaGetDeviceCount(&devices);
     if (status != cudaSuccess)
-        wg_exit_failure("no usable NVIDIA GPU or driver (%s); --list names what runs on the CPU",
+        wg_exit_failure("no usable NVIDIA GPU or driver (%s); --help says what runs on the CPU",
                         cudaGetErrorName(status));
     require_success(cudaMemGetInfo(&free_bytes, &total_bytes), "open the GPU");
     if (bytes > (double)free_bytes)

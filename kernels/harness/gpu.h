@@ -4,7 +4,8 @@
 
 #include "kernels/harness/basics.h"
 
-/* Exits unless there is a GPU with that much memory free. Call it before allocating. */
+/* Exits unless there is a GPU with that much memory free. Call it before allocating: it also
+ * waits until what the problem before has freed no longer slows kernels. */
 void wg_gpu_require(double bytes);
 
 void *wg_gpu_allocate(size_t bytes); /* Zeroed. */

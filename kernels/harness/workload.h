@@ -16,7 +16,7 @@ struct wg_workload {
     const char *summary;
     const char *example; /* Arguments for the help's example. */
     const struct wg_variant *variants;
-    int variant_count;
+    int variant_count;                                  /* At most 32. */
     struct wg_option options[WG_WORKLOAD_MOST_OPTIONS]; /* Those in use have a name. */
     /* Both take a position in `variants`, and find the options' values in place. */
     void (*run)(int variant);

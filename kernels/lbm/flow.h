@@ -15,7 +15,7 @@ struct wg_lbm_flow {
     enum wg_lbm_flow_kind kind;
     struct wg_extent size;
     int plane;    /* The vortices turn in the plane of this axis and the next. */
-    double speed; /* Of the vortices or the lid. */
+    double speed; /* Of the lid, or of the vortices along that axis. */
     double tau;   /* BGK relaxation time. */
     int steps;
 };
@@ -32,9 +32,12 @@ typedef double wg_lbm_solve_fn(const struct wg_lbm_flow *flow, struct wg_lbm_cel
 /* The plain C solver: one thread, FP64. */
 wg_lbm_solve_fn wg_lbm_reference_solve;
 
+/* The faster component gets the speed 0.02, so that the flow is far below sound in any box. */
 WG_INLINE struct wg_lbm_flow wg_lbm_taylor_green(struct wg_extent size, int plane, int steps)
 {
-    struct wg_lbm_flow flow = {WG_LBM_TAYLOR_GREEN, size, plane, 0.02, 0.8, steps};
+    const int sides[3] = {size.x, size.y, size.z};
+    const double speed = 0.02 * fmin(1.0, (double)sides[plane] / sides[(plane + 1) % 3]);
+    struct wg_lbm_flow flow = {WG_LBM_TAYLOR_GREEN, size, plane, speed, 0.8, steps};
     return flow;
 }
 

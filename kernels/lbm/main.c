@@ -7,9 +7,11 @@
 #include "kernels/lbm/vtk.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { REFERENCE = WG_LBM_PULL + 1 };
 
@@ -75,6 +77,14 @@ static wg_lbm_solve_fn *choose_solver(int variant)
     return variant == REFERENCE ? wg_lbm_reference_solve : solve_on_gpu;
 }
 
+/* Before the run, which may be long. It touches no file. */
+static bool can_write(const char *path)
+{
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    return access(path, W_OK) == 0 || (errno == ENOENT && access(dirname(copy), W_OK) == 0);
+}
+
 static void save_field(struct wg_extent size, const struct wg_lbm_cell *field)
 {
     for (size_t i = 0; i < wg_extent_count(size); i++)
@@ -98,6 +108,8 @@ static void run(int variant)
     struct wg_lbm_flow flow = settings.flow == WG_LBM_CAVITY
                                   ? wg_lbm_cavity(size, settings.reynolds, settings.steps)
                                   : wg_lbm_taylor_green(size, 0, settings.steps);
+    if (settings.vtk_path && !can_write(settings.vtk_path))
+        wg_exit_failure("cannot write %s: %s", settings.vtk_path, strerror(errno));
     size_t cells = wg_extent_count(size);
     struct wg_lbm_cell *field = settings.vtk_path ? wg_host_allocate(cells, sizeof *field) : NULL;
     double seconds = choose_solver(variant)(&flow, field);
@@ -129,8 +141,8 @@ int main(int argc, char **argv)
         .variant_count = WG_LENGTH(variants),
         .options =
             {
-                {"size", WG_OPTION_SIZE, &settings.size, "Cells (default: 256)", .least = 1,
-                 .most = 65535},
+                {"size", WG_OPTION_SIZE, &settings.size,
+                 "Cells (default: 256; 301x11x7 in a check)", .least = 1, .most = 65535},
                 {"steps", WG_OPTION_COUNT, &settings.steps, "Time steps (default: 100)", .least = 1,
                  .most = INT_MAX},
                 {"precision", WG_OPTION_CHOICE, &settings.fp64,
@@ -143,7 +155,8 @@ int main(int argc, char **argv)
                 {"block", WG_OPTION_BLOCK, &settings.block,
                  .help = "Threads per block (default: a row, up to 256)"},
                 {"vtk", WG_OPTION_PATH, &settings.vtk_path,
-                 .help = "Write the final density and velocity there"},
+                 .help =
+                     "Write the final density and velocity there (of the last run, in a sweep)"},
             },
         .run = run,
         .check = check,

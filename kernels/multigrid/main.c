@@ -21,7 +21,8 @@ static const struct wg_variant variants[] = {
     [REFERENCE] = {"reference", "Plain C on one CPU core", true},
 };
 
-/* For 256 points a side. */
+/* For 256 points a side. A smaller problem marches through fewer planes. */
+enum { TUNED_LEVELS = 8 };
 static const struct wg_mg_tuning default_tuning[] = {
     [WG_MG_SIMPLE] = {WG_MG_SIMPLE, {32, 8, 1}, 1, 1},
     [WG_MG_TILE] = {WG_MG_TILE, {32, 4, 2}, 1, 1},
@@ -32,9 +33,10 @@ static const struct wg_mg_tuning default_tuning[] = {
 };
 
 static struct {
-    int nas_class, side, steps, operation, planes, points_choice, pad, cpu_levels;
+    int nas_class, size_choice, steps, operation, planes, points_choice, pad, cpu_levels;
     struct wg_extent block;
-} settings = {.nas_class = WG_MG_CLASS_A, .points_choice = -1, .pad = 1, .cpu_levels = 3};
+} settings = {
+    .nas_class = WG_MG_CLASS_A, .size_choice = -1, .points_choice = -1, .pad = 1, .cpu_levels = 3};
 
 static void cycle(void *solver)
 {
@@ -80,9 +82,8 @@ static const struct {
 static struct wg_mg_problem chosen_problem(void)
 {
     struct wg_mg_problem problem = wg_mg_problem_of_class(settings.nas_class);
-    if (settings.side && !powerof2(settings.side))
-        wg_exit_usage("--size takes a power of two, not %d", settings.side);
-    int levels = settings.side ? ilogb(settings.side) : problem.levels;
+    int levels =
+        settings.size_choice < 0 ? problem.levels : WG_MG_LEAST_LEVELS + settings.size_choice;
     int iterations = settings.steps ? settings.steps : problem.iterations;
     if (levels != problem.levels || iterations != problem.iterations)
         problem = (struct wg_mg_problem){levels, iterations, problem.smoother, 0};
@@ -93,7 +94,8 @@ static struct wg_mg_gpu_options chosen_options(int variant, int levels)
 {
     struct wg_mg_tuning tuning = default_tuning[variant];
     tuning.block = wg_extent_or(settings.block, tuning.block);
-    tuning.planes = settings.planes ? settings.planes : tuning.planes >> MAX(8 - levels, 0);
+    tuning.planes =
+        settings.planes ? settings.planes : tuning.planes >> MAX(TUNED_LEVELS - levels, 0);
     if (settings.points_choice >= 0)
         tuning.points_per_thread = 1 << settings.points_choice;
     return (struct wg_mg_gpu_options){tuning, settings.pad,
@@ -148,6 +150,8 @@ static void run(int variant)
 static bool check(int variant)
 {
     struct wg_mg_problem problem = chosen_problem();
+    if (variant == REFERENCE && problem.nas_norm == 0)
+        wg_exit_usage("the reference can be checked only at a class's own --size and --steps");
     double norm = solve(variant, problem, CYCLE).norm;
     if (problem.nas_norm > 0)
         return wg_mg_check_norm("norm, relative to NAS's", norm, problem.nas_norm);
@@ -167,9 +171,9 @@ int main(int argc, char **argv)
                 {"class", WG_OPTION_CHOICE, &settings.nas_class,
                  "NAS's problem: 32, 128, 256 and 256 points a side (default: A)",
                  .choices = "S|W|A|B"},
-                {"size", WG_OPTION_COUNT, &settings.side,
-                 "Points a side, a power of two (default: the class's)", .least = 4,
-                 .most = 1 << WG_MG_MOST_LEVELS},
+                {"size", WG_OPTION_CHOICE, &settings.size_choice,
+                 "Points a side (default: the class's)",
+                 .choices = "4|8|16|32|64|128|256|512|1024"},
                 {"steps", WG_OPTION_COUNT, &settings.steps, "Iterations (default: the class's)",
                  .least = 1, .most = INT_MAX},
                 {"operator", WG_OPTION_CHOICE, &settings.operation,

@@ -2,6 +2,7 @@
 
 #include "kernels/harness/result.h"
 
+#include <math.h>
 #include <stdint.h>
 
 enum { EACH_SIGN = WG_MG_CHARGES / 2 };
@@ -55,5 +56,7 @@ void wg_mg_problem_charges(int levels, struct wg_mg_charge charges[WG_MG_CHARGES
 
 bool wg_mg_check_norm(const char *what, double norm, double truth)
 {
-    return wg_result_check(what, norm / truth - 1, 0, 1e-8);
+    const double nas_tolerance = 1e-8, rounding = 1e-15; /* The charges are 1. */
+    double scale = fmax(truth, rounding / nas_tolerance);
+    return wg_result_check(what, (norm - truth) / scale, 0, nas_tolerance);
 }

@@ -68,6 +68,20 @@ static void any_cavity_keeps_its_mass(void **state)
     }
 }
 
+static void vortices_stay_slow_in_an_oblong_box(void **state)
+{
+    (void)state;
+    enum { SHORT = 4, LONG = 512 };
+    const struct wg_extent sizes[] = {{SHORT, LONG, 1}, {LONG, SHORT, 1}};
+    static struct wg_lbm_cell field[SHORT * LONG];
+    for (int i = 0; i < WG_LENGTH(sizes); i++) {
+        struct wg_lbm_flow flow = wg_lbm_taylor_green(sizes[i], 0, 3);
+        wg_lbm_reference_solve(&flow, field);
+        for (int at = 0; at < WG_LENGTH(field); at++)
+            assert_true(hypot(field[at].velocity[0], field[at].velocity[1]) < 0.02);
+    }
+}
+
 static void vtk_holds_big_endian_floats(void **state)
 {
     (void)state;
@@ -92,6 +106,7 @@ int main(void)
         cmocka_unit_test(reference_matches_ghia),
         cmocka_unit_test(a_missing_step_fails_the_checks),
         cmocka_unit_test(any_cavity_keeps_its_mass),
+        cmocka_unit_test(vortices_stay_slow_in_an_oblong_box),
         cmocka_unit_test(vtk_holds_big_endian_floats),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -26,6 +26,16 @@ static void the_wrong_smoother_fails_the_check(void **state)
     assert_false(wg_mg_check_norm("norm", wg_mg_reference_solve(problem), problem.nas_norm));
 }
 
+static void only_rounding_noise_is_forgiven(void **state)
+{
+    (void)state;
+    assert_true(wg_mg_check_norm("converged", 5.8e-17, 4.1e-17));
+    assert_true(wg_mg_check_norm("exact", 5.8e-17, 0));
+    assert_false(wg_mg_check_norm("not converged", 1e-14, 4.1e-17));
+    double least_published = wg_mg_problem_of_class(WG_MG_CLASS_B).nas_norm;
+    assert_false(wg_mg_check_norm("class B", least_published * (1 + 2e-8), least_published));
+}
+
 static void charges_are_distinct_and_cancel(void **state)
 {
     (void)state;
@@ -80,6 +90,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reference_reaches_the_nas_norms),
         cmocka_unit_test(the_wrong_smoother_fails_the_check),
+        cmocka_unit_test(only_rounding_noise_is_forgiven),
         cmocka_unit_test(charges_are_distinct_and_cancel),
         cmocka_unit_test(coarse_levels_can_be_solved_elsewhere),
     };

@@ -13,11 +13,12 @@ DIRECTIVES = ["directives-cuda", *OFFLOADED]
 CHECKS = [
     "lbm --precision fp32,fp64",
     "lbm --block 24x3x2",
+    "lbm --variant shared --size 1024x8x2",
     "fdtd",
     "fdtd --block 7x3x5 --cells-per-thread 3 --pad 5",
     "multigrid --class S,W,A,B",
     "multigrid --class S --block 24x3x2,1,1x512 --points-per-thread 1,2,4 --planes 5 --pad 4",
-    "multigrid --size 4,16 --steps 2",
+    "multigrid --size 4,16 --steps 2,40",
     "sparsegrid --threads 2",
     "sparsegrid --dimensions 1,3 --depth 1,13 --block 33 --subspaces-per-block 7 --threads 2",
     "sparsegrid --variant dynamic --depth 11 --queries 100000",

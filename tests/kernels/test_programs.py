@@ -21,6 +21,12 @@ class CommandLine(unittest.TestCase):
             for line in listed:
                 self.assertIn(line, help_text)
 
+    def test_help_needs_no_gpu(self):
+        for name in [*WORKLOADS, "copy"]:
+            result = run(f"{name} --help", hide_gpu=True)
+            self.assertEqual(result.returncode, 0, result.stderr)
+            self.assertIn(f"Usage: warpgauge-{name}", result.stdout)
+
     def test_no_gpu_is_an_error_and_never_a_run_on_the_cpu(self):
         for name in WORKLOADS:
             self.assert_refused(name, 1, "NVIDIA GPU")
@@ -32,7 +38,9 @@ class CommandLine(unittest.TestCase):
         self.assert_refused("fdtd --size 0", 2, "from 2 to 65535")
         self.assert_refused("fdtd 384", 2, "unexpected argument '384'")
         self.assert_refused("fdtd --colour", 2, "--help")
-        self.assert_refused("multigrid --size 100", 2, "power of two")
+        self.assert_refused("multigrid --size 64,100", 2, "64|128|256|512|1024, not '100'")
+        self.assert_refused("multigrid --variant reference --size 8 --check", 2, "a class's own")
+        self.assert_refused("copy --steps 3", 2, "unexpected argument '--steps'")
         self.assert_refused("directives-cuda --target cpu", 2, "only on a GPU")
 
     def test_sizes_past_the_index_range_are_refused(self):
@@ -53,6 +61,10 @@ class CommandLine(unittest.TestCase):
             self.assertEqual(result.returncode, 0, result.stderr)
             self.assertRegex(result.stdout, rf"\d us +[\d.]+ {unit}")
 
+    def test_multigrid_sizes_are_those_of_the_classes(self):
+        result = run("multigrid --variant reference --class W --size 32 --steps 4")
+        self.assertIn("norm 5.3077070057", result.stdout)
+
     def test_directive_sources_also_run_on_the_cpu(self):
         if not OFFLOADED:
             self.skipTest("no offloading compiler")
@@ -71,7 +83,13 @@ class CommandLine(unittest.TestCase):
 
             self.assert_refused(f"{small} --reynolds 100000 --steps 3000 --vtk", 1, "blew up", path)
             self.assertEqual(path.read_bytes(), written)
-            self.assert_refused(f"{small} --vtk", 1, "cannot write", Path(folder, "no", "f.vtk"))
+            self.assert_refused(f"{small} --vtk", 1, "cannot write", folder)
+
+    def test_a_missing_folder_is_named_before_the_run(self):
+        with tempfile.TemporaryDirectory() as folder:
+            result = run("lbm --variant reference --size 8 --vtk", Path(folder, "no", "f.vtk"))
+        self.assertEqual((result.returncode, result.stdout), (1, ""))
+        self.assertIn("cannot write", result.stderr)
 
 
 if __name__ == "__main__":
