@@ -1,1 +1,1 @@
-"""What scripts/record, scripts/accuracy and the tests of the recordings share."""
+"""What scripts/record, scripts/accuracy, the benchmarks and the tests of the recordings share."""

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from .programs import BY_NAME, LADDER_STEPS
 from .results import Result
 
+# The patterns that are not about coalescing. other_pairs.cu has their pairs.
+OTHER_PATTERNS = ("low-parallelism", "poor-reuse", "bank-conflict", "spill")
+
 
 @dataclass(frozen=True)
 class Gain:
@@ -32,6 +35,7 @@ def marked_pattern(before: Result) -> str:
 
 
 def gain_of(before: Result, after: Result) -> Gain:
+    """A pair of other_pairs.cu cures its marked pattern alone, and any other pair all flaws."""
     findings = [finding for kernel in before.classes for finding in kernel["findings"]]
     now, cured = before.modelled("predicted_us"), before.modelled("predicted_fixed_us")
     if before.program is BY_NAME["other_pairs"]:
@@ -42,9 +46,6 @@ def gain_of(before: Result, after: Result) -> Gain:
     promised = 100 * (1 - cured / now) if now and cured else 0
     pattern, verdict = (findings[0]["pattern"], findings[0]["verdict"]) if findings else ("", "")
     return Gain(before, after, pattern, verdict, promised)
-
-
-OTHER_PATTERNS = ("low-parallelism", "poor-reuse", "bank-conflict", "spill")
 
 
 def gains(results: list[Result]) -> Iterator[Gain]:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 RECORDINGS = ROOT / "tests/recordings"
+CARDS = ["h100", "h200"]
+PEER_CARD = "h100"  # Where Nsight Compute's estimates were taken.
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,7 @@ LADDER_STEPS = [
     ("directives_cuda", "jacobi_columns", "jacobi_rows"),
     ("directives_cuda", "resid_columns", "resid_rows"),
 ]
+# By program, a regular expression for the kernels that have a cure.
 UNCURED_KERNELS = {"patterns": "_before", "pairs": "_before"} | {
     program: "|".join(before.split("<")[0] for own, before, _ in LADDER_STEPS if own == program)
     for program, _, _ in LADDER_STEPS

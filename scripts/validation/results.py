@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import reports, tsv
-from .programs import PROGRAMS, ROOT, Program
+from .programs import PEER_CARD, PROGRAMS, ROOT, Program
 from .reports import Json
 
 TAGS = {row["kernel"]: row for row in tsv.read(ROOT / "tests/validation/kernels.tsv")}
@@ -37,7 +37,7 @@ class Result:
     def is_irregular(self) -> bool:
         if self.name in TAGS:
             return TAGS[self.name]["kind"] != "regular"
-        return self.program.is_irregular or self.name in ("gather", "lookup_before")
+        return self.program.is_irregular
 
     def modelled(self, key: str) -> float | None:
         return reports.mean_per_launch(self.classes, key) if self.classes else None
@@ -84,7 +84,7 @@ class Recordings:
     def results_of(self, program: Program, card: str) -> Iterator[Result]:
         groups = reports.by_launch(self.report(program, card))
         counters = self.table(card, "counters", program)
-        savings = {row["kernel"]: row for row in self.table("h100", "savings", program)}
+        savings = {row["kernel"]: row for row in self.table(PEER_CARD, "savings", program)}
         for row in self.table(card, "times", program):
             launch = next((key for key in groups if matches(row, key)), (row["kernel"], "", ""))
             counted = next((found for found in counters if matches(found, launch)), {})

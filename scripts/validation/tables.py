@@ -1,10 +1,12 @@
-"""The tables of docs/accuracy.md, as Markdown that also reads well in a terminal."""
+"""The tables of docs/accuracy.md and docs/model.md, as Markdown that reads well in a terminal."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from . import figures
 from .figures import GAIN_SETS, SETS, Spread, by_card, long_in, spread
-from .gains import gains
+from .gains import Gain, gains
+from .programs import PEER_CARD
 from .results import TRAFFIC, Result, error_percent
 
 Rows = Iterator[list[str]]
@@ -96,19 +98,27 @@ def gain_summary(results: list[Result]) -> Rows:
             peer = spread(
                 gain.before.peer_saving_percent - gain.real_percent
                 for gain in chosen
-                if gain.before.peer_saving_percent is not None and card == "h100"
+                if gain.before.peer_saving_percent is not None and card == PEER_CARD
             )
             values = ours.mean, ours.worst, *((peer.mean, peer.worst) if peer else (None, None))
             yield [name, card.upper(), str(ours.count), *map(number, values)]
+
+
+def real_and_promised(gain: Gain | None) -> tuple[float | None, float | None]:
+    return (gain.real_percent, gain.promised_percent) if gain else (None, None)
 
 
 def gain_details(results: list[Result]) -> Rows:
     cards = by_card(results)
     columns = [f"{card.upper()} {what}" for card in cards for what in ("real", "promised")]
     yield ["Kernel", "Found", "Verdict", *columns, "Nsight Compute"]
-    for same in zip(*map(gains, cards.values()), strict=False):
-        first = same[0]
-        values = [value for gain in same for value in (gain.real_percent, gain.promised_percent)]
+    by_pair: dict[tuple[str, str], dict[str, Gain]] = defaultdict(dict)
+    for card, own in cards.items():
+        for gain in gains(own):
+            by_pair[gain.before.program.name, gain.before.name][card] = gain
+    for same in by_pair.values():
+        first = next(iter(same.values()))
+        values = [value for card in cards for value in real_and_promised(same.get(card))]
         name = first.before.name.removesuffix("_before").split("<")[0]
         peer = first.before.peer_saving_percent
         yield [name, first.pattern, first.verdict, *map(number, [*values, peer])]

@@ -12,6 +12,9 @@ def read(path: Path) -> list[Row]:
 
 
 def write(path: Path, rows: list[Row]) -> None:
+    """Refuses to write no rows: a run that measured nothing must not replace one that did."""
+    if not rows:
+        raise ValueError(f"nothing was measured for {path}")
     columns = list(dict.fromkeys(column for row in rows for column in row))
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", newline="") as file:

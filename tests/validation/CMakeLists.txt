@@ -11,3 +11,8 @@ if(WG_CUDA)
     add_dependencies(validation_programs validation_${name})
   endforeach()
 endif()
+
+add_test(NAME validation_scripts
+         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_scripts.py)
+set_tests_properties(validation_scripts PROPERTIES
+                     ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts)
