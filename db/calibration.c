@@ -42,6 +42,13 @@ static const char SELECT_CALIBRATION[] =
     " FROM calibration WHERE id = ?";
 /* clang-format on */
 
+static struct wg_error *(*refit)(struct wg_calibration *calibration) = wg_calibration_fit;
+
+void wg_calibration_refit_with(struct wg_error *(*function)(struct wg_calibration *calibration))
+{
+    refit = function;
+}
+
 static void forget(struct wg_sql *sql, const char *uuid)
 {
 #define OF_THIS_GPU " WHERE calibration IN (SELECT id FROM calibration WHERE uuid = ?)"
@@ -180,7 +187,7 @@ struct wg_error *wg_calibration_load(struct wg_sql *sql, int64_t id, struct wg_c
         read_parameters(sql, id, calibration->parameters) && version == WG_MODEL_VERSION;
     struct wg_error *error = wg_sql_finish(sql);
     if (!error)
-        error = is_current ? wg_calibration_check(calibration) : wg_calibration_fit(calibration);
+        error = is_current ? wg_calibration_check(calibration) : refit(calibration);
     if (error)
         wg_calibration_destroy(calibration);
     else

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/folders.h"
 #include "db/calibration.h"
 #include "db/calibration_tables.h"
 
@@ -18,10 +19,8 @@ extern const size_t wg_reference_store_size;
 
 char *wg_calibration_default_path(void)
 {
-    const char *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
-    if (data && *data)
-        return wg_format("%s/warpgauge/calibration.db", data);
-    return wg_format("%s/.local/share/warpgauge/calibration.db", home ? home : ".");
+    WG_AUTO_FREE char *folder = wg_user_folder("XDG_DATA_HOME", ".local/share");
+    return wg_format("%s/calibration.db", folder);
 }
 
 static void close_store(struct wg_sql *sql)
