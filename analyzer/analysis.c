@@ -2,11 +2,13 @@
 
 #include <math.h>
 
-#include "analyzer/cures/shapes.h"
+#include "analyzer/cures/block_shapes.h"
 #include "analyzer/findings/locations.h"
 #include "analyzer/findings/pricing.h"
+#include "analyzer/limits/limit.h"
 #include "base/memory.h"
 
+/* A prediction further than this from the measured time gets a warning. */
 static const double TOLERATED_MISS = 0.20;
 
 static void sum_sectors(const struct wg_study *study, struct wg_kernel_report *kernel)
@@ -93,7 +95,7 @@ static int compare_findings(const void *left, const void *right)
         return excess_a > excess_b ? -1 : 1;
     int64_t offset_a = a->location_count ? a->locations[0].offset : 0;
     int64_t offset_b = b->location_count ? b->locations[0].offset : 0;
-    return (offset_a > offset_b) - (offset_a < offset_b);
+    return WG_COMPARE(offset_a, offset_b);
 }
 
 static void label_arrays(struct wg_study *study)

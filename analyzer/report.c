@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "analyzer/accesses/lanes.h"
 #include "analyzer/analysis.h"
 #include "analyzer/cubin/names.h"
 #include "base/memory.h"
@@ -49,14 +50,14 @@ static int compare_times(const void *left, const void *right)
     const struct wg_class *b = ((const struct job *)right)->recorded;
     if (known(a->total_ns) != known(b->total_ns))
         return known(a->total_ns) > known(b->total_ns) ? -1 : 1;
-    return (a > b) - (a < b);
+    return WG_COMPARE(a, b);
 }
 
 static int compare_cubins(const void *left, const void *right)
 {
     uintptr_t a = (uintptr_t)((const struct job *)left)->recorded->cubin;
     uintptr_t b = (uintptr_t)((const struct job *)right)->recorded->cubin;
-    return a != b ? (a > b) - (a < b) : compare_times(left, right);
+    return a != b ? WG_COMPARE(a, b) : compare_times(left, right);
 }
 
 static bool is_other_model(const struct wg_calibration *calibration, const struct wg_device *device)

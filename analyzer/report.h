@@ -43,12 +43,11 @@ struct wg_finding {
     enum wg_verdict verdict;
     enum wg_access access;
     char *array;       /* Such as "argument 0"; NULL for a finding about the whole kernel. */
-    char *description; /* What happens here, such as "store to argument 0 has a stride of 76 bytes".
-                        */
+    char *description; /* What happens here, such as "stores to 'out' follow no fixed pattern". */
     char *advice;      /* What to change, or why to leave it. */
     double element_bytes, stride_bytes, pitch_bytes;
-    double requests, sectors,
-        ideal_sectors;          /* For shared memory, wavefronts in place of sectors. */
+    /* For shared memory, wavefronts in place of sectors. */
+    double requests, sectors, ideal_sectors;
     double saved_us;            /* By this cure alone. */
     double saved_program_share; /* Of the program's GPU time, from 0 to 1. */
     bool saving_is_bound;       /* The real gain can only be smaller. */

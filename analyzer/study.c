@@ -80,17 +80,3 @@ double wg_study_predict(const struct wg_study *study, const struct wg_kernel *va
     wg_error_destroy(error);
     return time_us;
 }
-
-static int compare_offset(const void *offset, const void *count)
-{
-    int64_t a = *(const int64_t *)offset, b = ((const struct wg_count *)count)->offset;
-    return (a > b) - (a < b);
-}
-
-const struct wg_count *wg_study_count(const struct wg_study *study, size_t site)
-{
-    if (study->kernel->count_count == 0)
-        return NULL;
-    return bsearch(&study->trace->sites[site].offset, study->kernel->counts,
-                   study->kernel->count_count, sizeof(struct wg_count), compare_offset);
-}

@@ -49,11 +49,3 @@ void wg_study_clear(struct wg_study *study);
 
 /* The time of a variant of the studied kernel, or NAN if it cannot be priced. */
 double wg_study_predict(const struct wg_study *study, const struct wg_kernel *variant);
-
-static inline double wg_excess_sectors(const struct wg_site *site)
-{
-    return site->sectors > site->ideal_sectors ? (double)(site->sectors - site->ideal_sectors) : 0;
-}
-
-/* CUPTI's counts for a site's instruction, or NULL. */
-const struct wg_count *wg_study_count(const struct wg_study *study, size_t site);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/accesses/arrays.h"
+#include "analyzer/accesses/lanes.h"
 #include "base/memory.h"
 
 /* Further back than this, nothing survives in any GPU's L2. */
@@ -71,12 +72,9 @@ static const struct footprint *footprint_of(struct warmth *warmth, const struct 
                           wg_trace_footprint_bytes(&recording.trace, array->begin, array->end),
                           false};
     }
-    for (size_t i = 0; i < recording.trace.site_count; i++) {
-        enum wg_access access = recording.trace.sites[i].access;
-        if (arrays.of_site[i] < footprint->part_count &&
-            (access == WG_ACCESS_STORE || access == WG_ACCESS_ATOMIC))
+    for (size_t i = 0; i < recording.trace.site_count; i++)
+        if (arrays.of_site[i] < footprint->part_count && wg_site_writes(&recording.trace.sites[i]))
             footprint->parts[arrays.of_site[i]].is_written = true;
-    }
     wg_arrays_clear(&arrays);
     wg_recording_clear(&recording);
     return footprint;

@@ -30,8 +30,7 @@ struct wg_trace wg_counted_sites(const struct wg_kernel *kernel)
                                          : WG_SPACE_LOCAL,
             .access = operation ? operation->access : WG_ACCESS_LOAD,
             .width_bytes = count->wavefronts && !count->sectors ? 4 : estimate_width(count),
-            /* Executions in which no lane took part are counted too, but each request has a sector.
-             */
+            /* Executions without an active lane are counted too, but a request has a sector. */
             .requests = count->sectors && count->ideal_sectors < count->warps ? count->ideal_sectors
                                                                               : count->warps,
             .lanes = count->threads,

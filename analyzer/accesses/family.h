@@ -36,7 +36,7 @@ struct wg_families {
     struct wg_family *items; /* By array. */
     size_t count;
     const struct wg_family **of_site; /* NULL for a site outside global memory. */
-    size_t *members;
+    size_t *members;                  /* Owns what the families' `sites` point to. */
 };
 
 /* Release the result with wg_families_clear. */

@@ -8,7 +8,7 @@ static int compare_places(const struct wg_warp *warp, uint64_t block, uint32_t i
 {
     if (warp->block != block)
         return warp->block < block ? -1 : 1;
-    return (warp->warp > index) - (warp->warp < index);
+    return WG_COMPARE(warp->warp, index);
 }
 
 static int compare_warps(const void *left, const void *right)
@@ -56,7 +56,7 @@ static int64_t depth_inside(const struct wg_geometry *geometry, const struct wg_
 static int compare_counts(const void *left, const void *right)
 {
     uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    return WG_COMPARE(a, b);
 }
 
 static const struct wg_warp *find_typical(const struct wg_visits *visits,

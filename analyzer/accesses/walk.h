@@ -3,7 +3,8 @@
 
 #include "analyzer/accesses/steps.h"
 
-/* What the addresses of one request look like. */
+/* What the addresses of one request look like. Those from WG_FORM_STRIDED on leave gaps between
+ * lanes. */
 enum wg_form {
     WG_FORM_UNSAMPLED,
     WG_FORM_FEW, /* So few places that no layout could do better: a broadcast, a halo cell. */

@@ -41,6 +41,7 @@ struct wg_image {
 struct wg_error *wg_image_open(const unsigned char *bytes, size_t size, struct wg_image **image);
 void wg_image_close(struct wg_image *image); /* Accepts NULL. */
 
+/* By mangled name; NULL if there is none. */
 const struct wg_function *wg_image_function(const struct wg_image *image, const char *name);
 
 /* Fills `chain` with the position of the instruction at `offset`, followed by the places where it

@@ -1,3 +1,4 @@
+/* Tells the instructions that use memory from their machine code. */
 #pragma once
 
 #include "base/trace.h"

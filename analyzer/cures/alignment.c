@@ -30,8 +30,7 @@ static void clear_rows(struct rows *rows)
 
 static bool is_load(const struct wg_study *study, size_t site)
 {
-    enum wg_access access = study->trace->sites[site].access;
-    return access == WG_ACCESS_LOAD || access == WG_ACCESS_ASYNC;
+    return !wg_site_writes(&study->trace->sites[site]);
 }
 
 static bool has_one_phase(const struct wg_walk *walk)
@@ -180,9 +179,9 @@ static struct wg_misalignment describe_offset(const struct wg_study *study,
     int64_t boundary = MAX((int64_t)(steps & -steps), WG_SECTOR_BYTES);
     int64_t phase = phase_of(study, rows.items);
     if ((int64_t)(anchor % WG_SECTOR_BYTES) != phase) /* The lanes run backwards. */
-        return (struct wg_misalignment){WG_CAUSE_OFFSET, phase, WG_SECTOR_BYTES,
+        return (struct wg_misalignment){WG_MISALIGNED_BY_OFFSET, phase, WG_SECTOR_BYTES,
                                         WG_SECTOR_BYTES - phase};
-    return (struct wg_misalignment){WG_CAUSE_OFFSET, phase, boundary,
+    return (struct wg_misalignment){WG_MISALIGNED_BY_OFFSET, phase, boundary,
                                     boundary - (int64_t)(anchor % (uint64_t)boundary)};
 }
 
@@ -196,7 +195,7 @@ static struct wg_misalignment describe_pitch(const struct wg_study *study,
         loads += is_load(study, family->sites[i]);
     bool is_updated = loads > 0 && loads < family->site_count;
     bool fills_lines = run_bytes(study, family) % WG_LINE_BYTES == 0;
-    return (struct wg_misalignment){.cause = WG_CAUSE_PITCH,
+    return (struct wg_misalignment){.cause = WG_MISALIGNED_BY_PITCH,
                                     .bytes = pitch,
                                     .boundary_bytes = is_updated && fills_lines ? WG_LINE_BYTES
                                                                                 : WG_SECTOR_BYTES};
@@ -217,14 +216,14 @@ struct wg_misalignment wg_misalignment_of(const struct wg_study *study,
         }
     }
     if (misaligned == 0)
-        return (struct wg_misalignment){.cause = WG_CAUSE_NEIGHBOURS};
+        return (struct wg_misalignment){.cause = WG_MISALIGNED_BY_NEIGHBOURS};
     const struct wg_walk *walk = &study->walks[rows.items[0].site];
     int64_t pitch = walk->is_repeated || walk->is_regular || walk->stray_lanes == 0
                         ? find_odd_pitch(study, family, rows)
                         : 0;
     if (pitch > 0 && pitch == llabs(wg_step_bytes(&family->steps, WG_BLOCK_X)) &&
         pitch <= study->geometry->block[0] * family->stride_bytes)
-        return (struct wg_misalignment){.cause = WG_CAUSE_TILE, .bytes = pitch};
+        return (struct wg_misalignment){.cause = WG_MISALIGNED_BY_TILE, .bytes = pitch};
     if (pitch > 0)
         return describe_pitch(study, family, pitch);
     /* A flat index over the interior hides the pitch, but its rows still start at every phase. */
@@ -232,10 +231,10 @@ struct wg_misalignment wg_misalignment_of(const struct wg_study *study,
         walk->is_regular || (walk->is_repeated && wg_is_steady(walk->steps.along[WG_BLOCK_X]));
     if (2 * varying > misaligned)
         return has_rows ? describe_pitch(study, family, 0)
-                        : (struct wg_misalignment){.cause = WG_CAUSE_DATA};
+                        : (struct wg_misalignment){.cause = WG_MISALIGNED_BY_DATA};
     if (wg_votes_winner(&phases).share > 0.99)
         return describe_offset(study, family, rows);
-    return (struct wg_misalignment){.cause = WG_CAUSE_SHIFTS};
+    return (struct wg_misalignment){.cause = WG_MISALIGNED_BY_SHIFTS};
 }
 
 struct aligning {

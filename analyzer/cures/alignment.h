@@ -5,12 +5,13 @@
 #include "analyzer/study.h"
 
 enum wg_misalignment_cause {
-    WG_CAUSE_NEIGHBOURS, /* Stencil points beside an aligned one, or a sliding window. */
-    WG_CAUSE_OFFSET,     /* Every run is off by the same amount: a shifted pointer, a ghost cell. */
-    WG_CAUSE_PITCH,      /* Rows or planes are not a whole number of sectors apart. */
-    WG_CAUSE_TILE,       /* Nor are the blocks within a row. */
-    WG_CAUSE_SHIFTS,     /* Each site has a shift of its own, as in streaming. */
-    WG_CAUSE_DATA,       /* The starts vary in no way that the launch explains. */
+    WG_MISALIGNED_BY_NEIGHBOURS, /* Stencil points beside an aligned one, or a sliding window. */
+    WG_MISALIGNED_BY_OFFSET,     /* Every run is off by the same amount: a shifted pointer, a ghost
+                                    cell. */
+    WG_MISALIGNED_BY_PITCH,      /* Rows or planes are not a whole number of sectors apart. */
+    WG_MISALIGNED_BY_TILE,       /* Nor are the blocks within a row. */
+    WG_MISALIGNED_BY_SHIFTS,     /* Each site has a shift of its own, as in streaming. */
+    WG_MISALIGNED_BY_DATA,       /* The starts vary in no way that the launch explains. */
 };
 
 struct wg_misalignment {

@@ -10,13 +10,14 @@ struct wg_draft {
     struct wg_trace trace;
     struct wg_count *counts;
     struct wg_extent *history;
-    bool *staged_sites; /* As in wg_change. */
-    bool *moved_sites;  /* Their addresses have been rewritten. */
-    bool is_retiled;    /* The requests no longer match those of the original one by one. */
-    bool has_dropped_threads;
+    bool *staged_sites;       /* As in wg_change. */
+    bool *moved_sites;        /* Their addresses have been rewritten. */
+    bool is_retiled;          /* The requests no longer match those of the original one by one. */
+    bool has_dropped_threads; /* The grid has lost its idle lanes already. */
     size_t list_capacity;
 };
 
+/* The draft borrows the kernel's code. Release it with wg_draft_clear. */
 void wg_draft_begin(const struct wg_kernel *kernel, struct wg_draft *draft);
 void wg_draft_clear(struct wg_draft *draft);
 

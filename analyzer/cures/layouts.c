@@ -70,7 +70,7 @@ static uint64_t first_element(const struct wg_study *study, const struct wg_fami
     int64_t least = INT64_MAX, count = (int64_t)family->site_count;
     for (int64_t i = 0; i < count; i++) {
         const struct wg_site *site = &study->trace->sites[family->sites[i]];
-        if (site->access == WG_ACCESS_STORE || site->access == WG_ACCESS_ATOMIC)
+        if (wg_site_writes(site))
             return site->lowest_address;
         int64_t rank = llabs(i - count / 2) + (site->lowest_address % WG_SECTOR_BYTES ? count : 0);
         first = rank < least ? site->lowest_address : first;

@@ -1,5 +1,4 @@
-/* The half of tiling.h that writes the new sample. */
-#include "analyzer/cures/tiling.h"
+#include "analyzer/cures/retile.h"
 
 #include <math.h>
 #include <string.h>
@@ -187,8 +186,8 @@ static void join_touches(struct wg_draft *draft)
                 wg_scale(trace->sites[i].lines, counts[i].after / counts[i].before);
 }
 
-void wg_tiling_apply(const struct wg_tiling *tiling, const uint32_t block[WG_DIMENSIONS],
-                     const struct wg_device *device, struct wg_draft *draft)
+void wg_retile(const struct wg_tiling *tiling, const uint32_t block[WG_DIMENSIONS],
+               const struct wg_device *device, struct wg_draft *draft)
 {
     struct wg_trace *trace = &draft->trace;
     WG_AUTO_FREE struct wg_steps *steps = wg_allocate(trace->site_count, sizeof *steps);

@@ -1,8 +1,7 @@
-/* Launches a recorded kernel again in blocks of another shape, without running it. That needs every
- * address to be affine in the thread's place in the whole grid. */
+/* A recorded kernel in a form that does not depend on its block shape, for retile.h. That needs
+ * every address to be affine in the thread's place in the whole grid. */
 #pragma once
 
-#include "analyzer/cures/draft.h"
 #include "analyzer/study.h"
 
 struct wg_tiling {
@@ -25,7 +24,3 @@ void wg_tiling_destroy(struct wg_tiling *tiling); /* Accepts NULL. */
 
 /* Whether a launch could have this shape, with no whole axis of it idle. */
 bool wg_tiling_allows(const struct wg_tiling *tiling, const uint32_t block[WG_DIMENSIONS]);
-
-/* Replaces the draft's geometry and warp sample, and maps its line sample to the new blocks. */
-void wg_tiling_apply(const struct wg_tiling *tiling, const uint32_t block[WG_DIMENSIONS],
-                     const struct wg_device *device, struct wg_draft *draft);

@@ -4,8 +4,6 @@
 #include "analyzer/findings/locations.h"
 #include "base/memory.h"
 
-enum { MAX_CAUSES = 64 };
-
 /* Less excess than this comes from tail warps and edges: of the site, and of the whole kernel. */
 static const double SITE_NOISE = 0.02, KERNEL_NOISE = 0.002;
 
@@ -67,21 +65,20 @@ static size_t count_above(const struct wg_study *study, const struct wg_causes *
     return count;
 }
 
-/* Each cause costs several predictions, so their number is bounded. */
 static void drop_slight_causes(const struct wg_study *study, struct wg_causes *causes,
                                struct wg_kernel_report *kernel)
 {
     double least = KERNEL_NOISE * kernel->ideal_sectors;
-    if (count_above(study, causes, least) > MAX_CAUSES)
+    if (count_above(study, causes, least) > WG_MAX_CAUSES)
         wg_notes_add(&kernel->notes,
                      "The kernel has more than %d coalescing findings; those with "
                      "the fewest excess sectors are left out.",
-                     MAX_CAUSES);
-    while (count_above(study, causes, least) > 2 * (size_t)MAX_CAUSES)
+                     WG_MAX_CAUSES);
+    while (count_above(study, causes, least) > 2 * (size_t)WG_MAX_CAUSES)
         least = 2 * least + 1;
     size_t kept = 0;
     for (size_t i = 0; i < causes->count; i++) {
-        if (kept < MAX_CAUSES && excess_of(study, &causes->items[i]) > least)
+        if (kept < WG_MAX_CAUSES && excess_of(study, &causes->items[i]) > least)
             causes->items[kept++] = causes->items[i];
         else
             free(causes->items[i].sites.items);

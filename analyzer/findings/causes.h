@@ -3,6 +3,8 @@
 
 #include "analyzer/patterns/pattern.h"
 
+enum { WG_MAX_CAUSES = 64 }; /* Each costs several predictions. */
+
 struct wg_cause {
     const struct wg_pattern *pattern;
     struct wg_sites sites;

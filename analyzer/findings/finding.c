@@ -11,9 +11,8 @@ size_t wg_worst_site(const struct wg_study *study, struct wg_sites sites)
     double most = -1;
     for (size_t i = 0; i < sites.count; i++) {
         struct wg_cost cost = wg_site_cost(study, sites.items[i]);
-        enum wg_access access = study->trace->sites[sites.items[i]].access;
         /* L1 can merge loads, but every sector of a store goes to L2. */
-        bool is_write = access == WG_ACCESS_STORE || access == WG_ACCESS_ATOMIC;
+        bool is_write = wg_site_writes(&study->trace->sites[sites.items[i]]);
         double weight = (cost.sectors - cost.ideal_sectors) * (is_write ? 4 : 1);
         if (weight > most) {
             most = weight;

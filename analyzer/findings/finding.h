@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "analyzer/study.h"
+#include "analyzer/findings/cost.h"
 
 /* Some sites of one kernel, by offset. */
 struct wg_sites {

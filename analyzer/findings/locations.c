@@ -7,8 +7,8 @@
 #include "analyzer/cubin/callees.h"
 #include "analyzer/cubin/names.h"
 #include "analyzer/cubin/signature.h"
+#include "analyzer/findings/cost.h"
 #include "base/memory.h"
-#include "model/shape.h"
 
 enum { MAX_FRAMES = 32, MAX_LOCATIONS = 256, MAX_TEXT_BYTES = 1000 };
 
@@ -119,39 +119,6 @@ bool wg_sites_share_line(const struct wg_study *study, size_t site, size_t other
     return is_in_chain(a[0], b, depth_b) || is_in_chain(b[0], a, depth_a);
 }
 
-static struct wg_cost sampled_wavefronts(const struct wg_study *study, size_t site)
-{
-    enum { MAX_REQUESTS = 64 };
-    size_t first = study->visits.starts[site], count = study->visits.starts[site + 1] - first;
-    size_t picks = MIN(count, MAX_REQUESTS);
-    struct wg_cost cost = {.requests = (double)study->trace->sites[site].requests};
-    for (size_t i = 0; i < picks; i++) {
-        struct wg_shape shape;
-        wg_shape_from_request(
-            study->trace, study->visits.items[first + wg_spread(i, picks, count)].request, &shape);
-        cost.sectors += shape.wavefronts * cost.requests / (double)picks;
-        cost.ideal_sectors += shape.ideal_wavefronts * cost.requests / (double)picks;
-    }
-    return cost;
-}
-
-struct wg_cost wg_site_cost(const struct wg_study *study, size_t site)
-{
-    const struct wg_site *at = &study->trace->sites[site];
-    const struct wg_count *count = wg_study_count(study, site);
-    double requests = (double)at->requests;
-    if (at->space == WG_SPACE_GLOBAL)
-        return (struct wg_cost){requests, (double)at->sectors, (double)at->ideal_sectors};
-    if (at->space == WG_SPACE_LOCAL) {
-        double sectors = (double)at->lanes * at->width_bytes / WG_SECTOR_BYTES;
-        return (struct wg_cost){requests, count ? (double)count->local_sectors : sectors, 0};
-    }
-    if (count && count->wavefronts > 0)
-        return (struct wg_cost){requests, (double)count->wavefronts,
-                                (double)count->ideal_wavefronts};
-    return sampled_wavefronts(study, site);
-}
-
 static struct wg_frame make_frame(const struct wg_profile *profile, struct wg_position position)
 {
     return (struct wg_frame){wg_format("%s", position.file->path), position.line,
@@ -236,7 +203,7 @@ static int compare_locations(const void *left, const void *right)
     double excess_a = a->sectors - a->ideal_sectors, excess_b = b->sectors - b->ideal_sectors;
     if (excess_a != excess_b)
         return excess_a > excess_b ? -1 : 1;
-    return (a->offset > b->offset) - (a->offset < b->offset);
+    return WG_COMPARE(a->offset, b->offset);
 }
 
 void wg_finding_locate(const struct wg_study *study, const size_t *sites, size_t site_count,

@@ -10,13 +10,8 @@ bool wg_sites_share_line(const struct wg_study *study, size_t site, size_t other
  */
 char *wg_site_parameter_name(const struct wg_study *study, size_t site, size_t argument);
 
+/* Whether its line is in a Python file, as in a Triton kernel. */
 bool wg_site_is_python(const struct wg_study *study, size_t site);
-
-/* What one site weighs in a finding: sectors, or wavefronts in shared memory. */
-struct wg_cost {
-    double requests, sectors, ideal_sectors;
-};
-struct wg_cost wg_site_cost(const struct wg_study *study, size_t site);
 
 /* Gives a finding its locations, worst first, and its totals. */
 void wg_finding_locate(const struct wg_study *study, const size_t *sites, size_t site_count,

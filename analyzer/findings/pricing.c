@@ -11,6 +11,7 @@ static const double NEGLIGIBLE_SHARE = 0.01;
 
 /* Bit i stands for cause i. */
 typedef uint64_t cause_set;
+_Static_assert(WG_MAX_CAUSES <= 8 * sizeof(cause_set), "a cause needs a bit");
 
 struct pricing {
     const struct wg_study *study;

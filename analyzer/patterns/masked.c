@@ -36,8 +36,7 @@ static enum wg_remedy explain(const struct wg_study *study, const struct wg_grou
                               struct wg_finding *finding)
 {
     finding->description =
-        wg_format("%s have a stride of %.0f bytes, as only one lane in %.0f is "
-                  "active",
+        wg_format("%s have a stride of %.0f bytes, as only one lane in %.0f is active",
                   group->accesses, finding->stride_bytes, (double)period_of(study, group->worst));
     finding->advice =
         wg_format("Launch threads only for the elements that are used, and keep those "

@@ -82,25 +82,25 @@ static enum wg_remedy explain(const struct wg_study *study, const struct wg_grou
 {
     struct wg_misalignment found = wg_misalignment_of(study, group->family);
     switch (found.cause) {
-    case WG_CAUSE_NEIGHBOURS:
+    case WG_MISALIGNED_BY_NEIGHBOURS:
         finding->description =
             wg_format("%s are misaligned as neighbours of an aligned access", group->accesses);
         finding->advice = wg_format("Leave it: no layout aligns an element and its neighbours at "
                                     "once, and they share their sectors in the cache.");
         return WG_REMEDY_NEEDLESS;
-    case WG_CAUSE_OFFSET:
+    case WG_MISALIGNED_BY_OFFSET:
         explain_offset(study, group, found, finding);
         break;
-    case WG_CAUSE_PITCH:
+    case WG_MISALIGNED_BY_PITCH:
         explain_pitch(group, found, finding);
         break;
-    case WG_CAUSE_TILE:
+    case WG_MISALIGNED_BY_TILE:
         explain_tile(group, found.bytes, finding);
         break;
-    case WG_CAUSE_SHIFTS:
+    case WG_MISALIGNED_BY_SHIFTS:
         explain_shifts(group, finding);
         break;
-    case WG_CAUSE_DATA:
+    case WG_MISALIGNED_BY_DATA:
         finding->description =
             wg_format("%s start at varying places within a sector", group->accesses);
         finding->advice =
@@ -118,7 +118,7 @@ static void cure(const struct wg_study *study, const struct wg_family *family,
         shifted_stores += study->trace->sites[family->sites[i]].access == WG_ACCESS_STORE &&
                           matches(study, family->sites[i]);
     wg_align(study, family, draft);
-    if (shifted_stores > 0 && wg_misalignment_of(study, family).cause == WG_CAUSE_SHIFTS)
+    if (shifted_stores > 0 && wg_misalignment_of(study, family).cause == WG_MISALIGNED_BY_SHIFTS)
         wg_shift_loads(study, shifted_stores, draft);
 }
 

@@ -1,7 +1,7 @@
 #include <math.h>
 
+#include "analyzer/cures/block_shapes.h"
 #include "analyzer/cures/layouts.h"
-#include "analyzer/cures/shapes.h"
 #include "analyzer/patterns/pattern.h"
 #include "base/memory.h"
 

@@ -1,5 +1,5 @@
-/* The two tables of things to find. A pattern is a way for a warp's lanes to miss coalescing. A
- * limit is any other cause of lost time. Each row is one file of this folder, named in table.c. */
+/* A pattern is a way for a warp's lanes to miss coalescing. Each is one file of this folder, named
+ * in table.c. */
 #pragma once
 
 #include "analyzer/cures/draft.h"
@@ -20,7 +20,7 @@ enum wg_remedy {
 };
 
 struct wg_pattern {
-    const char *key, *summary;
+    const char *key, *summary; /* As in wg_finding. */
     /* Asked only of sampled global sites with excess sectors that no earlier row has claimed. */
     bool (*matches)(const struct wg_study *study, size_t site);
     /* Sets the description, the advice, and the stride or pitch. */
@@ -36,20 +36,9 @@ struct wg_pattern {
     bool maps_threads;
 };
 
-struct wg_limit {
-    /* Adds findings if the limit matters. The kernel has its coalescing findings already. */
-    void (*find)(const struct wg_study *study, struct wg_kernel_report *kernel);
-};
-
-/* In the order of matching, which is also the order of curing. Each ends in NULL. */
+/* In the order of matching, which is also the order of curing. It ends in NULL. */
 extern const struct wg_pattern *const wg_patterns[];
-extern const struct wg_limit *const wg_limits[];
 
 extern const struct wg_pattern wg_pattern_masked, wg_pattern_transposed, wg_pattern_swapped_axes,
     wg_pattern_per_thread_run, wg_pattern_struct, wg_pattern_strided, wg_pattern_misaligned,
     wg_pattern_irregular, wg_pattern_narrow_block;
-extern const struct wg_limit wg_limit_bank_conflict, wg_limit_spill, wg_limit_poor_reuse,
-    wg_limit_low_parallelism;
-
-/* Whether another block shape alone is worthwhile, with no earlier finding to fix first. */
-bool wg_shape_matters(const struct wg_study *study, const struct wg_kernel_report *kernel);

@@ -34,9 +34,9 @@ static enum wg_remedy explain(const struct wg_study *study, const struct wg_grou
                                      group->accesses, finding->pitch_bytes);
     finding->advice = wg_format(
         "If the steps of the loop are independent, give them to neighbouring lanes: let "
-        "threadIdx.x "
-        "run along the row, and loop over what it counts now. Otherwise give each run to a warp, "
-        "or store the runs interleaved, at k * threads + thread instead of thread * %.0f + k.",
+        "threadIdx.x run along the row, and loop over what it counts now. Otherwise give each run "
+        "to a warp, or store the runs interleaved, at k * threads + thread instead of thread * "
+        "%.0f + k.",
         finding->pitch_bytes / finding->element_bytes);
     if (study->is_predicted && study->prediction.waves < 0.25)
         wg_notes_add(

@@ -1,10 +1,10 @@
-#include "analyzer/cures/shapes.h"
+#include "analyzer/cures/block_shapes.h"
 
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "analyzer/cures/tiling.h"
+#include "analyzer/cures/retile.h"
 #include "base/memory.h"
 #include "model/calibration.h"
 
@@ -85,7 +85,7 @@ static void try_shape(const struct wg_study *study, const struct wg_tiling *tili
     struct wg_draft draft;
     struct wg_prediction prediction;
     wg_draft_begin(study->kernel, &draft);
-    wg_tiling_apply(tiling, candidate->shape.block, &study->calibration->device, &draft);
+    wg_retile(tiling, candidate->shape.block, &study->calibration->device, &draft);
     struct wg_error *error = wg_predict(&draft.kernel, study->calibration, &prediction, NULL);
     if (!error) {
         candidate->shape.predicted_us = prediction.time_us;
@@ -101,7 +101,7 @@ static int compare_candidates(const void *left, const void *right)
     const struct candidate *a = left, *b = right;
     if (a->shape.predicted_us != b->shape.predicted_us)
         return a->shape.predicted_us < b->shape.predicted_us ? -1 : 1;
-    return (a->preference > b->preference) - (a->preference < b->preference);
+    return WG_COMPARE(a->preference, b->preference);
 }
 
 static struct wg_ranking rank(struct candidates list, double scale)
@@ -169,7 +169,7 @@ bool wg_adopt_shape(const struct wg_study *study, const struct wg_block_shape *s
     wg_visits_clear(&visits);
     const uint32_t *block = shape->block;
     if (tiling && wg_tiling_allows(tiling, block))
-        wg_tiling_apply(tiling, block, &study->calibration->device, draft);
+        wg_retile(tiling, block, &study->calibration->device, draft);
     wg_tiling_destroy(tiling);
     return draft->is_retiled;
 }

@@ -1,7 +1,6 @@
 #include <math.h>
 
-#include "analyzer/findings/locations.h"
-#include "analyzer/patterns/pattern.h"
+#include "analyzer/limits/limit.h"
 #include "base/memory.h"
 
 static struct wg_sites find_conflicts(const struct wg_study *study, double *ways)

@@ -1,8 +1,8 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "analyzer/cures/shapes.h"
-#include "analyzer/patterns/pattern.h"
+#include "analyzer/cures/block_shapes.h"
+#include "analyzer/limits/limit.h"
 #include "base/memory.h"
 #include "base/occupancy.h"
 #include "model/calibration.h"

@@ -1,5 +1,5 @@
-#include "analyzer/cures/shapes.h"
-#include "analyzer/patterns/pattern.h"
+#include "analyzer/cures/block_shapes.h"
+#include "analyzer/limits/limit.h"
 #include "base/memory.h"
 
 static const char KEY[] = "poor-reuse";

@@ -1,0 +1,19 @@
+/* A limit is a cause of lost time other than coalescing. Each is one file of this folder, named in
+ * table.c. */
+#pragma once
+
+#include "analyzer/findings/finding.h"
+
+struct wg_limit {
+    /* Adds priced findings if the limit matters. The kernel has its coalescing findings already,
+     * and those of earlier rows. */
+    void (*find)(const struct wg_study *study, struct wg_kernel_report *kernel);
+};
+
+extern const struct wg_limit *const wg_limits[]; /* It ends in NULL. */
+
+extern const struct wg_limit wg_limit_bank_conflict, wg_limit_spill, wg_limit_poor_reuse,
+    wg_limit_low_parallelism;
+
+/* Whether another block shape alone is worthwhile, with no earlier finding to fix first. */
+bool wg_shape_matters(const struct wg_study *study, const struct wg_kernel_report *kernel);
