@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analyzer/formats/writer.h"
+#include "analyzer/formats/reporter.h"
 #include "db/profile_files.h"
 #include "model/calibration.h"
 
@@ -41,23 +41,23 @@ struct wg_blob *fuzz_part(const struct wg_profile *profile, enum fuzz_part part)
     return parts[part];
 }
 
-static void write_report(const struct wg_writer *writer, const struct wg_report *report)
+static void write_report(const struct wg_reporter *reporter, const struct wg_report *report)
 {
     WG_AUTO_FREE char *text = NULL;
     size_t size;
     FILE *out = open_memstream(&text, &size);
-    wg_error_destroy(writer->write_report(report, &(struct wg_write_options){.top = 30}, out));
+    wg_error_destroy(reporter->write_report(report, &(struct wg_write_options){.top = 30}, out));
     fclose(out);
     if (memchr(text, '\033', size))
-        fuzz_require(wg_error_create("the %s report holds an escape", writer->name));
+        fuzz_require(wg_error_create("the %s report holds an escape", reporter->name));
 }
 
 void fuzz_report(const struct wg_profile *profile)
 {
     struct wg_report *report = NULL;
     struct wg_error *error = wg_report_create(profile, NULL, &report);
-    for (const struct wg_writer *const *writer = wg_writers; !error && *writer; writer++)
-        write_report(*writer, report);
+    for (const struct wg_reporter *const *reporter = wg_reporters; !error && *reporter; reporter++)
+        write_report(*reporter, report);
     wg_error_destroy(error);
     wg_report_destroy(report);
 }

@@ -1,4 +1,4 @@
-/* What the fuzzers share. Each reads its input as a report would, and on into every writer. */
+/* What the fuzzers share. Each reads its input as a report would, and on into every format. */
 #pragma once
 
 #include <stddef.h>
