@@ -35,6 +35,7 @@ struct wg_orders {
     struct wg_filter filter;
 };
 
+/* Profiles store these, so their values are part of the profile's format. */
 enum wg_target_flag {
     WG_TARGET_IN_GRAPH = 1,      /* `ordinal` counts graph nodes, not direct launches. */
     WG_TARGET_SHARED = 2,        /* Trace shared memory and barriers too. */

@@ -20,7 +20,8 @@ from pathlib import Path
 WARPGAUGE = os.environ["WARPGAUGE"]
 FIXTURES = Path(__file__).resolve().parent / "fixtures"
 PROFILE, STORE = FIXTURES / "format1.wgp", FIXTURES / "format1-calibration.db"
-DOCS = Path(__file__).resolve().parents[2] / "docs" / "file-formats.md"
+ROOT = Path(__file__).resolve().parents[2]
+DOCS, SCHEMA = ROOT / "docs" / "file-formats.md", ROOT / "db" / "schema.sql"
 FORMATS = ("text", "json", "csv", "html", "sarif", "timeline")
 
 
@@ -53,6 +54,12 @@ class Format1(unittest.TestCase):
     def test_the_calibration(self):
         shown = warpgauge("calibrate", "--show", "--calibration", STORE)
         self.assertIn(b"H100", shown.stdout, shown.stderr)
+
+    def test_the_schema_is_still_that_of_format_1(self):
+        listing = "SELECT name, sql FROM sqlite_master WHERE name NOT LIKE '%calibration%'"
+        with closing(sqlite3.connect(":memory:")) as db:
+            db.executescript(SCHEMA.read_text())
+            self.assertEqual(dict(db.execute(listing)), dict(query(PROFILE, listing)))
 
     def test_the_views_work_and_are_documented(self):
         (kernel,) = query(PROFILE, "SELECT * FROM kernel")
