@@ -4,8 +4,10 @@
 #include "base/rank.h"
 #include "base/terminal.h"
 #include "cli/command.h"
+#include "cli/profile/calibrations.h"
 #include "cli/profile/options.h"
 #include "cli/profile/output_name.h"
+#include "cli/profile/signals.h"
 #include "cli/report/short.h"
 #include "db/profile.h"
 
@@ -48,7 +50,7 @@ static struct wg_error *finish_profile(const struct wg_profile_options *options,
     struct wg_error *error =
         options->skips_calibration
             ? NULL
-            : wg_session_add_calibrations(path, options->calibration_store, !is_interrupted);
+            : wg_profile_add_calibrations(path, options->calibration_store, !is_interrupted);
     bool reports = !options->is_quiet && !is_interrupted && wg_job_size() == 1 && !error;
     struct wg_error *unread = print_summary(path, !reports);
     if (error) {
@@ -70,19 +72,12 @@ static int profile(void *context)
     return outcome.status ? outcome.status : own_status;
 }
 
-static int refuse(const char *command, struct wg_error *error)
-{
-    int status = wg_command_misused(command, error->message[0] ? "%s" : NULL, error->message);
-    wg_error_destroy(error);
-    return status;
-}
-
 static int run(int argc, char **argv)
 {
     struct wg_profile_options options;
     struct wg_error *error = wg_profile_options_parse(argc, argv, &options);
     if (error)
-        return refuse(argv[0], error);
+        return wg_command_refuse(argv[0], error);
     if (options.wants_help) {
         fputs(wg_profile_help, stdout);
         return WG_EXIT_SUCCESS;
@@ -93,7 +88,7 @@ static int run(int argc, char **argv)
                                        : wg_format("warpgauge-%%i.wgp");
     error = wg_expand_output_name(options.output ? options.output : usual, &path);
     if (error)
-        return refuse(argv[0], error);
+        return wg_command_refuse(argv[0], error);
     options.session.path = path;
     if (is_rank && options.session.passes == WG_BOTH_PASSES) {
         options.session.passes = WG_CUPTI_PASS_ONLY;

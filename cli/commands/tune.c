@@ -2,7 +2,9 @@
 #include "base/memory.h"
 #include "base/terminal.h"
 #include "cli/command.h"
+#include "cli/profile/calibrations.h"
 #include "cli/profile/session.h"
+#include "cli/profile/signals.h"
 #include "cli/report/analysis.h"
 #include "cli/report/output.h"
 #include "cli/tune/journal.h"
@@ -53,7 +55,7 @@ static struct wg_error *run_trial(void *context, double timeout_s, struct wg_tri
 static struct wg_error *analyse(const struct tuner *tuner, const char *path,
                                 struct wg_analysis *analysis)
 {
-    WG_TRY(wg_session_add_calibrations(path, tuner->runner.options->calibration_store, true));
+    WG_TRY(wg_profile_add_calibrations(path, tuner->runner.options->calibration_store, true));
     WG_TRY(wg_analysis_open(analysis, &path, 1, &(struct wg_card){0}));
     return wg_analysis_run(analysis, NULL);
 }

@@ -1,6 +1,8 @@
+#include "cli/profile/calibrations.h"
+
 #include "base/memory.h"
 #include "cli/calibrating.h"
-#include "cli/profile/session.h"
+#include "cli/profile/signals.h"
 #include "db/calibration.h"
 #include "db/plan.h"
 
@@ -21,7 +23,7 @@ static struct wg_error *add_calibration(const char *path, const char *store,
     return error;
 }
 
-struct wg_error *wg_session_add_calibrations(const char *path, const char *store, bool may_measure)
+struct wg_error *wg_profile_add_calibrations(const char *path, const char *store, bool may_measure)
 {
     WG_AUTO_FREE char *default_store = store ? NULL : wg_calibration_default_path();
     struct wg_plan plan;

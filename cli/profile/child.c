@@ -11,62 +11,9 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "cli/profile/signals.h"
 
-enum { GRACE_S = 3, POLL_NS = 10000000, SIGNAL_STATUS = 128, CANNOT_EXECUTE = 127 };
-
-static sigset_t held, original_mask;
-static int hold_depth;
-
-void wg_signals_hold(void)
-{
-    static const int stops[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-    if (hold_depth++ > 0)
-        return;
-    sigemptyset(&held);
-    for (size_t i = 0; i < WG_COUNT(stops); i++) {
-        struct sigaction action;
-        if (sigaction(stops[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN) /* nohup */
-            sigaddset(&held, stops[i]);
-    }
-    sigaddset(&held, WG_ORPHANED_SIGNAL);
-    sigaddset(&held, SIGCHLD);
-    signal(SIGCHLD, SIG_DFL);
-    sigset_t blocked = held;
-    sigaddset(&blocked, SIGXFSZ); /* So that a write past the limit fails like any other. */
-    pthread_sigmask(SIG_BLOCK, &blocked, &original_mask);
-}
-
-void wg_signals_release(void)
-{
-    if (--hold_depth > 0)
-        return;
-    sigset_t mask = original_mask;
-    sigaddset(&mask, SIGXFSZ);
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
-}
-
-/* 0 if none came in time. */
-static int await_signal(long timeout_ns, bool *is_from_terminal)
-{
-    siginfo_t info;
-    int number = sigtimedwait(&held, &info, &(struct timespec){0, timeout_ns});
-    *is_from_terminal = number > 0 && info.si_code == SI_KERNEL;
-    return number < 0 ? 0 : number;
-}
-
-int wg_signals_pending(void)
-{
-    bool is_from_terminal;
-    int number, stop = 0;
-    while ((number = await_signal(0, &is_from_terminal)))
-        stop = number == SIGCHLD ? stop : number;
-    return stop;
-}
-
-static int shell_status(int status)
-{
-    return WIFSIGNALED(status) ? SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
-}
+enum { GRACE_S = 3, POLL_NS = 10000000, CANNOT_EXECUTE = 127 };
 
 static pid_t parent_of(const char *process)
 {
@@ -138,9 +85,7 @@ static void execute(const struct wg_child *child, char *const *environment, int 
         dup2(nowhere, STDOUT_FILENO);
         dup2(nowhere, STDERR_FILENO);
     }
-    sigset_t mask = original_mask;
-    sigdelset(&mask, SIGXFSZ);
-    sigprocmask(SIG_SETMASK, &mask, NULL);
+    wg_signals_restore();
     execvpe(child->argv[0], child->argv, environment);
     int cause = errno;
     _exit(write(error_pipe, &cause, sizeof cause) < 0 ? EXIT_FAILURE : CANNOT_EXECUTE);
@@ -174,14 +119,13 @@ static bool supervise(const struct wg_child *child, pid_t pid, int *status,
 {
     double start_s = wg_clock_s();
     while (waitpid(pid, status, WNOHANG) == 0) {
-        bool is_from_terminal; /* Then the program has had it too. */
-        int number = await_signal(POLL_NS, &is_from_terminal);
-        if (number && number != SIGCHLD)
-            outcome->interruption = number;
-        if (number == WG_ORPHANED_SIGNAL)
+        struct wg_signal came = wg_signals_await(POLL_NS);
+        if (came.asks_to_stop)
+            outcome->interruption = came.number;
+        if (came.number == WG_ORPHANED_SIGNAL)
             return true;
-        if (number && number != SIGCHLD && !is_from_terminal)
-            kill(pid, number);
+        if (came.is_for_program)
+            kill(pid, came.number);
         if (child->timeout_s > 0 && wg_clock_s() - start_s > child->timeout_s)
             outcome->ending = WG_ENDED_TIMEOUT;
         else if (child->is_done && child->is_done(child->context))
@@ -204,29 +148,9 @@ struct wg_error *wg_child_run(const struct wg_child *child, struct wg_outcome *o
     outcome->interruption = outcome->interruption ? outcome->interruption : late_signal;
     if (is_running || outcome->interruption || WIFSIGNALED(status))
         end_descendants(pid, &status);
-    outcome->status = outcome->ending == WG_ENDED_DONE ? 0 : shell_status(status);
+    outcome->status = outcome->ending == WG_ENDED_DONE ? 0 : wg_shell_status(status);
     outcome->signal =
         outcome->ending != WG_ENDED_DONE && WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     outcome->wall_s = wg_clock_s() - start_s;
     return NULL;
-}
-
-int wg_run_guarded(int (*work)(void *context), void *context)
-{
-    wg_signals_hold();
-    pid_t worker = fork();
-    if (worker <= 0) {
-        if (worker == 0)
-            prctl(PR_SET_PDEATHSIG, WG_ORPHANED_SIGNAL);
-        wg_signals_release();
-        return work(context);
-    }
-    int status = 0;
-    while (waitpid(worker, &status, WNOHANG) == 0) {
-        siginfo_t info;
-        int number = sigwaitinfo(&held, &info);
-        if (number > 0 && number != SIGCHLD && info.si_code != SI_KERNEL)
-            kill(worker, number);
-    }
-    return shell_status(status);
 }

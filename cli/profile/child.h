@@ -2,13 +2,9 @@
  */
 #pragma once
 
-#include <signal.h>
 #include <stdbool.h>
 
 #include "base/error.h"
-
-/* Says that the process that the user started has died. */
-#define WG_ORPHANED_SIGNAL SIGUSR1
 
 struct wg_child {
     char *const *argv;
@@ -30,15 +26,5 @@ struct wg_outcome {
     double wall_s;
 };
 
-/* Holds back the signals that ask to stop, so that they are noticed by wg_child_run and by
- * wg_signals_pending instead. Calls may nest. */
-void wg_signals_hold(void);
-void wg_signals_release(void);
-int wg_signals_pending(void);
-
 /* Fails only if the program cannot be started. Needs the signals held. */
 struct wg_error *wg_child_run(const struct wg_child *child, struct wg_outcome *outcome);
-
-/* Runs `work` in a second process and returns its result. SIGKILL to this one then still leaves
- * somebody to end the program and to save the profile. */
-int wg_run_guarded(int (*work)(void *context), void *context);

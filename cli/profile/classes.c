@@ -13,6 +13,9 @@ struct gap {
 };
 static const struct gap repeated_gap = {1.15, 4000}, single_gap = {2, 10000};
 
+/* Slow single launches that take less of a shape's time than this get no class of their own. */
+static const double outlier_share = 0.05;
+
 struct timed {
     uint32_t variant;
     double ns;
@@ -92,7 +95,7 @@ static uint32_t assign_parts(struct variant *variants, size_t count, double wide
     uint32_t part = 0;
     for (size_t i = 0, first = 0; i < count; i++) {
         bool are_repeated = variants[i].launches > 1 && variants[first].launches > 1;
-        bool are_outliers = !are_repeated && remaining_ns < 0.05 * total_ns;
+        bool are_outliers = !are_repeated && remaining_ns < outlier_share * total_ns;
         if (!are_outliers && is_past(are_repeated ? repeated_gap : single_gap, widening,
                                      variants[first].median_ns, variants[i].median_ns)) {
             first = i;

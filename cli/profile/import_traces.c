@@ -11,7 +11,7 @@ struct outcome {
 struct import {
     const struct wg_plan *plan;
     struct outcome **outcomes; /* By class; NULL where there is no trace. */
-    struct wg_map *reasons;    /* Texts, by shape. */
+    struct wg_map *reasons;    /* By shape, a pointer to the latest text. */
     struct wg_notes failures;
 };
 
@@ -31,10 +31,21 @@ static void keep_text(struct import *import, const struct wg_record *record)
 {
     WG_AUTO_FREE char *text = wg_record_text(record);
     const struct wg_spool_note *note = record->head;
-    if (record->type == WG_RECORD_FAILURE)
+    if (record->type == WG_RECORD_FAILURE) {
         wg_notes_add(&import->failures, "The trace pass failed: %s.", text);
-    else if (!wg_map_find(import->reasons, note->shape))
-        wg_map_add(&import->reasons, note->shape, wg_format("%s", text));
+        return;
+    }
+    char **reason = wg_map_find(import->reasons, note->shape);
+    if (!reason)
+        wg_map_add(&import->reasons, note->shape, reason = wg_allocate(1, sizeof *reason));
+    free(*reason);
+    *reason = wg_format("%s", text);
+}
+
+static void destroy_reason(void *reason)
+{
+    free(*(char **)reason);
+    free(reason);
 }
 
 static struct wg_error *read_file(struct import *import, struct wg_span file)
@@ -62,22 +73,17 @@ static void write_trace(struct wg_writer *writer, uint32_t id,
                         const struct wg_traced_launch *launch)
 {
     wg_write_trace(writer, id, launch->samples, launch->context);
-    if (launch->differs_from_counts) {
+    if (launch->differs_from_counts)
         wg_write_drop_counts(writer, id);
-        wg_write_note(writer, id, WG_PASS_TRACE,
-                      "It did other work in the second run than in the first. Its time is the "
-                      "first run's, and all else is the second's.");
-    }
-    if (launch->lacks_line_sample)
-        wg_write_note(writer, id, WG_PASS_TRACE,
-                      "None of its cache lines fell in the sample, so reuse in L2 is estimated.");
+    for (size_t i = 0; i < launch->caveats.count; i++)
+        wg_write_note(writer, id, WG_PASS_TRACE, "%s", launch->caveats.items[i]);
 }
 
 /* Returns whether the second run never came to the class. */
 static bool write_class(const struct import *import, struct wg_writer *writer, uint32_t id)
 {
     const struct outcome *outcome = import->outcomes[id - 1];
-    const char *reason = wg_map_find(import->reasons, import->plan->classes[id - 1].row.shape);
+    char *const *reason = wg_map_find(import->reasons, import->plan->classes[id - 1].row.shape);
     if (outcome && !outcome->error)
         write_trace(writer, id, &outcome->launch);
     else if (outcome)
@@ -85,7 +91,7 @@ static bool write_class(const struct import *import, struct wg_writer *writer, u
                       outcome->error->message);
     else
         wg_write_note(writer, id, WG_PASS_TRACE, "%s",
-                      reason ? reason
+                      reason ? *reason
                              : "It was not traced: the second run did not repeat its launch.");
     return !outcome && !reason;
 }
@@ -136,7 +142,7 @@ struct wg_error *wg_import_traces(const char *spool_folder, const char *path,
         free(import.outcomes[i]);
     }
     free(import.outcomes);
-    wg_map_clear(&import.reasons, free);
+    wg_map_clear(&import.reasons, destroy_reason);
     wg_notes_clear(&import.failures);
     wg_spool_files_close(&spool);
     return error;

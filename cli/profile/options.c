@@ -1,11 +1,11 @@
 #include "cli/profile/options.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/memory.h"
+#include "cli/option.h"
 #include "collector/spool/pattern.h"
 
 const char wg_profile_help[] =
@@ -19,24 +19,31 @@ const char wg_profile_help[] =
     "      --pass cupti|trace  run one pass; trace extends the FILE that cupti wrote\n"
     "      --calibration FILE  use this calibration store\n"
     "      --no-calibration    record without a calibration\n"
-    "      --source-folders DIR,...  look here for sources that have moved\n"
+    "      --source-folders DIR,...\n"
+    "                          look here for sources that have moved\n"
     "      --max-traced N      trace the N classes that take most time (default 128)\n"
     "      --keep-spool DIR    keep the collectors' raw files, for a bug report\n\n"
     "Filters:\n"
     "  -k, --kernel-name NAME|regex:EXPR\n"
-    "      --kernel-name-base function|demangled|mangled   what -k is matched with\n"
+    "                          only kernels of this name\n"
+    "      --kernel-name-base function|demangled|mangled\n"
+    "                          what -k is matched with\n"
     "  -s, --launch-skip N     skip the first N launches that match\n"
     "  -c, --launch-count N    record N launches\n"
-    "      --nvtx-include EXPR only launches inside a range: NAME, OUTER/INNER/,\n"
-    "      --nvtx-exclude EXPR or outside it               DOMAIN@NAME\n"
-    "      --profile-from-start on|off   off waits for cudaProfilerStart\n"
+    "      --nvtx-include EXPR\n"
+    "                          only launches inside this NVTX range: NAME,\n"
+    "                          OUTER/INNER/ or DOMAIN@NAME\n"
+    "      --nvtx-exclude EXPR\n"
+    "                          no launches inside this range\n"
+    "      --profile-from-start on|off\n"
+    "                          off waits for cudaProfilerStart\n"
     "      --devices N,...     only these GPUs\n"
     "      --kill              end the program after -c launches, and the second run\n"
     "                          after its last trace\n\n"
     "Examples:\n"
     "  warpgauge profile -o run.wgp -- ./solver --size 256\n"
     "  warpgauge profile -k regex:stencil -s 100 -c 20 --kill -- python train.py\n"
-    "  mpirun warpgauge profile --pass cupti -o r%q{OMPI_COMM_WORLD_RANK}.wgp ./solver\n";
+    "  mpirun warpgauge profile --pass cupti -o r%q{OMPI_COMM_WORLD_RANK}.wgp ./app\n";
 
 enum {
     PASS = 256,
@@ -57,6 +64,7 @@ enum {
 static const struct option long_options[] = {
     {"output", required_argument, NULL, 'o'},
     {"force", no_argument, NULL, 'f'},
+    {"force-overwrite", no_argument, NULL, 'f'}, /* Nsight Compute's name for it. */
     {"quiet", no_argument, NULL, 'q'},
     {"help", no_argument, NULL, 'h'},
     {"pass", required_argument, NULL, PASS},
@@ -77,30 +85,6 @@ static const struct option long_options[] = {
     {"kill", optional_argument, NULL, KILL},
     {0},
 };
-
-static struct wg_error *parse_number(const char *option, const char *text, uint64_t lowest,
-                                     uint64_t highest, uint64_t *number)
-{
-    char *end;
-    errno = 0;
-    *number = strtoull(text, &end, 10);
-    if (text[0] < '0' || text[0] > '9' || *end || errno || *number < lowest || *number > highest)
-        return wg_error_create("%s takes a whole number from %llu to %llu, not '%s'", option,
-                               (unsigned long long)lowest, (unsigned long long)highest, text);
-    return NULL;
-}
-
-/* `choices` is "a|b|c". */
-static struct wg_error *parse_choice(const char *option, const char *text, const char *choices,
-                                     uint32_t *index)
-{
-    WG_AUTO_FREE char *list = wg_format("%s", choices);
-    *index = 0;
-    for (char *rest = list, *choice; (choice = strsep(&rest, "|")); ++*index)
-        if (strcmp(choice, text) == 0)
-            return NULL;
-    return wg_error_create("%s takes %s, not '%s'", option, choices, text);
-}
 
 /* -1 if the text is neither yes nor no. */
 static int truth_of(const char *text)
@@ -145,7 +129,7 @@ static struct wg_error *parse_devices(uint64_t *devices)
     WG_AUTO_FREE char *list = wg_format("%s", optarg);
     for (char *rest = list, *item; (item = strsep(&rest, ","));) {
         uint64_t ordinal;
-        WG_TRY(parse_number("--devices", item, 0, WG_MAX_DEVICES - 1, &ordinal));
+        WG_TRY(wg_option_whole("--devices", item, 0, WG_MAX_DEVICES - 1, &ordinal));
         *devices |= UINT64_C(1) << ordinal % WG_MAX_DEVICES;
     }
     return NULL;
@@ -167,12 +151,12 @@ static struct wg_error *parse_filter(int option, struct wg_filter *filter)
     case 'k':
         return wg_profile_parse_pattern("-k", optarg, filter->kernel);
     case NAME_BASE:
-        return parse_choice("--kernel-name-base", optarg, "function|demangled|mangled",
-                            &filter->name_base);
+        return wg_option_choice("--kernel-name-base", optarg, "function|demangled|mangled",
+                                &filter->name_base);
     case 's':
-        return parse_number("-s", optarg, 0, INT64_MAX, &filter->skip);
+        return wg_option_whole("-s", optarg, 0, INT64_MAX, &filter->skip);
     case 'c':
-        return parse_number("-c", optarg, 1, INT64_MAX, &filter->count);
+        return wg_option_whole("-c", optarg, 1, INT64_MAX, &filter->count);
     case NVTX: /* Nsight Compute needs it before the next two. */
         return NULL;
     case NVTX_INCLUDE:
@@ -187,7 +171,7 @@ static struct wg_error *parse_filter(int option, struct wg_filter *filter)
     case DEVICES:
         return parse_devices(&filter->devices);
     default:
-        return wg_error_create("%s", "");
+        return wg_option_unknown();
     }
 }
 
@@ -220,7 +204,7 @@ static struct wg_error *parse_option(int option, char **argv, struct wg_profile_
         options->wants_help = true;
         return NULL;
     case PASS:
-        WG_TRY(parse_choice("--pass", optarg, "cupti|trace", &choice));
+        WG_TRY(wg_option_choice("--pass", optarg, "cupti|trace", &choice));
         session->passes = choice ? WG_TRACE_PASS_ONLY : WG_CUPTI_PASS_ONLY;
         return NULL;
     case CALIBRATION:
@@ -233,7 +217,7 @@ static struct wg_error *parse_option(int option, char **argv, struct wg_profile_
         session->source_folders = optarg;
         return check_folders();
     case MAX_TRACED:
-        return parse_number("--max-traced", optarg, 1, WG_MAX_TARGETS, &session->max_traced);
+        return wg_option_whole("--max-traced", optarg, 1, WG_MAX_TARGETS, &session->max_traced);
     case KEEP_SPOOL:
         session->spool_folder = optarg;
         return NULL;

@@ -9,6 +9,7 @@
 #include "cli/profile/import.h"
 #include "cli/profile/input.h"
 #include "cli/profile/pass.h"
+#include "cli/profile/signals.h"
 #include "microbench/gpu.h"
 
 /* The second run is ended if it takes this much longer than tracing can explain. */
@@ -45,6 +46,12 @@ char *wg_command_line(char *const *argv)
     return line;
 }
 
+/* For a run that shares stdin with no other. */
+static int plain_input(const struct state *state)
+{
+    return state->session->is_detached ? state->nothing : STDIN_FILENO;
+}
+
 static char *describe_first_ending(const struct wg_outcome *outcome)
 {
     if (outcome->ending == WG_ENDED_TIMEOUT)
@@ -71,9 +78,7 @@ static struct wg_error *run_first_pass(struct state *state)
     orders->will_kill = session->kills && session->filter.count > 0;
     struct wg_child child = {session->argv, .discards_output = session->is_detached,
                              .timeout_s = session->timeout_s};
-    child.input = state->input           ? wg_input_first(state->input)
-                  : session->is_detached ? state->nothing
-                                         : STDIN_FILENO;
+    child.input = state->input ? wg_input_first(state->input) : plain_input(state);
     WG_TRY(wg_pass_execute(&state->first, NULL, child, state->outcome));
     WG_AUTO_FREE char *command = wg_command_line(session->argv);
     WG_AUTO_FREE char *ending = describe_first_ending(state->outcome);
@@ -111,9 +116,7 @@ static struct wg_error *trace(struct state *state, const struct wg_plan *plan)
     const struct wg_session *session = state->session;
     bool is_alone = session->passes == WG_TRACE_PASS_ONLY;
     struct wg_child child = {session->argv, .discards_output = !is_alone || session->is_detached};
-    child.input = state->input           ? wg_input_second(state->input)
-                  : session->is_detached ? state->nothing
-                                         : STDIN_FILENO;
+    child.input = state->input ? wg_input_second(state->input) : plain_input(state);
     if (child.input < 0) {
         say(state, "stdin could not be kept, so the program is not run again");
         return NULL;
@@ -148,7 +151,7 @@ static bool was_stopped(struct wg_outcome *outcome)
 {
     if (!outcome->interruption)
         outcome->interruption = wg_signals_pending();
-    int number = outcome->signal ? outcome->signal : outcome->status - 128;
+    int number = outcome->signal ? outcome->signal : outcome->status - WG_SIGNAL_STATUS;
     return outcome->interruption || outcome->ending == WG_ENDED_TIMEOUT || number == SIGKILL ||
            number == SIGTERM || number == SIGINT || number == SIGHUP || number == SIGQUIT;
 }

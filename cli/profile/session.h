@@ -1,6 +1,8 @@
 /* Profiling a program: the passes in turn, each saved as soon as it has run. */
 #pragma once
 
+#include <stddef.h>
+
 #include "cli/profile/child.h"
 #include "collector/spool/orders.h"
 
@@ -25,10 +27,6 @@ struct wg_session {
 /* *outcome is the first run's, and is set even on failure; its `interruption` is any run's. On
  * success there is a profile, although the program may have failed. */
 struct wg_error *wg_session_run(const struct wg_session *session, struct wg_outcome *outcome);
-
-/* Puts a calibration for each of the profile's GPUs into it, from `store` or if that is NULL the
- * default one. With `may_measure`, GPUs that have none are calibrated first. */
-struct wg_error *wg_session_add_calibrations(const char *path, const char *store, bool may_measure);
 
 /* The words as a shell would take them. The caller frees the line. */
 char *wg_command_line(char *const *argv);

@@ -5,6 +5,15 @@
 #include "base/memory.h"
 #include "db/packing.h"
 
+/* Whatever a collector may record, a profile can hold. */
+_Static_assert((int)WG_MAX_ARGUMENTS <= WG_LIMIT_ARGUMENTS, "too many arguments");
+_Static_assert((int)WG_MAX_ARGUMENT_BYTES <= WG_LIMIT_ARGUMENT_BYTES, "too many argument bytes");
+_Static_assert((int)WG_MAX_SITE_SLOTS <= WG_LIMIT_SITES, "too many sites");
+_Static_assert((int)WG_TOUCH_BUDGET <= WG_LIMIT_TOUCHES, "too many touches");
+_Static_assert(WG_MAX_SAMPLED_BLOCKS *WG_LANES <= WG_LIMIT_WARPS, "too many warps");
+
+static const double tolerated_difference = 0.1; /* Between the sectors of the two passes. */
+
 static uint32_t class_of(const struct wg_plan *plan, const struct wg_spool_operation *operation)
 {
     uint32_t id = 0;
@@ -50,6 +59,13 @@ static void add_region(struct wg_recording *recording, const struct wg_record *r
                            record->tail.size ? wg_record_text(record) : NULL};
 }
 
+static void add_caveat(struct wg_notes *caveats, const struct wg_record *record)
+{
+    WG_AUTO_FREE char *text = wg_record_text(record);
+    if (caveats->count < WG_LIMIT_NOTES_EACH)
+        wg_notes_add(caveats, "%s", text);
+}
+
 void wg_traced_launch_add(struct wg_traced_launch *launch, const struct wg_plan *plan,
                           const struct wg_record *record)
 {
@@ -68,6 +84,8 @@ void wg_traced_launch_add(struct wg_traced_launch *launch, const struct wg_plan 
         add_operation(launch, plan, record);
     else if (record->type == WG_RECORD_REGION)
         add_region(&launch->recording, record);
+    else if (record->type == WG_RECORD_CAVEAT)
+        add_caveat(&launch->caveats, record);
     else if (record->type == WG_RECORD_TRACE)
         raw->head = record->head;
 }
@@ -93,7 +111,7 @@ static bool differs_from_counts(const struct wg_recording *recording)
             counted += (double)count->sectors;
         }
     }
-    return fabs(traced - counted) > 0.1 * counted;
+    return fabs(traced - counted) > tolerated_difference * counted;
 }
 
 static bool lacks_line_sample(const struct wg_trace *trace)
@@ -114,7 +132,12 @@ struct wg_error *wg_traced_launch_pack(struct wg_traced_launch *launch,
     if (class->counts.size > 0)
         WG_TRY(wg_counts_unpack(class->counts, recording));
     launch->differs_from_counts = recording->counts && differs_from_counts(recording);
-    launch->lacks_line_sample = lacks_line_sample(&recording->trace);
+    if (launch->differs_from_counts)
+        wg_notes_add(&launch->caveats, "It did other work in the second run than in the first. Its "
+                                       "time is the first run's, and all else is the second's.");
+    if (lacks_line_sample(&recording->trace))
+        wg_notes_add(&launch->caveats,
+                     "None of its cache lines fell in the sample, so reuse in L2 is estimated.");
     if (recording->regions)
         qsort(recording->regions, recording->region_count, sizeof *recording->regions,
               compare_regions);
@@ -127,6 +150,7 @@ struct wg_error *wg_traced_launch_pack(struct wg_traced_launch *launch,
 void wg_traced_launch_clear(struct wg_traced_launch *launch)
 {
     wg_recording_clear(&launch->recording);
+    wg_notes_clear(&launch->caveats);
     free(launch->samples.bytes);
     free(launch->context.bytes);
     *launch = (struct wg_traced_launch){0};

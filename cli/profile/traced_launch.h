@@ -10,10 +10,11 @@ struct wg_traced_launch {
     struct wg_recording recording;
     uint32_t predecessor_classes[WG_LIMIT_PREDECESSORS];
     size_t operation_count;
+    struct wg_notes caveats; /* For the class's notes. */
 
     /* Set by wg_traced_launch_pack. */
     struct wg_blob samples, context;
-    bool differs_from_counts, lacks_line_sample;
+    bool differs_from_counts;
 };
 
 /* Takes in a record if it is part of a trace. The launch is whole once raw.head is set. */

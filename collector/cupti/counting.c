@@ -69,7 +69,7 @@ static void give_up(struct gpu *gpu, CUptiResult result)
     bool is_restricted = result == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES;
     wg_spool_note(0,
                   "Instructions were not counted, because %s (%s). Times and traces are whole, but "
-                  "predictions leave out arithmetic.",
+                  "predictions can only estimate the arithmetic.",
                   is_restricted ? "the driver keeps GPU counters for administrators"
                                 : "CUPTI refused",
                   wg_cupti_text(result));

@@ -102,6 +102,7 @@ bool wg_timing_prepare(const struct wg_call *call)
 {
     static _Thread_local char thread_identity;
     static unsigned small_streak;
+    /* The legacy stream has the same small handle on every GPU. */
     uintptr_t queue = call->stream == CU_STREAM_PER_THREAD
                           ? (uintptr_t)&thread_identity
                           : (uintptr_t)call->stream + (uintptr_t)call->binding.device * 4;

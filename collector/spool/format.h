@@ -44,7 +44,9 @@ enum wg_record_type {
     WG_RECORD_OPERATION,   /* wg_spool_operation, layout, bytes. The traced launch comes first. */
     WG_RECORD_TRACE,       /* wg_spool_trace. */
 
-    WG_RECORD_FAULT, /* Text: the error with which a kernel ended all work of its context. */
+    WG_RECORD_FAULT,  /* Text: the error with which a kernel ended all work of its context. */
+    WG_RECORD_CAVEAT, /* Text: a sentence on the trace that is being written. Also one of its parts.
+                       */
     WG_RECORD_TYPE_COUNT,
 };
 
@@ -76,12 +78,14 @@ struct wg_spool_code {
     uint32_t traits, local_bytes;
 };
 
-/* Code with one launch geometry. Its key is the same in every run. */
+/* Code with one launch geometry. Its key is the same in every run. Profiles store the key, and
+ * the variants of calls, to find launches again: another way of hashing needs another format. */
 struct wg_spool_shape {
     uint64_t key, code;
     uint32_t grid[3], block[3];
 };
 
+/* Profiles store these, so their values are part of the profile's format. */
 enum wg_launch_flag {
     WG_LAUNCH_COUNTED = 1,       /* Instrumented, so its time means nothing. */
     WG_LAUNCH_AFTER_COUNTED = 2, /* Up to a tenth slow. */

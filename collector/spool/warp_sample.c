@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 
-enum { LIST_BUDGET = 1500, SHORTEST_CAP = 8, NEIGHBOUR_CAP = 128, FEW_LATE_EXAMPLES = 4 };
+enum { LIST_BUDGET = 1500, SHORTEST_CAP = 8, FEW_LATE_EXAMPLES = 4 };
 
 struct sample {
     const struct wg_sampled_block *blocks;
@@ -133,7 +133,7 @@ static void select_warp(struct selection *selection, size_t index, uint32_t run)
     uint32_t cap = MIN(block->request_cap, selection->extent.request_cap);
     uint32_t total = sample->warp_totals[index], first = trace->request_count;
     if (run == WG_NEIGHBOUR_RUN)
-        cap = MIN(cap, NEIGHBOUR_CAP);
+        cap = MIN(cap, WG_NEIGHBOUR_CAP);
     else
         selection->wanted += MIN(total, selection->extent.request_cap);
     for (size_t i = sample->warp_starts[index]; i < sample->warp_starts[index + 1]; i++) {

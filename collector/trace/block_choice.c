@@ -4,7 +4,7 @@
 
 #include "base/occupancy.h"
 
-enum { SHORTEST_CAP = 256, LONGEST_CAP = 2048, NEIGHBOUR_CAP = 128, MAX_RESIDENT = 48 };
+enum { SHORTEST_CAP = 256, LONGEST_CAP = 2048, MAX_RESIDENT = 48 };
 
 /* Where each run lies in the grid. The later ones are dropped first. */
 static const double run_centres[WG_RUNS] = {0.5, 0.2, 0.8, 0.35};
@@ -72,7 +72,7 @@ static void add_neighbours(struct wg_block_choice *choice, const uint32_t grid[3
             continue;
         uint64_t block =
             origin / step % grid[axis] + 1 < grid[axis] ? origin + step : origin - step;
-        add(choice, (struct wg_sampled_block){block, WG_NEIGHBOUR_RUN, NEIGHBOUR_CAP, 0, true});
+        add(choice, (struct wg_sampled_block){block, WG_NEIGHBOUR_RUN, WG_NEIGHBOUR_CAP, 0, true});
         find(choice, block)->is_neighbour = true;
     }
 }

@@ -60,6 +60,16 @@ class Signals(Bench):
     def test_kill_warpgauge(self):
         self.stop(signal.SIGKILL, "warpgauge")
 
+    def test_a_request_for_a_checkpoint_only_reaches_the_program(self):
+        script = 'trap "echo saved; touch go" USR1; echo ready; '
+        script += 'until [ -e go ]; do sleep 0.01; done; "$@"'
+        process = self.start([*self.profiler(), "sh", "-c", script, "sh", *self.program("solve=4")])
+        process.stdout.readline()
+        process.send_signal(signal.SIGUSR1)
+        stdout, stderr = process.communicate(timeout=60)
+        self.assertEqual((process.returncode, stdout), (0, "saved\nsolve 4\n"), stderr)
+        self.assertEqual(self.summary(), [("solve", 4, "traced")])
+
 
 class FullDisk(Bench):
     def test_the_earlier_profile_stays(self):
