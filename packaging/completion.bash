@@ -1,4 +1,4 @@
-# Bash completion for warpgauge. Commands and options are read from --help, so they cannot go stale.
+# Bash completion for warpgauge. The names of commands and options are read from --help.
 
 _warpgauge_words() {
     mapfile -t COMPREPLY < <(compgen -W "$1" -- "$2")
@@ -13,7 +13,7 @@ _warpgauge_profiles() {
 _warpgauge() {
     local program=${COMP_WORDS[0]/#\~/$HOME} command=${COMP_WORDS[1]} word=$2 previous=$3
     COMPREPLY=()
-    if ((COMP_CWORD == 1)); then
+    if ((COMP_CWORD == 1)) || [[ $command:$COMP_CWORD == help:2 ]]; then
         _warpgauge_words "--help --version $("$program" --help 2>/dev/null |
             sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p')" "$word"
         return
@@ -27,6 +27,7 @@ _warpgauge() {
     diff:--format:*) _warpgauge_words "text json html" "$word" ;;
     tune:--format:*) _warpgauge_words "text json" "$word" ;;
     *:--gpu:*) _warpgauge_words "h100 h200" "$word" ;;
+    *:--kernel-name-base:*) _warpgauge_words "function demangled mangled" "$word" ;;
     *:--pass:*) _warpgauge_words "cupti trace" "$word" ;;
     *:--profile-from-start:*) _warpgauge_words "on off" "$word" ;;
     *:-*:-* | *:[!-]*:-*)
