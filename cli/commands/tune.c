@@ -107,6 +107,8 @@ static struct wg_error *search(struct tuner *tuner)
     if (tuner->trials.count)
         show(tuner, "Resuming after %zu run%s in %s", tuner->trials.count,
              wg_plural(tuner->trials.count), tuner->runner.stem);
+    else if (tuner->runner.options->resumes)
+        show(tuner, "Nothing to resume in %s, so starting afresh", tuner->runner.stem);
     wg_signals_hold();
     struct wg_error *error = wg_tuning_run(&tuning, &tuner->trials);
     wg_signals_release();

@@ -112,8 +112,8 @@ struct wg_explanation wg_explain(const struct wg_report *baseline, const struct 
 {
     struct wg_explanation explanation = {totals_of(baseline), totals_of(winner), {0}};
     if (!explanation.baseline.is_predicted || !explanation.winner.is_predicted) {
-        wg_notes_add(&explanation.sentences,
-                     "The model could not predict every kernel; 'warpgauge profile' says why.");
+        wg_notes_add(&explanation.sentences, "The model could not predict every kernel; 'warpgauge "
+                                             "report' on the two profiles says why.");
         return explanation;
     }
     explain_bound(&explanation);

@@ -18,6 +18,7 @@ struct wg_journal {
     char *path;
     FILE *file;
     const struct wg_domain *domain;
+    bool is_needless; /* We made the file, and it has no trial yet. */
 };
 
 static json_t *heading_of(const struct wg_journal_subject *subject)
@@ -59,6 +60,7 @@ static struct wg_error *append_line(struct wg_journal *journal, const json_t *js
 struct wg_error *wg_journal_append(struct wg_journal *journal, const struct wg_trial *trial)
 {
     json_auto_t *entry = wg_journal_entry(journal->domain, trial);
+    journal->is_needless = false;
     return append_line(journal, entry);
 }
 
@@ -87,11 +89,9 @@ static bool find_configuration(const struct wg_domain *domain, const json_t *val
     return true;
 }
 
-/* False if the line is not a trial. */
-static bool take_entry(const struct wg_domain *domain, const char *line, bool *is_known,
-                       struct wg_trials *trials)
+static struct wg_error *take_entry(const struct wg_domain *domain, const json_t *entry,
+                                   bool *is_known, struct wg_trials *trials)
 {
-    json_auto_t *entry = json_loads(line, 0, NULL);
     const json_t *values = json_object_get(entry, "values");
     const char *failure = json_string_value(json_object_get(entry, "failure"));
     struct wg_trial trial = {
@@ -100,14 +100,15 @@ static bool take_entry(const struct wg_domain *domain, const char *line, bool *i
         .wall_s = json_number_value(json_object_get(entry, "wall_s")),
     };
     if (!json_is_object(values) || trial.gpu_us <= 0)
-        return false;
+        return wg_error_create(
+            "a trial needs \"values\", and a \"failure\" or a \"gpu_us\" above 0");
     if (find_configuration(domain, values, &trial.configuration) &&
         !is_known[trial.configuration]) {
         is_known[trial.configuration] = true;
         trial.failure = failure ? wg_format("%s", failure) : NULL;
         *WG_APPEND(trials->items, trials->count) = trial;
     }
-    return true;
+    return NULL;
 }
 
 static struct wg_error *cut_at(struct wg_journal *journal, long offset)
@@ -118,39 +119,57 @@ static struct wg_error *cut_at(struct wg_journal *journal, long offset)
     return NULL;
 }
 
+static struct wg_error *start_afresh(struct wg_journal *journal, const json_t *heading)
+{
+    WG_TRY(cut_at(journal, 0));
+    return append_line(journal, heading);
+}
+
+/* Some editors leave the last line without its end. */
+static struct wg_error *end_last_line(struct wg_journal *journal)
+{
+    bool is_ended = fseek(journal->file, -1, SEEK_END) == 0 && fgetc(journal->file) == '\n';
+    if (fseek(journal->file, 0, SEEK_END) != 0 || (!is_ended && fputc('\n', journal->file) == EOF))
+        return wg_error_from_errno("cannot write %s", journal->path);
+    return NULL;
+}
+
 static struct wg_error *read_trials(struct wg_journal *journal, struct wg_trials *trials)
 {
     WG_AUTO_FREE bool *is_known = wg_allocate(wg_domain_size(journal->domain), sizeof *is_known);
     WG_AUTO_FREE char *line = wg_allocate(MOST_LINE_BYTES, 1);
-    long end = ftell(journal->file);
-    /* A last line without its end was cut off by a kill or a full disk. */
-    for (size_t number = 2; fgets(line, MOST_LINE_BYTES, journal->file) && !feof(journal->file);
-         number++) {
-        if (!take_entry(journal->domain, line, is_known, trials))
-            return wg_error_create("line %zu of %s is damaged", number, journal->path);
-        end = ftell(journal->file);
+    for (size_t number = 2;; number++) {
+        long offset = ftell(journal->file);
+        if (!fgets(line, MOST_LINE_BYTES, journal->file))
+            return end_last_line(journal);
+        if (!line[strspn(line, " \t\r\n")])
+            continue;
+        json_error_t fault;
+        json_auto_t *entry = json_loads(line, 0, &fault);
+        /* Half a line at the very end was cut off by a kill or a full disk. */
+        if (!entry && feof(journal->file))
+            return cut_at(journal, offset);
+        WG_TRY(wg_error_wrap(entry ? take_entry(journal->domain, entry, is_known, trials)
+                                   : wg_error_create("%s", fault.text),
+                             "line %zu of %s is damaged", number, journal->path));
     }
-    return cut_at(journal, end);
 }
 
 static struct wg_error *start(struct wg_journal *journal, enum wg_journal_mode mode,
                               const json_t *heading, struct wg_trials *trials)
 {
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
     WG_AUTO_FREE char *line = wg_allocate(MOST_LINE_BYTES, 1);
-    if (!fgets(line, MOST_LINE_BYTES, journal->file)) {
-        WG_TRY(cut_at(journal, 0));
-        return append_line(journal, heading);
-    }
-    json_auto_t *found = json_loads(line, 0, NULL);
+    if (!fgets(line, MOST_LINE_BYTES, journal->file))
+        return start_afresh(journal, heading);
+    json_auto_t *found = json_loads(line + strspn(line, byte_order_mark), 0, NULL);
     if (!json_object_get(found, "warpgauge_tune"))
         return wg_error_create("%s is not a journal of 'warpgauge tune'", journal->path);
     if (mode == WG_JOURNAL_CREATE)
         return wg_error_create("%s exists; add --resume to go on, or -f to start again",
                                journal->path);
-    if (mode == WG_JOURNAL_REPLACE) {
-        WG_TRY(cut_at(journal, 0));
-        return append_line(journal, heading);
-    }
+    if (mode == WG_JOURNAL_REPLACE)
+        return start_afresh(journal, heading);
     if (!json_equal(found, heading))
         return wg_error_create("%s is the journal of another command, kernel filter or release",
                                journal->path);
@@ -159,6 +178,7 @@ static struct wg_error *start(struct wg_journal *journal, enum wg_journal_mode m
 
 static struct wg_error *open_locked(struct wg_journal *journal)
 {
+    bool is_new = access(journal->path, F_OK) != 0;
     journal->file = fopen(journal->path, "a+e");
     if (!journal->file)
         return wg_error_from_errno("cannot open %s", journal->path);
@@ -167,6 +187,7 @@ static struct wg_error *open_locked(struct wg_journal *journal)
         return wg_error_create("%s is not a regular file", journal->path);
     if (flock(fileno(journal->file), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return wg_error_create("another 'warpgauge tune' is using %s", journal->path);
+    journal->is_needless = is_new;
     return NULL;
 }
 
@@ -191,6 +212,8 @@ void wg_journal_close(struct wg_journal *journal)
 {
     if (!journal)
         return;
+    if (journal->is_needless)
+        unlink(journal->path);
     if (journal->file)
         fclose(journal->file);
     free(journal->path);

@@ -26,7 +26,9 @@ char *wg_journal_default_path(const struct wg_journal_subject *subject);
 struct wg_error *wg_journal_open(const char *path, enum wg_journal_mode mode,
                                  const struct wg_journal_subject *subject, struct wg_trials *trials,
                                  struct wg_journal **journal);
-void wg_journal_close(struct wg_journal *journal); /* Accepts NULL. */
+
+/* Removes a new file that got no trial. Accepts NULL. */
+void wg_journal_close(struct wg_journal *journal);
 
 struct wg_error *wg_journal_append(struct wg_journal *journal, const struct wg_trial *trial);
 

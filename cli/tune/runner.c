@@ -70,8 +70,9 @@ static struct wg_error *read_time(const char *path, struct wg_trial *trial)
     if (is_whole && total_ns > 0)
         trial->gpu_us = total_ns / 1e3;
     else
-        trial->failure = wg_format("not every launch was timed. %s",
-                                   profile->notes.count ? profile->notes.items[0] : "");
+        trial->failure =
+            wg_format("not every launch was timed%s%s", profile->notes.count ? ". " : "",
+                      profile->notes.count ? profile->notes.items[0] : "");
     wg_profile_close(profile);
     return NULL;
 }

@@ -64,6 +64,21 @@ class Journals(InFolder):
         self.assertEqual(self.resume().returncode, 0)
         self.assertEqual(self.journal.read_text(), self.saved)
 
+    def test_a_journal_that_an_editor_saved_keeps_every_trial(self):
+        for text in (
+            self.saved.rstrip(),
+            self.saved.replace("\n", "\n \n"),
+            "\ufeff" + self.saved.replace("\n", "\r\n"),
+        ):
+            self.journal.write_bytes(text.encode())
+            self.assertEqual(len(json.loads(self.resume("--format", "json").stdout)["trials"]), 4)
+            self.assertEqual(self.journal.read_bytes(), text.removesuffix("\n").encode() + b"\n")
+
+    def test_a_tuning_that_cannot_start_leaves_no_journal(self):
+        self.journal.unlink()
+        self.assert_fails(1, "Nothing to resume", self.resume())
+        self.assertFalse(self.journal.exists())
+
     def test_a_journal_is_not_lost_by_mistake(self):
         self.assert_fails(1, "add --resume", self.tune("-p", "n=1", *HEADING["command"]))
         self.assert_fails(1, "another command", self.resume("-k", "step"))

@@ -1,13 +1,8 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
 #include <string.h>
 
-#include <cmocka.h>
-
-#include "base/memory.h"
 #include "cli/tune/domain.h"
 #include "cli/tune/features.h"
+#include "tests/base/testing.h"
 
 static void assert_refused(struct wg_error *error, const char *cause)
 {
@@ -16,9 +11,8 @@ static void assert_refused(struct wg_error *error, const char *cause)
     wg_error_destroy(error);
 }
 
-static void bad_parameters_name_their_fault(void **state)
+UNIT(bad_parameters_name_their_fault)
 {
-    (void)state;
     WG_CLEANUP(wg_domain_clear) struct wg_domain domain = {0};
     assert_null(wg_domain_add(&domain, "a=1,2"));
     assert_refused(wg_domain_add(&domain, "b"), "NAME=V1,V2");
@@ -30,9 +24,8 @@ static void bad_parameters_name_their_fault(void **state)
     assert_int_equal(wg_domain_size(&domain), 2);
 }
 
-static void too_many_configurations_are_refused(void **state)
+UNIT(too_many_configurations_are_refused)
 {
-    (void)state;
     WG_CLEANUP(wg_domain_clear) struct wg_domain domain = {0};
     char text[] = "a=0,1,2,3,4,5,6,7,8,9";
     for (; text[0] < 'g'; text[0]++)
@@ -40,9 +33,8 @@ static void too_many_configurations_are_refused(void **state)
     assert_refused(wg_domain_add(&domain, text), "more than 1000000 configurations");
 }
 
-static void values_replace_placeholders_and_stay_text(void **state)
+UNIT(values_replace_placeholders_and_stay_text)
 {
-    (void)state;
     WG_CLEANUP(wg_domain_clear) struct wg_domain domain = {0};
     assert_null(wg_domain_add(&domain, "x=1,{xy} $(é)"));
     assert_null(wg_domain_add(&domain, "xy=7,8"));
@@ -54,9 +46,8 @@ static void values_replace_placeholders_and_stay_text(void **state)
     wg_domain_free_command(command);
 }
 
-static void varying_changes_one_parameter_only(void **state)
+UNIT(varying_changes_one_parameter_only)
 {
-    (void)state;
     WG_CLEANUP(wg_domain_clear) struct wg_domain domain = {0};
     assert_null(wg_domain_add(&domain, "a=1,2,3"));
     assert_null(wg_domain_add(&domain, "b=1"));
@@ -68,9 +59,8 @@ static void varying_changes_one_parameter_only(void **state)
     }
 }
 
-static void shapes_split_into_axes_on_a_logarithmic_scale(void **state)
+UNIT(shapes_split_into_axes_on_a_logarithmic_scale)
 {
-    (void)state;
     WG_CLEANUP(wg_domain_clear) struct wg_domain domain = {0};
     assert_null(wg_domain_add(&domain, "block=64x2,16,256x4"));
     assert_null(wg_domain_add(&domain, "pad=0,4,8"));
