@@ -1,6 +1,8 @@
 /* A subcommand is one file, cli/commands/NAME.c, that defines wg_command_NAME. */
 #pragma once
 
+#include <stddef.h>
+
 #include "base/error.h"
 
 enum { WG_EXIT_SUCCESS = 0, WG_EXIT_FAILURE = 1, WG_EXIT_USAGE = 2 };
@@ -8,7 +10,7 @@ enum { WG_EXIT_SUCCESS = 0, WG_EXIT_FAILURE = 1, WG_EXIT_USAGE = 2 };
 struct wg_command {
     const char *name;
     const char *summary; /* One line of `warpgauge --help`. */
-    int position;        /* In that list. */
+    size_t position;     /* In that list, from 0. */
     /* argv[0] is "warpgauge NAME", ready for getopt_long. Returns the exit status. */
     int (*run)(int argc, char **argv);
 };

@@ -11,15 +11,13 @@
 WG_EACH_COMMAND(DECLARE)
 static const struct wg_command *const commands[] = {WG_EACH_COMMAND(ENTRY) NULL};
 
-enum { LAST_POSITION = 9 };
-
 static void print_help(FILE *out)
 {
     fputs("Usage: warpgauge COMMAND [OPTION...]\n"
           "Finds slow memory accesses in CUDA programs, and says what each cure would save.\n\n"
           "Commands:\n",
           out);
-    for (int position = 0; position <= LAST_POSITION; position++)
+    for (size_t position = 0; position < WG_COUNT(commands); position++)
         for (const struct wg_command *const *command = commands; *command; command++)
             if ((*command)->position == position)
                 fprintf(out, "  %-10s %s\n", (*command)->name, (*command)->summary);
@@ -28,6 +26,21 @@ static void print_help(FILE *out)
           "  warpgauge report run.wgp --format html -o run.html\n\n"
           "'warpgauge COMMAND --help' explains a command; --version prints the version.\n",
           out);
+}
+
+/* `arguments` start with the command's name. */
+static int run_command(int count, char **arguments)
+{
+    for (const struct wg_command *const *command = commands; *command; command++) {
+        if (!strcmp(arguments[0], (*command)->name)) {
+            WG_AUTO_FREE char *title = wg_format("warpgauge %s", arguments[0]);
+            arguments[0] = title;
+            return (*command)->run(count, arguments);
+        }
+    }
+    if (arguments[0][0] == '-')
+        return wg_command_misused("warpgauge", "name a command before '%s'", arguments[0]);
+    return wg_command_misused("warpgauge", "there is no command '%s'", arguments[0]);
 }
 
 int main(int argc, char **argv)
@@ -39,6 +52,8 @@ int main(int argc, char **argv)
         return WG_EXIT_USAGE;
     }
     if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+        if (argc > 2 && argv[2][0] != '-')
+            return run_command(2, (char *[]){argv[2], "--help", NULL});
         print_help(stdout);
         return WG_EXIT_SUCCESS;
     }
@@ -46,12 +61,5 @@ int main(int argc, char **argv)
         puts("warpgauge " WG_VERSION);
         return WG_EXIT_SUCCESS;
     }
-    for (const struct wg_command *const *command = commands; *command; command++) {
-        if (!strcmp(argv[1], (*command)->name)) {
-            WG_AUTO_FREE char *title = wg_format("warpgauge %s", argv[1]);
-            argv[1] = title;
-            return (*command)->run(argc - 1, argv + 1);
-        }
-    }
-    return wg_command_misused("warpgauge", "there is no command '%s'", argv[1]);
+    return run_command(argc - 1, argv + 1);
 }

@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "collector/spool/pattern.h"
 
 #define DIGITS "0123456789"
 
@@ -41,6 +43,26 @@ struct wg_error *wg_option_choice(const char *option, const char *text, const ch
         if (strcmp(choice, text) == 0)
             return NULL;
     return wg_error_create("%s takes %s, not '%s'", option, choices, text);
+}
+
+struct wg_error *wg_option_pattern(const char *option, const char *text,
+                                   char pattern[WG_FILTER_BYTES])
+{
+    if (!text[0] || strlen(text) >= WG_FILTER_BYTES)
+        return wg_error_create("%s takes 1 to %d characters", option, WG_FILTER_BYTES - 1);
+    snprintf(pattern, WG_FILTER_BYTES, "%s", text);
+    const char *expression = wg_pattern_regex(text);
+    if (!expression)
+        return NULL;
+    regex_t regex;
+    int status = regcomp(&regex, expression, REG_EXTENDED | REG_NOSUB);
+    if (status == 0) {
+        regfree(&regex);
+        return NULL;
+    }
+    char cause[128];
+    regerror(status, &regex, cause, sizeof cause);
+    return wg_error_create("%s %s: %s", option, text, cause);
 }
 
 struct wg_error *wg_option_unknown(void)

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "collector/spool/orders.h"
 
 /* Decimal digits and nothing else. */
 struct wg_error *wg_option_whole(const char *option, const char *text, uint64_t lowest,
@@ -17,6 +18,10 @@ struct wg_error *wg_option_decimal(const char *option, const char *text, const c
 /* Gives the position of `text` in `choices`, which is "a|b|c". */
 struct wg_error *wg_option_choice(const char *option, const char *text, const char *choices,
                                   uint32_t *index);
+
+/* Checks `text`, a NAME or regex:EXPR, and copies it to `pattern`. */
+struct wg_error *wg_option_pattern(const char *option, const char *text,
+                                   char pattern[WG_FILTER_BYTES]);
 
 /* For an option that getopt has refused. It has said why, so the message is empty. */
 struct wg_error *wg_option_unknown(void);

@@ -6,6 +6,7 @@
 #include "analyzer/diff/match.h"
 #include "analyzer/diff/pair.h"
 #include "base/memory.h"
+#include "model/calibration.h"
 
 static double measured_total_us(const struct wg_pair *pair)
 {
@@ -72,6 +73,7 @@ static void judge_total(struct wg_diff *diff)
     if (diff->predicted_before_us == 0 || diff->predicted_after_us == 0)
         diff->predicted_before_us = diff->predicted_after_us = NAN;
     double growth = diff->predicted_after_us / diff->predicted_before_us - 1;
+    diff->is_judged |= isfinite(growth) != 0;
     if (growth > diff->tolerance)
         wg_notes_add(&diff->regressions, "The predicted time of all launches rose by %.1f%%.",
                      100 * growth);
@@ -81,15 +83,31 @@ static void judge_pairs(struct wg_diff *diff)
 {
     size_t unseen = 0;
     for (const struct wg_pair *pair = diff->pairs; pair < diff->pairs + diff->pair_count; pair++) {
-        if (pair->outcome == WG_OUTCOME_WORSE)
+        if (pair->outcome == WG_PAIR_WORSE)
             wg_notes_add(&diff->regressions, "%s: %s.", pair->after->label, pair->reason);
-        unseen += pair->outcome == WG_OUTCOME_UNKNOWN;
+        unseen += pair->outcome == WG_PAIR_UNKNOWN;
+        diff->is_judged |= pair->before && pair->after && pair->outcome != WG_PAIR_UNKNOWN;
     }
     if (unseen > 0)
         wg_notes_add(&diff->notes,
                      "%zu of %zu kernels were only timed in one profile or both, so a regression "
                      "in them would go unnoticed.",
                      unseen, diff->pair_count);
+}
+
+static void note_calibration(struct wg_diff *diff)
+{
+    const struct wg_calibration *calibration = diff->after->calibration;
+    if (!calibration) {
+        wg_notes_add(&diff->notes, "Neither profile has a calibration, so only sectors are "
+                                   "compared; give one with --calibration or --gpu.");
+        return;
+    }
+    if (diff->before->is_other_gpu || diff->after->is_other_gpu)
+        wg_notes_add(&diff->notes, "Predictions and promises are for %s.",
+                     calibration->device.name);
+    for (size_t i = 0; i < calibration->notes.count; i++)
+        wg_notes_add(&diff->notes, "Calibration: %s", calibration->notes.items[i]);
 }
 
 static void note_circumstances(struct wg_diff *diff)
@@ -117,6 +135,7 @@ struct wg_error *wg_diff_make(const struct wg_report *before, const struct wg_re
     if (diff->pair_count > 0)
         qsort(diff->pairs, diff->pair_count, sizeof *diff->pairs, compare_pairs);
     note_circumstances(diff);
+    note_calibration(diff);
     judge_pairs(diff);
     judge_total(diff);
     return NULL;

@@ -15,17 +15,17 @@ enum wg_match {
     WG_MATCH_NONE,
 };
 
-enum wg_outcome {
-    WG_OUTCOME_WORSE,
-    WG_OUTCOME_BETTER,
-    WG_OUTCOME_ADDED,
-    WG_OUTCOME_REMOVED,
-    WG_OUTCOME_UNKNOWN, /* One side has neither counts nor a prediction. */
-    WG_OUTCOME_SAME,
+enum wg_pair_outcome {
+    WG_PAIR_WORSE,
+    WG_PAIR_BETTER,
+    WG_PAIR_ADDED,
+    WG_PAIR_REMOVED,
+    WG_PAIR_UNKNOWN, /* One side has neither counts nor a prediction. */
+    WG_PAIR_SAME,
 };
 
 const char *wg_match_name(enum wg_match match); /* NULL for WG_MATCH_NONE. */
-const char *wg_outcome_name(enum wg_outcome outcome);
+const char *wg_pair_outcome_name(enum wg_pair_outcome outcome);
 
 struct wg_finding_list {
     const struct wg_finding **items;
@@ -36,7 +36,7 @@ struct wg_finding_list {
 struct wg_pair {
     const struct wg_kernel_report *before, *after; /* One may be NULL. */
     enum wg_match match;
-    enum wg_outcome outcome;
+    enum wg_pair_outcome outcome;
     char *reason;         /* For a worse or better outcome; else NULL. */
     double promised_gain; /* By the first report, for the findings that are gone. */
     double achieved_gain, predicted_gain;
@@ -50,6 +50,7 @@ struct wg_diff {
     /* Over all launches, leaving out pairs of which a side has no prediction. */
     double predicted_before_us, predicted_after_us;
     double tolerance;
+    bool is_judged;              /* False if neither a pair nor the totals could be compared. */
     struct wg_notes regressions; /* Empty if the second profile passes the gate. */
     struct wg_notes notes;
 };

@@ -85,7 +85,7 @@ static bool judge_by(struct wg_pair *pair, const char *what, double before, doub
 {
     if (!(fabs(after - before) > tolerance * before))
         return false;
-    pair->outcome = after > before ? WG_OUTCOME_WORSE : WG_OUTCOME_BETTER;
+    pair->outcome = after > before ? WG_PAIR_WORSE : WG_PAIR_BETTER;
     pair->reason = before > 0 ? wg_format("%s %s by %.1f%%", what, after > before ? "rose" : "fell",
                                           100 * fabs(after / before - 1))
                               : wg_format("%s rose from none", what);
@@ -103,7 +103,7 @@ static void judge_outcome(struct wg_pair *pair, double tolerance)
     if (judge_by(pair, "sectors", before->sectors, after->sectors, tolerance))
         return;
     bool is_seen = isfinite(after_us - before_us) || isfinite(after->sectors - before->sectors);
-    pair->outcome = is_seen ? WG_OUTCOME_SAME : WG_OUTCOME_UNKNOWN;
+    pair->outcome = is_seen ? WG_PAIR_SAME : WG_PAIR_UNKNOWN;
 }
 
 double wg_predicted_us(const struct wg_kernel_report *kernel)
@@ -115,14 +115,14 @@ void wg_pair_judge(struct wg_pair *pair, double tolerance)
 {
     pair->promised_gain = pair->achieved_gain = pair->predicted_gain = NAN;
     if (!pair->after) {
-        pair->outcome = WG_OUTCOME_REMOVED;
+        pair->outcome = WG_PAIR_REMOVED;
         for (size_t i = 0; i < pair->before->finding_count; i++)
             list_add(&pair->gone, &pair->before->findings[i]);
         return;
     }
     sort_findings(pair);
     if (!pair->before) {
-        pair->outcome = WG_OUTCOME_ADDED;
+        pair->outcome = WG_PAIR_ADDED;
         return;
     }
     pair->promised_gain = promised_us(pair) / wg_predicted_us(pair->before);
@@ -139,7 +139,7 @@ void wg_pair_clear(struct wg_pair *pair)
     free(pair->kept.items);
 }
 
-const char *wg_outcome_name(enum wg_outcome outcome)
+const char *wg_pair_outcome_name(enum wg_pair_outcome outcome)
 {
     static const char *const names[] = {"worse", "better", "added", "removed", "unknown", "same"};
     return names[outcome];

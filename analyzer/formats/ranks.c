@@ -14,9 +14,10 @@ struct wg_rank_time *wg_ranks_total(const struct wg_report *report, size_t *coun
 {
     struct wg_rank_time *ranks = NULL;
     size_t entries = 0;
-    for (size_t i = 0; i < report->kernel_count; i++)
-        for (size_t j = 0; j < report->kernels[i].recorded->rank_count; j++)
-            *WG_APPEND(ranks, entries) = report->kernels[i].recorded->ranks[j];
+    const struct wg_profile *profile = report->profile;
+    for (size_t i = 0; i < profile->class_count; i++)
+        for (size_t j = 0; j < profile->classes[i].rank_count; j++)
+            *WG_APPEND(ranks, entries) = profile->classes[i].ranks[j];
     *count = 0;
     if (entries == 0)
         return NULL;

@@ -9,7 +9,7 @@ struct wg_balance {
     double imbalance; /* How far the slowest is above the mean: 0.25 for a quarter. */
 };
 
-/* Each rank's time over all kernels, by rank. The caller frees the result. */
+/* Each rank's time over all kernels of the profile, by rank. The caller frees the result. */
 struct wg_rank_time *wg_ranks_total(const struct wg_report *report, size_t *count);
 
 /* The imbalance is NAN with fewer than two ranks. */

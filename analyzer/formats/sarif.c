@@ -7,6 +7,7 @@
 #include "analyzer/formats/json/value.h"
 #include "analyzer/formats/reporter.h"
 #include "analyzer/formats/source.h"
+#include "base/hash.h"
 #include "base/memory.h"
 
 #define ROOT_ID "SRCROOT"
@@ -77,14 +78,13 @@ static json_t *related_json(const struct run *run, const struct wg_finding *find
     return list;
 }
 
-/* FNV-1a over all but blanks, so that indenting a line anew does not make a new result. */
+/* Leaves out blanks, so that indenting a line anew does not make a new result. */
 static uint64_t hash_text(uint64_t hash, const char *text)
 {
-    const uint64_t prime = 0x100000001b3;
     for (; text && *text; text++)
         if (!strchr(" \t\r", *text))
-            hash = (hash ^ (unsigned char)*text) * prime;
-    return hash * prime;
+            hash = wg_hash(hash, text, 1);
+    return wg_hash(hash, "", 1);
 }
 
 /* Holds no line number, geometry or figure, all of which change while the fault stays. */
@@ -98,7 +98,7 @@ static json_t *fingerprint_json(struct run *run, const struct wg_task_item *item
                            finding->array,
                            at && at->file ? basename(at->file) : NULL,
                            at ? at->text : NULL};
-    uint64_t hash = 0xcbf29ce484222325;
+    uint64_t hash = WG_HASH_START;
     for (size_t i = 0; i < WG_COUNT(parts); i++)
         hash = hash_text(hash, parts[i]);
     WG_AUTO_FREE char *key = wg_format("%016" PRIx64, hash);

@@ -37,10 +37,8 @@ static struct wg_error *write_report(const struct wg_report *report,
 static void write_diff(const struct wg_diff *diff, const struct wg_write_options *options,
                        FILE *out)
 {
-    WG_AUTO_FREE char *root = wg_source_root(diff->before, options->source_root);
-    struct wg_page page = {
-        .out = out, .colour = options->colour, .top = options->top, .root = root};
-    wg_text_diff(&page, diff);
+    struct wg_page page = {.out = out, .colour = options->colour, .top = options->top};
+    wg_text_diff(&page, diff, options->source_root);
     wg_page_end_line(&page);
 }
 

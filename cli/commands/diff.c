@@ -81,13 +81,13 @@ static struct wg_error *analyse(const char *const *paths, const struct wg_card *
 {
     WG_TRY(wg_analysis_open(before, paths, 1, target));
     WG_TRY(wg_analysis_open(after, paths + 1, 1, &(struct wg_card){0}));
-    WG_TRY(wg_analysis_run(before, NULL));
-    WG_TRY(wg_analysis_run(after, before->report->calibration));
-    if (before->report->calibration || !after->report->calibration)
-        return NULL;
-    wg_report_destroy(before->report);
-    before->report = NULL;
-    return wg_analysis_run(before, after->report->calibration);
+    if (!wg_analysis_is_calibrated(after))
+        wg_analysis_borrow_calibrations(before);
+    if (!wg_analysis_is_calibrated(before))
+        wg_analysis_borrow_calibrations(after);
+    struct wg_analysis *leader = wg_analysis_is_calibrated(before) ? before : after;
+    WG_TRY(wg_analysis_run(leader, NULL));
+    return wg_analysis_run(leader == before ? after : before, leader->report->calibration);
 }
 
 static struct wg_error *compare(const char *const *paths, struct request *request, bool *regressed)

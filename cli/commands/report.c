@@ -2,8 +2,10 @@
 
 #include "base/memory.h"
 #include "cli/command.h"
+#include "cli/option.h"
 #include "cli/report/options.h"
 #include "cli/report/output.h"
+#include "collector/spool/pattern.h"
 
 static const char help[] =
     "Usage: warpgauge report [OPTION...] FILE...\n"
@@ -14,7 +16,8 @@ static const char help[] =
     "  -o, --output FILE    write to FILE, replacing an earlier report\n"
     "  --gpu NAME           predict for another card, such as h200\n"
     "  --calibration FILE   predict with a calibration from FILE\n"
-    "  -k, --kernel TEXT    report only kernels whose names contain TEXT\n"
+    "  -k, --kernel-name TEXT|regex:EXPR\n"
+    "                       only kernels whose names contain TEXT or match EXPR\n"
     "  --top N|all          entries in each list of the text report (default 30)\n"
     "  --source-root DIR    give paths from DIR, such as the top of the repository\n"
     "  --error-exitcode N   exit with N if there is a finding to fix\n\n"
@@ -24,25 +27,31 @@ static const char help[] =
     "  warpgauge report run.wgp --gpu h200\n"
     "  warpgauge report rank*.wgp --format sarif --error-exitcode 3 > run.sarif\n";
 
-/* A view of the report that has only the chosen kernels.  */
-static struct wg_error *choose_kernels(struct wg_report *report, const char *text,
+static bool is_chosen(const char *pattern, const char *name)
+{
+    return wg_pattern_regex(pattern) ? wg_pattern_matches(pattern, name)
+                                     : strstr(name, pattern) != NULL;
+}
+
+/* A view of the report that has only the chosen kernels. An empty pattern chooses all. */
+static struct wg_error *choose_kernels(struct wg_report *report, const char *pattern,
                                        struct wg_report *view)
 {
-    if (text)
+    if (*pattern)
         wg_notes_add(&report->notes,
-                     "Only kernels with '%s' in their names are reported. Totals and shares are of "
-                     "the whole program.",
-                     text);
+                     "Only kernels that match '%s' are reported. Totals and shares are of the "
+                     "whole program.",
+                     pattern);
     *view = *report;
     view->kernels = NULL;
     view->kernel_count = 0;
     for (size_t i = 0; i < report->kernel_count; i++) {
         const struct wg_kernel_report *kernel = &report->kernels[i];
-        if (!text || strstr(kernel->name, text) || strstr(kernel->label, text))
+        if (is_chosen(pattern, kernel->name) || is_chosen(pattern, kernel->label))
             *WG_APPEND(view->kernels, view->kernel_count) = *kernel;
     }
-    if (text && view->kernel_count == 0)
-        return wg_error_create("no kernel in the profile has '%s' in its name", text);
+    if (*pattern && view->kernel_count == 0)
+        return wg_error_create("no kernel in the profile matches '%s'", pattern);
     return NULL;
 }
 
@@ -66,6 +75,7 @@ static struct wg_error *report(const char *const *paths, size_t path_count, cons
     WG_TRY(wg_output_check(options->output_path));
     WG_CLEANUP(wg_analysis_clear) struct wg_analysis analysis = {0};
     WG_TRY(wg_analysis_open(&analysis, paths, path_count, &options->target));
+    wg_analysis_borrow_calibrations(&analysis);
     WG_TRY(wg_analysis_run(&analysis, NULL));
     WG_CLEANUP(view_clear) struct wg_report view = {0};
     WG_TRY(choose_kernels(analysis.report, kernel, &view));
@@ -79,13 +89,13 @@ static struct wg_error *report(const char *const *paths, size_t path_count, cons
 }
 
 static struct wg_error *parse(int argc, char **argv, struct wg_report_options *options,
-                              const char **kernel)
+                              char kernel[WG_FILTER_BYTES])
 {
     static const struct option long_options[] = {
-        WG_REPORT_LONG_OPTIONS, {"kernel", required_argument, NULL, 'k'}, {0}};
+        WG_REPORT_LONG_OPTIONS, {"kernel-name", required_argument, NULL, 'k'}, {0}};
     for (int option; (option = getopt_long(argc, argv, "ho:k:", long_options, NULL)) != -1;) {
         if (option == 'k')
-            *kernel = optarg;
+            WG_TRY(wg_option_pattern("-k", optarg, kernel));
         else
             WG_TRY(wg_report_options_take(options, option, optarg));
     }
@@ -97,8 +107,8 @@ static struct wg_error *parse(int argc, char **argv, struct wg_report_options *o
 static int run(int argc, char **argv)
 {
     struct wg_report_options options = {0};
-    const char *kernel = NULL;
-    struct wg_error *error = parse(argc, argv, &options, &kernel);
+    char kernel[WG_FILTER_BYTES] = "";
+    struct wg_error *error = parse(argc, argv, &options, kernel);
     if (error)
         return wg_command_refuse(argv[0], error);
     if (options.wants_help) {

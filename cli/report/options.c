@@ -1,6 +1,7 @@
 #include "cli/report/options.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "cli/option.h"
@@ -46,7 +47,11 @@ struct wg_error *wg_report_options_take(struct wg_report_options *options, int o
     case WG_OPTION_GPU:
         return take_text("--gpu", value, &options->target.gpu);
     case WG_OPTION_SOURCE_ROOT:
-        return take_text("--source-root", value, &options->write.source_root);
+        /* An absolute one may be of the machine that compiled. */
+        if (value[0] != '/' && access(value, F_OK) != 0)
+            return wg_error_from_errno("--source-root '%s'", value);
+        options->write.source_root = value;
+        return NULL;
     default:
         return wg_option_unknown();
     }

@@ -3,6 +3,7 @@
 #include "analyzer/formats/text/short.h"
 #include "base/memory.h"
 #include "base/terminal.h"
+#include "cli/profile/session.h"
 #include "cli/report/analysis.h"
 #include "cli/report/output.h"
 
@@ -12,11 +13,14 @@ struct wg_error *wg_report_print_short(const char *profile_path, FILE *out)
 {
     WG_CLEANUP(wg_analysis_clear) struct wg_analysis analysis = {0};
     WG_TRY(wg_analysis_open(&analysis, &profile_path, 1, &(struct wg_card){0}));
+    wg_analysis_borrow_calibrations(&analysis);
     WG_TRY(wg_analysis_run(&analysis, NULL));
     struct wg_write_options options = {.colour = wg_output_wants_colour(out), .top = TASKS_SHOWN};
     fputc('\n', out);
     wg_text_write_short(analysis.report, &options, out);
-    WG_AUTO_FREE char *path = wg_terminal_text(profile_path);
-    fprintf(out, "\nFor the cures and the whole account, run 'warpgauge report' on %s\n", path);
+    WG_AUTO_FREE char *command =
+        wg_command_line((char *[]){"warpgauge", "report", (char *)profile_path, NULL});
+    WG_AUTO_FREE char *safe = wg_terminal_text(command);
+    fprintf(out, "\nFor the cures and the whole account:\n  %s\n", safe);
     return NULL;
 }

@@ -65,6 +65,7 @@ class Page(unittest.TestCase):
         self.open(sample("many", "html"))
         self.press("/")
         self.assertEqual(len(self.wait_for("tbody tr")), 500)
+        self.assertEqual(self.texts("tbody .chip")[:2], ["struct", "strided (harmless)"])
         self.click("Predicted")
         self.assertEqual(self.texts("tbody a")[0], "kernel_0<double>")
         self.click("Predicted")
@@ -98,6 +99,12 @@ class Page(unittest.TestCase):
         self.assertIn("Promised80%Achieved75%", self.texts("details[open] .bars"))
         self.click("step_aos")
         self.assertIn("struct", self.wait_for(".remark")[0])
+
+    def test_only_what_was_seen_is_called_clean(self):
+        self.open(sample("unmodelled", "html"))
+        self.assertEqual(self.texts("h1"), ["Nothing to fix in what was seen"])
+        self.open(sample("diff-unseen", "html"))
+        self.assertEqual(self.texts(".callout b"), ["Not judged: "])
 
     def test_follows_the_system_until_told_otherwise(self):
         script = "return getComputedStyle(document.body).backgroundColor"

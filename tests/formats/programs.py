@@ -9,6 +9,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("WG_BUILD", ROOT / "build"))
 WARPGAUGE = BUILD / "bin/warpgauge"
 LBM_PROFILE = ROOT / "tests/recordings/lbm.wgp"
+UNCALIBRATED_PROFILE = ROOT / "tests/recordings/directives_cuda_small.wgp"
 
 # What a stranger's profile could hold wherever it has text.
 AWKWARD_TEXTS = [

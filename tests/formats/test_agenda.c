@@ -1,18 +1,10 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
 #include "analyzer/formats/agenda.h"
 #include "analyzer/formats/ranks.h"
-#include "base/memory.h"
+#include "tests/base/testing.h"
 #include "tests/formats/sample.h"
 
-static void orders_by_saving_and_not_by_time(void **state)
+UNIT(orders_by_saving_and_not_by_time)
 {
-    (void)state;
     WG_CLEANUP(sample_destroy) struct sample *sample = sample_create(3);
     sample_finding(sample, sample_kernel(sample, "longest", 500), "struct", WG_VERDICT_HARMLESS,
                    45);
@@ -26,9 +18,8 @@ static void orders_by_saving_and_not_by_time(void **state)
     assert_float_equal(agenda.saved_program_share, 0.2, 1e-6);
 }
 
-static void prices_a_kernels_cures_together(void **state)
+UNIT(prices_a_kernels_cures_together)
 {
-    (void)state;
     WG_CLEANUP(sample_destroy) struct sample *sample = sample_create(1);
     struct wg_kernel_report *kernel = sample_kernel(sample, "both", 100);
     sample_finding(sample, kernel, "struct", WG_VERDICT_FIX, 2);
@@ -39,9 +30,8 @@ static void prices_a_kernels_cures_together(void **state)
     assert_float_equal(agenda.tasks->saved_us, 70, 1e-6);
 }
 
-static void gathers_the_launch_shapes_of_a_kernel(void **state)
+UNIT(gathers_the_launch_shapes_of_a_kernel)
 {
-    (void)state;
     WG_CLEANUP(sample_destroy) struct sample *sample = sample_create(2);
     sample_finding(sample, sample_kernel(sample, "level", 80), "strided", WG_VERDICT_FIX, 40);
     struct wg_kernel_report *coarse = sample_kernel(sample, "level", 20);
@@ -54,9 +44,8 @@ static void gathers_the_launch_shapes_of_a_kernel(void **state)
     assert_float_equal(agenda.tasks->saved_program_share, 0.5, 1e-6);
 }
 
-static void sums_ranks_over_kernels(void **state)
+UNIT(sums_ranks_over_kernels)
 {
-    (void)state;
     struct wg_rank_time times[][2] = {{{0, 1, 100}, {2, 1, 100}}, {{1, 1, 100}, {2, 3, 300}}};
     WG_CLEANUP(sample_destroy) struct sample *sample = sample_create(2);
     for (size_t i = 0; i < WG_COUNT(times); i++) {

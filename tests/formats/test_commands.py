@@ -13,7 +13,7 @@ import unittest
 from contextlib import closing
 from pathlib import Path
 
-from programs import LBM_PROFILE, WARPGAUGE, warpgauge
+from programs import LBM_PROFILE, UNCALIBRATED_PROFILE, WARPGAUGE, warpgauge
 from schemas import validated
 
 
@@ -56,6 +56,47 @@ class Commands(unittest.TestCase):
         self.assertRegex(text, r"Predictions and savings are for .*H200")
         self.assertIn("This report covers 1 of them.", " ".join(text.split()))
         self.assertNotIn("\x1b", text)
+
+    def test_kernels_are_also_chosen_by_expression(self):
+        options = ("--kernel-name", "regex:^[jr].*_rows$", "--format", "json")
+        report = json.loads(warpgauge("report", UNCALIBRATED_PROFILE, *options).stdout)
+        self.assertEqual({k["name"] for k in report["kernels"]}, {"jacobi_rows", "resid_rows"})
+        self.assert_fails(2, "regex:(", "report", self.profile, "-k", "regex:(")
+
+    def test_a_calibration_of_the_same_card_stands_in_with_a_note(self):
+        borrowed, asked = (
+            json.loads(warpgauge("report", UNCALIBRATED_PROFILE, "--format=json", *more).stdout)
+            for more in ((), ("--gpu", "h100"))
+        )
+        self.assertEqual(borrowed["kernels"], asked["kernels"])
+        self.assertIn("stands in", " ".join(borrowed["notes"]))
+        self.assertNotIn("stands in", " ".join(asked["notes"]))
+
+    def test_no_calibration_of_another_card_stands_in(self):
+        for change in ("name = 'NVIDIA H100'", "sm_count = 16"):
+            shutil.copy(UNCALIBRATED_PROFILE, self.profile)
+            with closing(sqlite3.connect(self.profile)) as db, db:
+                db.execute(f"UPDATE gpu SET {change}")
+            text = " ".join(warpgauge("report", self.profile, check=True).stdout.split())
+            self.assertIn("has no calibration", text)
+            self.assertIn("Not modelled in full", text)
+
+    def test_a_diff_says_which_calibration_it_used(self):
+        def notes(*arguments):
+            result = warpgauge("diff", UNCALIBRATED_PROFILE, *arguments, "--format=json")
+            diff = validated("diff", result.stdout)
+            self.assertEqual(diff["before"]["calibration"], diff["after"]["calibration"])
+            return " ".join(diff["notes"])
+
+        self.assertIn("stands in", notes(UNCALIBRATED_PROFILE))
+        self.assertIn("are for NVIDIA H200", notes(UNCALIBRATED_PROFILE, "--gpu", "h200"))
+        self.assertNotIn("stands in", notes(LBM_PROFILE))
+
+    def test_help_fits_a_terminal_however_it_is_asked_for(self):
+        for command in ("report", "diff", "tune"):
+            text = warpgauge(command, "--help", check=True).stdout
+            self.assertEqual(warpgauge("help", command, check=True).stdout, text)
+            self.assertLessEqual(max(map(len, text.splitlines())), 80)
 
     def test_colour_is_for_terminals_that_want_it(self):
         self.assertIn(b"\x1b[1;35mwarning:", on_a_terminal("report", self.profile))
@@ -112,6 +153,8 @@ class Commands(unittest.TestCase):
         self.assert_fails(2, "text|json|html, not", "diff", "a", "b", "--format", "csv")
         self.assert_fails(2, "as csv", "diff", "a", "b", "-o", "changes.csv")
         self.assert_fails(2, "--gpu takes a name", "report", "a", "--gpu", "")
+        self.assert_fails(2, "No such file", "report", "a", "--source-root", "no/such")
+        self.assert_fails(2, "name a command before", "--gpu", "h200", "report")
         self.assert_fails(2, "OLD=NEW", "diff", "a", "b", "--match", "x")
 
     def test_every_command_reads_numbers_alike(self):

@@ -1,14 +1,8 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 #include <math.h>
 #include <string.h>
 
 #include "analyzer/diff/diff.h"
-#include "base/memory.h"
+#include "tests/base/testing.h"
 #include "tests/formats/sample.h"
 
 enum { MOST_KERNELS = 12 };
@@ -48,9 +42,8 @@ static const struct wg_pair *pair_of(const struct wg_kernel_report *kernel)
     return pair;
 }
 
-static void pairs_kernels_that_changed(void **state)
+UNIT(pairs_kernels_that_changed)
 {
-    (void)state;
     static const struct {
         const char *before, *after;
         enum wg_match match;
@@ -84,9 +77,8 @@ static struct wg_kernel_report *add_level(struct sample *sample, uint32_t blocks
 }
 
 /* Four times the blocks of a quarter of the size give one level the grid of the next. */
-static void keeps_levels_apart_when_one_goes(void **state)
+UNIT(keeps_levels_apart_when_one_goes)
 {
-    (void)state;
     struct wg_kernel_report *finest = add_level(first, 1024), *middle = add_level(first, 256);
     add_level(first, 64);
     for (uint32_t blocks = 256; blocks >= 64; blocks /= 4) {
@@ -95,13 +87,12 @@ static void keeps_levels_apart_when_one_goes(void **state)
         geometry->block[0] /= 4;
     }
     compare();
-    assert_int_equal(pair_of(finest)->outcome, WG_OUTCOME_REMOVED);
+    assert_int_equal(pair_of(finest)->outcome, WG_PAIR_REMOVED);
     assert_ptr_equal(pair_of(middle)->after, second->report.kernels);
 }
 
-static void obeys_and_checks_renames(void **state)
+UNIT(obeys_and_checks_renames)
 {
-    (void)state;
     struct wg_kernel_report *before = sample_kernel(first, "a<1>", 100);
     sample_kernel(second, "a<1>", 100);
     struct wg_kernel_report *after = sample_kernel(second, "z", 100);
@@ -116,9 +107,8 @@ static void obeys_and_checks_renames(void **state)
     wg_error_destroy(error);
 }
 
-static void promises_only_what_was_cured(void **state)
+UNIT(promises_only_what_was_cured)
 {
-    (void)state;
     struct wg_kernel_report *before = sample_kernel(first, "step", 100);
     sample_finding(first, before, "struct", WG_VERDICT_FIX, 40);
     sample_finding(first, before, "misaligned", WG_VERDICT_FIX, 20);
@@ -134,9 +124,8 @@ static void promises_only_what_was_cured(void **state)
     assert_int_equal(diff.regressions.count, 0);
 }
 
-static void gates_on_counts_and_predictions_alone(void **state)
+UNIT(gates_on_counts_and_predictions_alone)
 {
-    (void)state;
     const char *names[] = {"noisy", "slower", "wasteful", "faster"};
     for (size_t i = 0; i < WG_COUNT(names); i++) {
         sample_kernel(first, names[i], 100);
@@ -149,16 +138,15 @@ static void gates_on_counts_and_predictions_alone(void **state)
     after[3].sectors *= 2;
     after[3].prediction.time_us = 80;
     compare();
-    assert_int_equal(pair_of(&after[0])->outcome, WG_OUTCOME_SAME);
+    assert_int_equal(pair_of(&after[0])->outcome, WG_PAIR_SAME);
     assert_string_equal(pair_of(&after[1])->reason, "predicted time rose by 10.0%");
     assert_string_equal(pair_of(&after[2])->reason, "sectors rose by 100.0%");
-    assert_int_equal(pair_of(&after[3])->outcome, WG_OUTCOME_BETTER);
+    assert_int_equal(pair_of(&after[3])->outcome, WG_PAIR_BETTER);
     assert_int_equal(diff.regressions.count, 2);
 }
 
-static void a_costly_new_kernel_is_a_regression(void **state)
+UNIT(a_costly_new_kernel_is_a_regression)
 {
-    (void)state;
     sample_kernel(first, "step", 100);
     sample_kernel(second, "step", 100);
     sample_kernel(second, "extra", 50);
@@ -167,13 +155,12 @@ static void a_costly_new_kernel_is_a_regression(void **state)
     assert_non_null(strstr(diff.regressions.items[0], "50.0%"));
 }
 
-static void an_unseen_kernel_is_not_cured(void **state)
+UNIT(an_unseen_kernel_is_not_cured)
 {
-    (void)state;
     sample_finding(first, sample_kernel(first, "step", 100), "struct", WG_VERDICT_FIX, 50);
     sample_forget(sample_kernel(second, "step", 100));
     compare();
-    assert_int_equal(diff.pairs->outcome, WG_OUTCOME_UNKNOWN);
+    assert_int_equal(diff.pairs->outcome, WG_PAIR_UNKNOWN);
     assert_int_equal(diff.pairs->gone.count, 0);
     assert_true(isnan(diff.pairs->promised_gain));
     assert_true(diff.notes.count > 0);
@@ -214,14 +201,13 @@ static void every_kernel_is_in_one_pair(void **state)
     }
 }
 
-static void fusing_two_kernels_is_no_regression(void **state)
+UNIT(fusing_two_kernels_is_no_regression)
 {
-    (void)state;
     sample_kernel(first, "update_e", 500);
     sample_kernel(first, "update_h", 500);
     const struct wg_kernel_report *fused = sample_kernel(second, "update_both", 700);
     compare();
-    assert_int_equal(pair_of(fused)->outcome, WG_OUTCOME_ADDED);
+    assert_int_equal(pair_of(fused)->outcome, WG_PAIR_ADDED);
     assert_int_equal(diff.regressions.count, 0);
 }
 

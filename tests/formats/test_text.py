@@ -52,6 +52,13 @@ class Text(unittest.TestCase):
     def test_only_what_was_seen_is_called_clean(self):
         self.assertIn("Nothing to fix.", sample("cured", "text"))
         self.assertNotIn("Nothing to fix", sample("unseen", "text"))
+        self.assertIn("Nothing to fix in what was seen", sample("unmodelled", "text"))
+        self.assertIn("Not judged", sample("diff-unseen", "text"))
+        self.assertNotIn("No regression", sample("diff-unseen", "text"))
+
+    def test_the_short_report_has_the_notes_and_the_gaps(self):
+        self.assertIn("note: The trace failed.", sample("text", "short", "The trace failed."))
+        self.assertIn("accesses: hidden, with 38%", words(sample("mixed", "short")))
 
     def test_hundreds_of_kernels_stay_readable(self):
         text = sample("many", "text")

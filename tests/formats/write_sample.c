@@ -1,10 +1,12 @@
 /* write_sample SAMPLE FORMAT [TEXT] writes a sample for the Python tests. The sample `text` has
  * TEXT wherever a profile can carry the user's bytes. Any TEXT makes `mixed` move a line and change
- * a launch, as an edit would. With "diff-" before its name, a sample is compared with `cured`. */
+ * a launch, as an edit would. With "diff-" before its name, a sample is compared with `cured`.
+ * The FORMAT `short` is the report that `profile` ends with. */
 #include <locale.h>
 #include <string.h>
 
 #include "analyzer/formats/reporter.h"
+#include "analyzer/formats/text/short.h"
 #include "base/memory.h"
 #include "tests/formats/sample.h"
 
@@ -91,6 +93,8 @@ static void fill(struct sample *sample, const char *name, char *text)
         fill_text(sample, text);
     else if (!strcmp(name, "unseen"))
         sample_forget(sample_kernel(sample, "hidden", 10));
+    else if (!strcmp(name, "unmodelled"))
+        sample_kernel(sample, "gemm", 10)->prediction.unmodelled = "tensor cores";
     else if (!strcmp(name, "cured"))
         fill_cured(sample);
 }
@@ -118,6 +122,10 @@ int main(int argc, char **argv)
     fill(sample, argv[1] + (is_diff ? strlen("diff-") : 0), argv[3]);
     const struct wg_reporter *reporter = wg_reporter_named(argv[2]);
     struct wg_write_options options = {.top = TOP};
+    if (!strcmp(argv[2], "short")) {
+        wg_text_write_short(sample_finish(sample), &options, stdout);
+        return EXIT_SUCCESS;
+    }
     return (is_diff ? write_diff(reporter, sample_finish(sample), &options)
                     : reporter->write_report(sample_finish(sample), &options, stdout)) != NULL;
 }

@@ -3,7 +3,8 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-#include "cli/profile/options.h"
+#include "cli/option.h"
+#include "cli/profile/session.h"
 #include "db/profile.h"
 
 static void print_launch(const struct wg_launch *launch, void *context)
@@ -17,7 +18,7 @@ static struct wg_error *print_times(const char *path, const char *kernels, char 
     struct wg_session session = {command, path, true, WG_TIMES_ONLY, .is_detached = true};
     struct wg_outcome outcome;
     struct wg_profile *profile;
-    WG_TRY(wg_profile_parse_pattern("KERNELS", kernels, session.filter.kernel));
+    WG_TRY(wg_option_pattern("KERNELS", kernels, session.filter.kernel));
     WG_TRY(wg_session_run(&session, &outcome));
     WG_TRY(wg_profile_open(&path, 1, &profile));
     struct wg_error *error = wg_profile_each_launch(profile, print_launch, NULL);

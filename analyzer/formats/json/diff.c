@@ -21,7 +21,7 @@ static json_t *pair_json(const struct wg_diff *diff, const struct wg_pair *pair)
     json_object_set_new(json, "before", index_json(diff->before, pair->before));
     json_object_set_new(json, "after", index_json(diff->after, pair->after));
     json_object_set_new(json, "matched_by", wg_json_text(wg_match_name(pair->match)));
-    json_object_set_new(json, "outcome", wg_json_text(wg_outcome_name(pair->outcome)));
+    json_object_set_new(json, "outcome", wg_json_text(wg_pair_outcome_name(pair->outcome)));
     json_object_set_new(json, "reason", wg_json_text(pair->reason));
     json_object_set_new(json, "promised_gain", wg_json_number(pair->promised_gain));
     json_object_set_new(json, "achieved_gain", wg_json_number(pair->achieved_gain));
@@ -38,6 +38,7 @@ json_t *wg_json_diff(const struct wg_diff *diff)
     for (size_t i = 0; i < diff->pair_count; i++)
         json_array_append_new(pairs, pair_json(diff, &diff->pairs[i]));
     json_object_set_new(json, "format", json_integer(WG_JSON_FORMAT));
+    json_object_set_new(json, "judged", json_boolean(diff->is_judged));
     json_object_set_new(json, "regression", json_boolean(diff->regressions.count > 0));
     json_object_set_new(json, "regressions", wg_json_notes(&diff->regressions));
     json_object_set_new(json, "tolerance", wg_json_number(diff->tolerance));

@@ -56,7 +56,7 @@ static void write_task(struct wg_page *page, const struct wg_task *task, size_t 
         if (number == 1 && i == 0)
             wg_text_lanes(page, findings[i]);
     }
-    wg_page_more(page, originals, "findings");
+    wg_page_more(page, originals, "finding");
     if (task->verdict == WG_VERDICT_FIX)
         wg_page_notes(page, TITLE_HANG, &task->kernel->notes);
 }
@@ -75,6 +75,6 @@ void wg_text_agenda(struct wg_page *page, const struct wg_agenda *agenda)
                 wg_page_gap(page);
             write_task(page, &tasks[i], ++number);
         }
-        wg_page_more(page, count, "kernels");
+        wg_page_more(page, count, "kernel");
     }
 }

@@ -2,17 +2,23 @@
 #include <string.h>
 
 #include "analyzer/diff/pair.h"
+#include "analyzer/formats/source.h"
 #include "analyzer/formats/text/sections.h"
+#include "base/memory.h"
 
 enum { MOST_REGRESSIONS = 5 };
 
+struct roots {
+    const char *before, *after;
+};
+
 static const char *const headings[] = {
-    [WG_OUTCOME_WORSE] = "Worse",
-    [WG_OUTCOME_BETTER] = "Better",
-    [WG_OUTCOME_ADDED] = "Only in the second profile",
-    [WG_OUTCOME_REMOVED] = "Only in the first profile",
-    [WG_OUTCOME_UNKNOWN] = "Only timed, so not judged",
-    [WG_OUTCOME_SAME] = "The same, within the tolerance",
+    [WG_PAIR_WORSE] = "Worse",
+    [WG_PAIR_BETTER] = "Better",
+    [WG_PAIR_ADDED] = "Only in the second profile",
+    [WG_PAIR_REMOVED] = "Only in the first profile",
+    [WG_PAIR_UNKNOWN] = "Only timed, so not judged",
+    [WG_PAIR_SAME] = "The same, within the tolerance",
 };
 
 static void write_change(struct wg_page *page, const char *topic,
@@ -40,7 +46,7 @@ static void write_findings(struct wg_page *page, const struct wg_kernel_report *
             wg_page_put(page, WG_STYLE_DIM, " (%s)", wg_verdict_name(finding->verdict));
         wg_text_echoes(page, list->items, list->count, i);
     }
-    wg_page_more(page, originals, "findings");
+    wg_page_more(page, originals, "finding");
 }
 
 static void write_name(struct wg_page *page, const struct wg_kernel_report *kernel, bool with_label)
@@ -80,7 +86,7 @@ static void write_comparison(struct wg_page *page, const struct wg_pair *pair)
                      after->recorded->launches);
 }
 
-static void write_pair(struct wg_page *page, const struct wg_pair *pair)
+static void write_pair(struct wg_page *page, const struct wg_pair *pair, struct roots roots)
 {
     const struct wg_kernel_report *first = pair->before ? pair->before : pair->after;
     wg_page_line(page, 0, 4);
@@ -93,19 +99,22 @@ static void write_pair(struct wg_page *page, const struct wg_pair *pair)
                     wg_quantity_time(first->measured_us).text,
                     wg_quantity_time(first->total_us).text);
     }
+    page->root = roots.before;
     write_findings(page, pair->before, &pair->gone, WG_STYLE_GOOD, "gone");
+    page->root = roots.after;
     write_findings(page, pair->after, &pair->fresh, WG_STYLE_WARNING, "new");
-    if (pair->outcome != WG_OUTCOME_SAME)
+    if (pair->outcome != WG_PAIR_SAME)
         write_findings(page, pair->after, &pair->kept, WG_STYLE_NOTE, "remains");
 }
 
 static bool is_quiet(const struct wg_pair *pair)
 {
-    return pair->outcome == WG_OUTCOME_SAME && pair->match == WG_MATCH_LAUNCH &&
+    return pair->outcome == WG_PAIR_SAME && pair->match == WG_MATCH_LAUNCH &&
            pair->gone.count + pair->fresh.count == 0;
 }
 
-static void write_outcome(struct wg_page *page, const struct wg_diff *diff, enum wg_outcome outcome)
+static void write_outcome(struct wg_page *page, const struct wg_diff *diff,
+                          enum wg_pair_outcome outcome, struct roots roots)
 {
     size_t count = 0, quiet = 0;
     for (const struct wg_pair *pair = diff->pairs; pair < diff->pairs + diff->pair_count; pair++) {
@@ -118,10 +127,10 @@ static void write_outcome(struct wg_page *page, const struct wg_diff *diff, enum
         } else if (count++ < page->top) {
             if (count > 1)
                 wg_page_gap(page);
-            write_pair(page, pair);
+            write_pair(page, pair, roots);
         }
     }
-    wg_page_more(page, count, "kernels");
+    wg_page_more(page, count, "kernel");
     if (quiet > 0) {
         wg_page_line(page, 0, 0);
         wg_page_put(page, WG_STYLE_PLAIN, "%zu %skernel%s with unchanged findings.", quiet,
@@ -146,14 +155,19 @@ static void write_gate(struct wg_page *page, const struct wg_diff *diff)
     if (diff->regressions.count > MOST_REGRESSIONS)
         wg_page_put(page, WG_STYLE_BAD, "... and %zu more.",
                     diff->regressions.count - MOST_REGRESSIONS);
-    if (diff->regressions.count == 0)
+    if (!diff->is_judged)
+        wg_page_put(page, WG_STYLE_WARNING,
+                    "Not judged: the profiles have no counts or predictions to compare.");
+    else if (diff->regressions.count == 0)
         wg_page_put(page, WG_STYLE_GOOD, "No regression above %s in counts or predicted time.",
                     wg_quantity_share(diff->tolerance).text);
     wg_page_notes(page, 0, &diff->notes);
 }
 
-void wg_text_diff(struct wg_page *page, const struct wg_diff *diff)
+void wg_text_diff(struct wg_page *page, const struct wg_diff *diff, const char *wanted_root)
 {
+    WG_AUTO_FREE char *before_root = wg_source_root(diff->before, wanted_root);
+    WG_AUTO_FREE char *after_root = wg_source_root(diff->after, wanted_root);
     wg_page_put(page, WG_STYLE_BOLD, "GPU time of all launches");
     write_command(page, "before", diff->before);
     write_command(page, "after", diff->after);
@@ -161,6 +175,7 @@ void wg_text_diff(struct wg_page *page, const struct wg_diff *diff)
     write_change(page, "predicted", wg_quantity_time, diff->predicted_before_us,
                  diff->predicted_after_us);
     write_gate(page, diff);
-    for (enum wg_outcome outcome = WG_OUTCOME_WORSE; outcome <= WG_OUTCOME_SAME; outcome++)
-        write_outcome(page, diff, outcome);
+    for (enum wg_pair_outcome outcome = WG_PAIR_WORSE; outcome <= WG_PAIR_SAME; outcome++)
+        write_outcome(page, diff, outcome, (struct roots){before_root, after_root});
+    page->root = NULL;
 }

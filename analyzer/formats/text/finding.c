@@ -85,6 +85,7 @@ static void write_other_places(struct wg_page *page, const struct wg_finding *fi
 
 static void write_cost(struct wg_page *page, const struct wg_finding *finding)
 {
+    const double least_shown_us = 0.05;
     bool counts_passes = strcmp(finding->pattern, "bank-conflict") == 0;
     bool has_excess = (finding->is_coalescing || counts_passes) && finding->requests > 0 &&
                       finding->sectors > finding->ideal_sectors;
@@ -96,7 +97,9 @@ static void write_cost(struct wg_page *page, const struct wg_finding *finding)
         wg_page_put(page, WG_STYLE_PLAIN, "%.3g %s a request where %.3g would do%s",
                     finding->sectors / finding->requests, counts_passes ? "passes" : "sectors",
                     finding->ideal_sectors / finding->requests, has_price ? "; " : "");
-    if (has_price)
+    if (has_price && finding->saved_us < least_shown_us)
+        wg_page_put(page, WG_STYLE_PLAIN, "its cure alone saves next to nothing");
+    else if (has_price)
         wg_page_put(page, WG_STYLE_PLAIN, "its cure alone saves %s%s",
                     finding->saving_is_bound ? "at most " : "",
                     wg_quantity_time(finding->saved_us).text);

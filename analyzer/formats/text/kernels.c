@@ -163,7 +163,7 @@ void wg_text_kernels(struct wg_page *page, const struct wg_report *report)
                 "bound");
     for (size_t i = 0; i < shown; i++)
         write_row(page, report, &report->kernels[i]);
-    wg_page_more(page, report->kernel_count, "kernels");
+    wg_page_more(page, report->kernel_count, "kernel");
 
     wg_page_heading(page, "Why each takes its time, per launch");
     for (size_t i = 0; i < shown; i++) {

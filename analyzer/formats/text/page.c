@@ -4,6 +4,7 @@
 #include <string.h>
 #include <wchar.h>
 
+#include "analyzer/formats/text/quantity.h"
 #include "base/memory.h"
 #include "base/terminal.h"
 
@@ -158,11 +159,12 @@ void wg_page_notes(struct wg_page *page, int indent, const struct wg_notes *note
     }
 }
 
-void wg_page_more(struct wg_page *page, size_t count, const char *entries)
+void wg_page_more(struct wg_page *page, size_t count, const char *entry)
 {
     if (count <= page->top)
         return;
     wg_page_line(page, 0, 4);
-    wg_page_put(page, WG_STYLE_DIM, "... and %zu more %s; --top all shows them.", count - page->top,
-                entries);
+    size_t rest = count - page->top;
+    wg_page_put(page, WG_STYLE_DIM, "... and %zu more %s%s; --top all shows the rest.", rest, entry,
+                wg_plural(rest));
 }

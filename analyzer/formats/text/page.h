@@ -49,5 +49,5 @@ void wg_page_topic(struct wg_page *page, const char *topic);
 
 void wg_page_notes(struct wg_page *page, int indent, const struct wg_notes *notes);
 
-/* Says how many entries a list of `count` left out, if any. */
-void wg_page_more(struct wg_page *page, size_t count, const char *entries);
+/* Says how many entries a list of `count` left out, if any. `entry` is a singular noun. */
+void wg_page_more(struct wg_page *page, size_t count, const char *entry);

@@ -33,5 +33,5 @@ void wg_text_ranks(struct wg_page *page, const struct wg_report *report)
                     ranks[i].launches, wg_quantity_time(ranks[i].total_ns / 1000).text,
                     wg_quantity_change(ranks[i].total_ns / balance.mean_ns - 1).text);
     }
-    wg_page_more(page, count, "ranks");
+    wg_page_more(page, count, "rank");
 }

@@ -10,10 +10,15 @@
 void wg_text_summary(struct wg_page *page, const struct wg_report *report,
                      const struct wg_agenda *agenda);
 void wg_text_agenda(struct wg_page *page, const struct wg_agenda *agenda);
-void wg_text_gaps(struct wg_page *page, const struct wg_report *report);
 void wg_text_ranks(struct wg_page *page, const struct wg_report *report);
 void wg_text_kernels(struct wg_page *page, const struct wg_report *report);
-void wg_text_diff(struct wg_page *page, const struct wg_diff *diff);
+
+/* The kernels that were not seen or modelled in full, and the report's notes. */
+void wg_text_gaps(struct wg_page *page, const struct wg_report *report);
+bool wg_text_has_gaps(const struct wg_report *report);
+
+/* The two profiles may come from two checkouts, so the paths of each have their own root. */
+void wg_text_diff(struct wg_page *page, const struct wg_diff *diff, const char *wanted_root);
 
 /* One diagnostic in the style of a compiler, for the finding at `index`. The headline is its first
  * line alone, and the echoes are the arrays of the later findings that repeat it. */

@@ -21,5 +21,6 @@ void wg_text_write_short(const struct wg_report *report, const struct wg_write_o
         if (task->item_count > 1)
             wg_page_put(&page, WG_STYLE_DIM, " and %zu more", task->item_count - 1);
     }
+    wg_text_gaps(&page, report);
     wg_page_end_line(&page);
 }

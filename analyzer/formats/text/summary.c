@@ -53,15 +53,6 @@ static void write_caveats(struct wg_page *page, const struct wg_report *report)
     }
 }
 
-static bool has_gaps(const struct wg_report *report)
-{
-    bool has_gap = !report->profile->complete;
-    for (size_t i = 0; i < report->kernel_count; i++)
-        has_gap |= report->kernels[i].coverage != WG_COVERAGE_TRACED ||
-                   report->kernels[i].recorded->has_unseen_accesses;
-    return has_gap;
-}
-
 static void write_verdict(struct wg_page *page, const struct wg_report *report,
                           const struct wg_agenda *agenda)
 {
@@ -70,6 +61,7 @@ static void write_verdict(struct wg_page *page, const struct wg_report *report,
         unpriced += agenda->tasks[i].verdict == WG_VERDICT_UNKNOWN;
     for (size_t i = 0; i < report->kernel_count; i++)
         seen += report->kernels[i].coverage != WG_COVERAGE_TIMED;
+    bool is_partial = !report->profile->complete || wg_text_has_gaps(report);
     wg_page_line(page, 0, 0);
     if (agenda->fix_count > 0)
         wg_page_put(page, WG_STYLE_BOLD, "Fixing %zu kernel%s would save %s of GPU time. ",
@@ -79,7 +71,7 @@ static void write_verdict(struct wg_page *page, const struct wg_report *report,
         wg_page_put(page, WG_STYLE_BOLD, "No access was seen, so there is no advice. ");
     else if (unpriced == 0)
         wg_page_put(page, WG_STYLE_BOLD, "Nothing to fix%s. ",
-                    has_gaps(report) ? " in what was seen, which is not everything" : "");
+                    is_partial ? " in what was seen, which is not everything" : "");
     if (unpriced > 0)
         wg_page_put(page, WG_STYLE_BOLD, "The findings in %zu kernel%s could not be priced.",
                     unpriced, wg_plural(unpriced));

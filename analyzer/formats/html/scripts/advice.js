@@ -11,6 +11,8 @@ const GAPS = [
   ["Only timed, so nothing is known of the accesses", (kernel) => kernel.coverage === "timed"],
   ["Counted but not traced, so no cure is priced", (kernel) => kernel.coverage === "counted"],
   ["Some accesses were not seen", (kernel) => kernel.coverage !== "timed" && kernel.has_unseen_accesses],
+  ["Not modelled in full, so no cure is priced",
+    (kernel) => kernel.coverage === "traced" && (kernel.predicted_us == null || kernel.unmodelled != null)],
 ];
 
 function adviceTitle(report) {
@@ -105,9 +107,10 @@ function gapList(side) {
   const named = 8;
   return GAPS.flatMap(([meaning, applies]) => {
     const kernels = side.report.kernels.filter(applies);
-    return kernels.length ? [callout("unknown", `${meaning}:`, [
-      kernels.slice(0, named).map((kernel) => [kernelAnchor(side, kernel), ", "]),
-      kernels.length > named && `and ${kernels.length - named} more, `,
+    const names = [...groupBy(kernels, (kernel) => kernel.label).values()];
+    return names.length ? [callout("unknown", `${meaning}:`, [
+      names.slice(0, named).map(([kernel]) => [kernelAnchor(side, kernel), ", "]),
+      names.length > named && `and ${names.length - named} more, `,
       `with ${formatShare(sum(kernels, (kernel) => kernel.program_share))} of GPU time.`])] : [];
   });
 }

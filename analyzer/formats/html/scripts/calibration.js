@@ -1,9 +1,12 @@
 // The calibration's samples as dots, with the fitted model as lines over them.
 
-const PLOT = { width: 520, height: 290, left: 56, right: 498, top: 10, bottom: 246 };
+const PLOT = { width: 520, height: 290, left: 66, right: 498, top: 10, bottom: 246 };
+
+// Okabe and Ito's, which colour-blind readers can tell apart.
+const SERIES_COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"];
 
 function seriesColour(index) {
-  return `hsl(${(215 + index * 137.5) % 360} 62% 52%)`;
+  return SERIES_COLOURS[index % SERIES_COLOURS.length];
 }
 
 function linearTicks(most) {

@@ -9,17 +9,17 @@ const OUTCOME_MARKS = { worse: "▲", better: "▼", added: "+", removed: "−",
 const GUESSED_MATCHES = { variant: "paired by similar names", work: "paired by similar work" };
 
 function pairSummary(pair, before, after) {
-  const labels = new Set([before, after].filter(Boolean).map((kernel) => kernel.label));
-  const blocks = new Set([before, after].filter(Boolean).map((kernel) => formatShape(kernel.block)));
+  const both = (textOf) => [...new Set([before, after].filter(Boolean).map(textOf))].join(" → ");
   const facts = [
-    `grid ${formatShape((after ?? before).grid)}`, `block ${[...blocks].join(" → ")}`,
+    pair.reason, `grid ${both((kernel) => formatShape(kernel.grid))}`,
+    `block ${both((kernel) => formatShape(kernel.block))}`,
     pair.findings_gone.length > 0 && `${counted(pair.findings_gone.length, "finding")} gone`,
     pair.findings_new.length > 0 && `${pair.findings_new.length} new`, GUESSED_MATCHES[pair.matched_by],
   ];
   const style = { better: "good", worse: "bad" }[pair.outcome] ?? "";
   return [
     html("span", { class: "number", "aria-hidden": true }, OUTCOME_MARKS[pair.outcome]),
-    html("span", {}, html("span", "name", [...labels].join(" → ")),
+    html("span", {}, html("span", "name", both((kernel) => kernel.label)),
       html("div", "muted small", facts.filter(Boolean).join(" · "))),
     bars([timeRow("Before", before?.measured_us), timeRow("After", after?.measured_us, style || "neutral")]),
     !(before && after) ? bigFigure(formatTime((after ?? before).total_us), "in all launches") :
@@ -63,7 +63,8 @@ function diffView(diff, sides) {
         `(${formatChange(change)})`)),
     html("p", "muted", html("code", {}, before.command), " → ", html("code", {}, after.command)),
     diff.regressions.map((text) => callout("worse", "Regression:", text)),
-    !diff.regression && callout("better", "No regression",
+    !diff.judged && callout("unknown", "Not judged:", "the profiles have no counts or predictions to compare."),
+    diff.judged && !diff.regression && callout("better", "No regression",
       `above ${formatShare(diff.tolerance)} in counts or predicted time.`),
     noteList(diff.notes),
     [...groupBy(diff.kernels, (pair) => pair.outcome)].map(([outcome, pairs]) => [

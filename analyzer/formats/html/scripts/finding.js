@@ -11,14 +11,21 @@ function excessText(counts, finding, prefix = "") {
     `${formatCount(counts.ideal_sectors / counts.requests)} would do`;
 }
 
+function savingText({ saved_us: saved, saving_is_bound: isBound }) {
+  return saved < 0.05 ? "next to nothing" : `${isBound ? "at most " : ""}${formatTime(saved)} a launch`;
+}
+
+// The colour gives the verdict too, but not everyone can tell the colours apart.
+function findingChip({ pattern, verdict, summary }) {
+  return html("span", { title: summary }, chip(verdict, verdict === "fix" ? pattern : `${pattern} (${verdict})`));
+}
+
 function findingFacts(side, finding) {
   const [first, ...others] = finding.locations;
   const names = (places) => places.map((place) => placeName(side, place)).join(", ");
   return [
     excessText(finding, finding),
-    finding.saved_us != null && !finding.repeats_cure &&
-      `this cure alone saves ${finding.saving_is_bound ? "at most " : ""}` +
-      `${formatTime(finding.saved_us)} a launch`,
+    finding.saved_us != null && !finding.repeats_cure && `this cure alone saves ${savingText(finding)}`,
     first?.inlined_at.length > 0 && `inlined at ${names(first.inlined_at)}`,
     others.length > 0 && `also at ${names(others)}`,
   ].filter(Boolean).join(" · ");
@@ -27,8 +34,7 @@ function findingFacts(side, finding) {
 function findingHeadline(side, finding) {
   const place = finding.locations[0];
   return [
-    html("span", { title: finding.summary }, chip(finding.verdict, finding.pattern)), " ",
-    place && html("code", {}, placeName(side, place), ": "), finding.description,
+    findingChip(finding), " ", place && html("code", {}, placeName(side, place), ": "), finding.description,
   ];
 }
 

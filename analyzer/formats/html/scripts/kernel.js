@@ -17,7 +17,7 @@ function timePanel(report, kernel) {
   const error = modelError(report, kernel);
   return panel("Time per launch",
     bars([timeRow("Measured", kernel.measured_us), timeRow("Predicted", kernel.predicted_us, "accent"),
-      timeRow("Fixed", kernel.saved_us && kernel.predicted_us - kernel.saved_us, "good")]),
+      kernel.saved_us != null && timeRow("Cured", kernel.predicted_us - kernel.saved_us, "good")].filter(Boolean)),
     html("p", "muted small",
       error != null && `The prediction is off by ${formatChange(error)}. `,
       `${counted(kernel.launches, "launch", "launches")} took ${formatTime(kernel.total_us)}, `,
@@ -71,7 +71,7 @@ function launchFacts(kernel) {
 
 function kernelView(side, kernel) {
   const sources = annotatedSource(side, kernel);
-  const isWhollySeen = kernel.coverage === "traced" && !kernel.has_unseen_accesses;
+  const isWhollySeen = !GAPS.some(([, applies]) => applies(kernel));
   return [
     html("h1", {}, html("code", {}, kernel.label), side.route === "before" && html("span", "muted", " (before)")),
     kernel.name !== kernel.label && html("div", { class: "source", tabindex: 0 }, html("div", {}, kernel.name)),
@@ -82,7 +82,7 @@ function kernelView(side, kernel) {
     sources.length > 0 && [heading("Source"), sources],
     heading("Findings"),
     findingViews(side, kernel.findings, false).map((views) => html("div", "card", views)),
-    !kernel.findings.length && html("p", "muted", isWhollySeen ? "None." : "None, but not every access was traced."),
+    !kernel.findings.length && html("p", "muted", isWhollySeen ? "None." : "None, but it was not seen or modelled in full."),
     html("div", "panels wide", shapePanel(kernel), rankPanel(kernel)),
   ];
 }

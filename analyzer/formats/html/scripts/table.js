@@ -5,8 +5,7 @@ const tableState = { column: 3, isDescending: true, search: "" };
 
 function findingChips(kernel) {
   const kinds = groupBy(kernel.findings, (finding) => `${finding.verdict} ${finding.pattern}`);
-  const chips = [...kinds.values()].map(([{ verdict, pattern }]) =>
-    html("span", { title: verdict }, chip(verdict, pattern), " "));
+  const chips = [...kinds.values()].map(([finding]) => [findingChip(finding), " "]);
   return [chips, kernel.coverage !== "traced" && html("span", "muted", `only ${kernel.coverage}`)];
 }
 
