@@ -56,29 +56,35 @@ static double excess_of(const struct wg_study *study, const struct wg_cause *cau
     return excess;
 }
 
-static size_t count_above(const struct wg_study *study, const struct wg_causes *causes,
-                          double excess)
+static int compare_falling(const void *left, const void *right)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < causes->count; i++)
-        count += excess_of(study, &causes->items[i]) > excess;
-    return count;
+    return WG_COMPARE(*(const double *)right, *(const double *)left);
 }
 
 static void drop_slight_causes(const struct wg_study *study, struct wg_causes *causes,
                                struct wg_kernel_report *kernel)
 {
+    WG_AUTO_FREE double *excess = wg_allocate(causes->count, sizeof *excess);
+    for (size_t i = 0; i < causes->count; i++)
+        excess[i] = excess_of(study, &causes->items[i]);
+    WG_AUTO_FREE double *ranked = wg_duplicate(excess, causes->count, sizeof *excess);
+    qsort(ranked, causes->count, sizeof *ranked, compare_falling);
     double least = KERNEL_NOISE * kernel->ideal_sectors;
-    if (count_above(study, causes, least) > WG_MAX_CAUSES)
+    size_t ties = 0; /* How many that have just the least excess there is room for. */
+    if (causes->count > WG_MAX_CAUSES && ranked[WG_MAX_CAUSES] > least) {
         wg_notes_add(&kernel->notes,
-                     "The kernel has more than %d coalescing findings; those with "
-                     "the fewest excess sectors are left out.",
+                     "The kernel has more than %d coalescing findings; those with the fewest "
+                     "excess sectors are left out.",
                      WG_MAX_CAUSES);
-    while (count_above(study, causes, least) > 2 * (size_t)WG_MAX_CAUSES)
-        least = 2 * least + 1;
+        least = ranked[WG_MAX_CAUSES];
+        for (size_t i = 0; i < WG_MAX_CAUSES; i++)
+            ties += ranked[i] == least;
+    }
     size_t kept = 0;
     for (size_t i = 0; i < causes->count; i++) {
-        if (kept < WG_MAX_CAUSES && excess_of(study, &causes->items[i]) > least)
+        bool wins_tie = excess[i] == least && ties > 0;
+        ties -= wins_tie;
+        if (excess[i] > least || wins_tie)
             causes->items[kept++] = causes->items[i];
         else
             free(causes->items[i].sites.items);

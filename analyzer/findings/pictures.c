@@ -4,8 +4,17 @@
 
 #include "model/shape.h"
 
-/* Among the first requests of a site, one that is full and wasteful; SIZE_MAX if there is none. */
-static size_t find_example(const struct wg_trace *trace, size_t site)
+static bool is_wasteful(const struct wg_trace *trace, size_t request)
+{
+    struct wg_shape shape;
+    wg_shape_from_request(trace, &trace->requests[request], &shape);
+    return shape.sectors > shape.ideal_sectors;
+}
+
+/* Among the first requests of a site, the one that has most to show: it is wasteful and full, and
+ * the cure mends it, which a warp that wraps around the grid may resist. SIZE_MAX if there is none.
+ * `cured` has the same requests, or is NULL. */
+static size_t find_example(const struct wg_trace *trace, const struct wg_trace *cured, size_t site)
 {
     enum { MAX_EXAMINED = 64 };
     size_t example = SIZE_MAX;
@@ -13,10 +22,8 @@ static size_t find_example(const struct wg_trace *trace, size_t site)
     for (size_t i = 0, examined = 0; i < trace->request_count && examined < MAX_EXAMINED; i++) {
         if (trace->requests[i].site != site)
             continue;
-        struct wg_shape shape;
-        wg_shape_from_request(trace, &trace->requests[i], &shape);
-        int merit = __builtin_popcount(trace->requests[i].mask) +
-                    WG_LANES * (shape.sectors > shape.ideal_sectors);
+        int merit = __builtin_popcount(trace->requests[i].mask) + WG_LANES * is_wasteful(trace, i);
+        merit = 2 * merit + (cured && !is_wasteful(cured, i));
         example = merit > best ? i : example;
         best = MAX(merit, best);
         examined++;
@@ -42,9 +49,10 @@ static struct wg_lanes draw(const struct wg_trace *trace, size_t example)
 void wg_finding_draw(const struct wg_study *study, size_t site, const struct wg_draft *cured,
                      struct wg_finding *finding)
 {
-    size_t example = find_example(study->trace, site);
+    const struct wg_trace *alike = cured && !cured->is_retiled ? &cured->trace : NULL;
+    size_t example = find_example(study->trace, alike, site);
     finding->lanes_now = draw(study->trace, example);
     if (cured)
         finding->lanes_cured =
-            draw(&cured->trace, cured->is_retiled ? find_example(&cured->trace, site) : example);
+            draw(&cured->trace, alike ? example : find_example(&cured->trace, NULL, site));
 }

@@ -119,6 +119,21 @@ TEST(pushing_is_cured_by_pulling)
     run_destroy(run);
 }
 
+static void pull_from_left(const struct thread *t)
+{
+    load(t, 0, 1, 4, t->y * 256 + (t->x + 255) % 256);
+    store(t, 1, 0, 4, t->y * 256 + t->x);
+}
+
+TEST(a_cure_is_drawn_with_a_warp_that_does_not_wrap)
+{
+    struct run *run = record_and_analyse((struct launch){pull_from_left, {1, 64}, {256}, {0}, 0});
+    const struct wg_lanes *cured = &finding_of(run, "misaligned", 1)->lanes_cured;
+    assert_int_equal(cured->address[0] % 32, 0);
+    assert_int_equal(cured->address[WG_LANES - 1] - cured->address[0], 124);
+    run_destroy(run);
+}
+
 static void window(const struct thread *t)
 {
     for (int64_t k = 0; k < 9; k++)
@@ -181,6 +196,7 @@ int main(void)
         cmocka_unit_test(rows_that_are_updated_in_place_are_padded_to_whole_lines),
         cmocka_unit_test(a_flat_index_over_an_interior_is_misaligned),
         cmocka_unit_test(pushing_is_cured_by_pulling),
+        cmocka_unit_test(a_cure_is_drawn_with_a_warp_that_does_not_wrap),
         cmocka_unit_test(a_sliding_window_has_nothing_to_cure),
         cmocka_unit_test(an_odd_block_size_is_blamed),
         cmocka_unit_test(a_ghost_cell_is_padded_to_a_line_where_the_pitch_allows),

@@ -152,6 +152,25 @@ TEST(a_slight_flaw_outside_the_sample_is_harmless_by_its_bound)
     run_destroy(run);
 }
 
+/* Each site has an array of its own, and the last ten waste the most. */
+static void many_arrays(const struct thread *t)
+{
+    for (uint64_t site = 0; site < 80; site++)
+        touch(t, site, WG_SPACE_GLOBAL, WG_ACCESS_LOAD, 4,
+              (0x5000000 + site) << 20 | t->x * (site < 70 ? 8 : 32));
+}
+
+TEST(of_too_many_findings_the_worst_are_kept)
+{
+    struct run *run = record((struct launch){many_arrays, {4}, {64}, {0}, 0});
+    run->options.calibration = NULL;
+    analyse(run);
+    assert_int_equal(run->report.finding_count, 64);
+    assert_int_equal(run->report.findings[9].stride_bytes, 32);
+    assert_true(has_note(&run->report.notes, "more than 64"));
+    run_destroy(run);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -162,6 +181,7 @@ int main(void)
         cmocka_unit_test(the_measured_time_changes_nothing_but_a_warning),
         cmocka_unit_test(any_kernel_gets_a_consistent_report),
         cmocka_unit_test(a_slight_flaw_outside_the_sample_is_harmless_by_its_bound),
+        cmocka_unit_test(of_too_many_findings_the_worst_are_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
