@@ -43,6 +43,7 @@ struct wg_finding {
     enum wg_verdict verdict;
     enum wg_access access;
     char *array;       /* Such as "argument 0"; NULL for a finding about the whole kernel. */
+    char *array_label; /* What sentences call it, such as "'next'"; NULL with `array`. */
     char *description; /* What happens here, such as "stores to 'out' follow no fixed pattern". */
     char *advice;      /* What to change, or why to leave it. */
     double element_bytes, stride_bytes, pitch_bytes;

@@ -102,7 +102,8 @@ static void add_finding(const struct wg_study *study, struct wg_cause *cause,
     size_t worst = wg_worst_site(study, cause->sites), array = study->arrays.of_site[worst];
     struct wg_group group = {cause->sites, worst, study->families.of_site[worst], accesses};
     finding->is_coalescing = true;
-    finding->array = array == WG_NO_ARRAY ? NULL : wg_format("%s", study->arrays.items[array].name);
+    if (array != WG_NO_ARRAY)
+        wg_finding_set_array(&study->arrays.items[array], finding);
     if (study->walks[worst].stride_bytes != 0)
         finding->stride_bytes = (double)study->walks[worst].stride_bytes;
     if (cause->is_guess)

@@ -49,10 +49,17 @@ struct wg_finding *wg_finding_add(const struct wg_study *study, const char *patt
 void wg_finding_clear(struct wg_finding *finding)
 {
     free(finding->array);
+    free(finding->array_label);
     free(finding->description);
     free(finding->advice);
     wg_locations_destroy(finding->locations, finding->location_count);
     wg_notes_clear(&finding->notes);
+}
+
+void wg_finding_set_array(const struct wg_array *array, struct wg_finding *finding)
+{
+    finding->array = wg_format("%s", array->name);
+    finding->array_label = wg_format("%s", array->label);
 }
 
 double wg_saved_share(const struct wg_study *study, double cured_us)

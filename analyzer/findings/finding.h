@@ -26,6 +26,8 @@ struct wg_finding *wg_finding_add(const struct wg_study *study, const char *patt
                                   struct wg_kernel_report *kernel);
 void wg_finding_clear(struct wg_finding *finding);
 
+void wg_finding_set_array(const struct wg_array *array, struct wg_finding *finding);
+
 /* The share of the kernel's predicted time that is saved if it takes `cured_us`; NAN with it. */
 double wg_saved_share(const struct wg_study *study, double cured_us);
 

@@ -46,7 +46,7 @@ static void find_in_array(const struct wg_study *study, size_t array, double lea
         return;
     struct wg_finding *finding = wg_finding_add(study, KEY, SUMMARY, sites, kernel);
     WG_AUTO_FREE char *accesses = wg_describe_accesses(study, sites);
-    finding->array = wg_format("%s", study->arrays.items[array].name);
+    wg_finding_set_array(&study->arrays.items[array], finding);
     finding->description = wg_format("%s move %.0f MB through DRAM, where %.0f MB would do",
                                      accesses, bytes / 1e6, needed_bytes / 1e6);
     finding->saving_is_bound = true;
