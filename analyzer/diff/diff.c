@@ -136,8 +136,8 @@ struct wg_error *wg_diff_make(const struct wg_report *before, const struct wg_re
         qsort(diff->pairs, diff->pair_count, sizeof *diff->pairs, compare_pairs);
     note_circumstances(diff);
     note_calibration(diff);
-    judge_pairs(diff);
     judge_total(diff);
+    judge_pairs(diff);
     return NULL;
 }
 

@@ -76,6 +76,11 @@ static struct wg_task task_of_class(const struct wg_kernel_report *kernel, enum 
     task.program_share = or_zero(kernel->program_share);
     task.saved_program_share =
         or_zero(task.program_share * task.saved_us / kernel->prediction.time_us);
+    for (size_t i = 0; i < kernel->finding_count; i++) {
+        const struct wg_finding *finding = &kernel->findings[i];
+        task.saving_is_bound |= finding->verdict == verdict && finding->saving_is_bound &&
+                                finding->saved_us >= task.saved_us;
+    }
     return task;
 }
 
@@ -131,6 +136,7 @@ static void add_tasks(struct wg_agenda *agenda, const struct wg_report *report,
             task->class_count++;
             task->program_share += classes[i].program_share;
             task->saved_program_share += classes[i].saved_program_share;
+            task->saving_is_bound |= classes[i].saving_is_bound;
         } else {
             task = WG_APPEND(agenda->tasks, agenda->task_count);
             *task = classes[i];
@@ -144,8 +150,10 @@ struct wg_agenda wg_agenda_make(const struct wg_report *report)
     struct wg_agenda agenda = {0};
     add_tasks(&agenda, report, WG_VERDICT_FIX);
     agenda.fix_count = agenda.task_count;
-    for (size_t i = 0; i < agenda.fix_count; i++)
+    for (size_t i = 0; i < agenda.fix_count; i++) {
         agenda.saved_program_share += agenda.tasks[i].saved_program_share;
+        agenda.saving_is_bound |= agenda.tasks[i].saving_is_bound;
+    }
     add_tasks(&agenda, report, WG_VERDICT_INHERENT);
     add_tasks(&agenda, report, WG_VERDICT_UNKNOWN);
     add_tasks(&agenda, report, WG_VERDICT_HARMLESS);

@@ -16,6 +16,7 @@ struct wg_task {
     double saved_us;                       /* Per launch of that class; NAN if not priced. */
     size_t class_count;
     double program_share, saved_program_share; /* Over all those classes. */
+    bool saving_is_bound;                      /* The real gain can only be smaller. */
     struct wg_task_item *items;
     size_t item_count;
 };
@@ -25,6 +26,7 @@ struct wg_agenda {
     size_t task_count;
     size_t fix_count;           /* Of tasks; they come first. */
     double saved_program_share; /* By those tasks. */
+    bool saving_is_bound;       /* That of one of them is. */
 };
 
 /* The agenda points into the report. Release it with wg_agenda_clear. */

@@ -90,7 +90,7 @@ class Page(unittest.TestCase):
 
     def test_like_findings_are_folded(self):
         self.open(sample("echoes", "html"))
-        self.assertEqual(self.texts(".echoes > summary"), ["Likewise argument 1, argument 2"])
+        self.assertEqual(self.texts(".echoes > summary"), ["Likewise 'v', 'w'"])
         self.assertEqual(set(self.texts(".finding h3 code")), {"lattice.cu:3: "})
 
     def test_a_diff_shows_promise_and_achievement(self):

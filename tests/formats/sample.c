@@ -111,6 +111,7 @@ struct wg_finding *sample_finding(struct sample *sample, struct wg_kernel_report
         .verdict = verdict,
         .access = WG_ACCESS_STORE,
         .array = "argument 0",
+        .array_label = "argument 0",
         .description = "store to argument 0 has a stride of 76 bytes",
         .advice = "Store each of the 19 fields in an array of its own.",
         .element_bytes = 4,

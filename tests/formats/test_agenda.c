@@ -44,6 +44,22 @@ UNIT(gathers_the_launch_shapes_of_a_kernel)
     assert_float_equal(agenda.tasks->saved_program_share, 0.5, 1e-6);
 }
 
+UNIT(a_saving_is_a_bound_if_the_largest_one_is)
+{
+    for (int is_largest = 0; is_largest <= 1; is_largest++) {
+        WG_CLEANUP(sample_destroy) struct sample *sample = sample_create(1);
+        struct wg_kernel_report *kernel = sample_kernel(sample, "step", 100);
+        struct wg_finding *spill =
+            sample_finding(sample, kernel, "spill", WG_VERDICT_FIX, is_largest ? 60 : 20);
+        spill->is_coalescing = false;
+        spill->saving_is_bound = true;
+        sample_finding(sample, kernel, "struct", WG_VERDICT_FIX, 40);
+        kernel->predicted_fixed_us = 60;
+        WG_CLEANUP(wg_agenda_clear) struct wg_agenda agenda = wg_agenda_make(sample_finish(sample));
+        assert_int_equal(agenda.saving_is_bound, is_largest);
+    }
+}
+
 UNIT(sums_ranks_over_kernels)
 {
     struct wg_rank_time times[][2] = {{{0, 1, 100}, {2, 1, 100}}, {{1, 1, 100}, {2, 3, 300}}};
@@ -68,6 +84,7 @@ int main(void)
         cmocka_unit_test(orders_by_saving_and_not_by_time),
         cmocka_unit_test(prices_a_kernels_cures_together),
         cmocka_unit_test(gathers_the_launch_shapes_of_a_kernel),
+        cmocka_unit_test(a_saving_is_a_bound_if_the_largest_one_is),
         cmocka_unit_test(sums_ranks_over_kernels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -41,7 +41,7 @@ class Text(unittest.TestCase):
     def test_one_line_with_several_arrays_is_told_once(self):
         text = sample("echoes", "text")
         self.assertEqual(text.count("\nlattice.cu:3: warning:"), 1)
-        self.assertIn("likewise argument 1 and 1 more array\n", text)
+        self.assertIn("likewise 'v' and 1 more array\n", text)
 
     def test_explains_each_kernel(self):
         text = words(sample("mixed", "text"))

@@ -46,9 +46,13 @@ static void fill_cured(struct sample *sample)
 static void fill_echoes(struct sample *sample)
 {
     static char *const arrays[] = {"argument 0", "argument 1", "argument 2"};
+    static char *const labels[] = {"'u'", "'v'", "'w'"};
     struct wg_kernel_report *kernel = sample_kernel(sample, "step", 1000);
-    for (size_t i = 0; i < WG_COUNT(arrays); i++)
-        sample_finding(sample, kernel, "struct", WG_VERDICT_FIX, 200)->array = arrays[i];
+    for (size_t i = 0; i < WG_COUNT(arrays); i++) {
+        struct wg_finding *finding = sample_finding(sample, kernel, "struct", WG_VERDICT_FIX, 200);
+        finding->array = arrays[i];
+        finding->array_label = labels[i];
+    }
 }
 
 static void fill_many(struct sample *sample)
@@ -74,7 +78,8 @@ static void fill_text(struct sample *sample, char *text)
     snprintf(sample->device.name, sizeof sample->device.name, "%s", text);
     struct wg_kernel_report *kernel = sample_kernel(sample, text, 100);
     struct wg_finding *finding = sample_finding(sample, kernel, "struct", WG_VERDICT_FIX, 50);
-    finding->array = finding->description = finding->advice = finding->locations->at.text = text;
+    finding->array = finding->array_label = text;
+    finding->description = finding->advice = finding->locations->at.text = text;
     finding->locations->at.line = 1;
     finding->locations->callers = &finding->locations->at;
     finding->locations->caller_count = 1;

@@ -49,6 +49,7 @@ json_t *wg_json_finding(const struct wg_finding *finding)
     json_object_set_new(json, "coalescing", json_boolean(finding->is_coalescing));
     json_object_set_new(json, "access", wg_json_text(wg_access_name(finding->access)));
     json_object_set_new(json, "array", wg_json_text(finding->array));
+    json_object_set_new(json, "array_label", wg_json_text(finding->array_label));
     json_object_set_new(json, "summary", wg_json_text(finding->summary));
     json_object_set_new(json, "description", wg_json_text(finding->description));
     json_object_set_new(json, "advice", wg_json_text(finding->advice));

@@ -50,6 +50,7 @@ static json_t *task_json(const struct wg_report *report, const struct wg_task *t
     json_object_set_new(json, "saved_program_share",
                         isfinite(task->saved_us) ? wg_json_number(task->saved_program_share)
                                                  : json_null());
+    json_object_set_new(json, "saving_is_bound", json_boolean(task->saving_is_bound));
     json_object_set_new(json, "findings", items);
     return json;
 }

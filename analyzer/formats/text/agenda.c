@@ -12,14 +12,6 @@ static const char *const headings[] = {
     [WG_VERDICT_HARMLESS] = "Leave alone: the cure would save little",
 };
 
-static bool is_upper_bound(const struct wg_task *task)
-{
-    bool is_bound = true;
-    for (size_t i = 0; i < task->item_count; i++)
-        is_bound &= task->items[i].finding->saving_is_bound;
-    return is_bound;
-}
-
 void wg_text_task_title(struct wg_page *page, const struct wg_task *task, size_t number)
 {
     wg_page_line(page, 0, TITLE_HANG);
@@ -29,7 +21,7 @@ void wg_text_task_title(struct wg_page *page, const struct wg_task *task, size_t
         wg_page_put(page, WG_STYLE_PLAIN, "%s -> %s a launch, ", wg_quantity_time(now_us).text,
                     wg_quantity_time(now_us - task->saved_us).text);
         wg_page_put(page, WG_STYLE_GOOD, "saves %s%s of GPU time",
-                    is_upper_bound(task) ? "at most " : "",
+                    task->saving_is_bound ? "at most " : "",
                     wg_quantity_share(task->saved_program_share).text);
     } else {
         wg_page_put(page, WG_STYLE_PLAIN, "%s a launch, takes %s of GPU time",
@@ -57,7 +49,7 @@ static void write_task(struct wg_page *page, const struct wg_task *task, size_t 
             wg_text_lanes(page, findings[i]);
     }
     wg_page_more(page, originals, "finding");
-    if (task->verdict == WG_VERDICT_FIX)
+    if (task->verdict == WG_VERDICT_FIX || task->verdict == WG_VERDICT_INHERENT)
         wg_page_notes(page, TITLE_HANG, &task->kernel->notes);
 }
 

@@ -124,7 +124,7 @@ void wg_text_echoes(struct wg_page *page, const struct wg_finding *const *findin
     for (size_t i = first + 1; i < count; i++) {
         if (wg_finding_original(findings, i) == first && echoes++ == 0) {
             begin_remark(page);
-            wg_page_put(page, WG_STYLE_PLAIN, "likewise %s", findings[i]->array);
+            wg_page_put(page, WG_STYLE_PLAIN, "likewise %s", findings[i]->array_label);
         }
     }
     if (echoes > 1)

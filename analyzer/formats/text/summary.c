@@ -64,8 +64,9 @@ static void write_verdict(struct wg_page *page, const struct wg_report *report,
     bool is_partial = !report->profile->complete || wg_text_has_gaps(report);
     wg_page_line(page, 0, 0);
     if (agenda->fix_count > 0)
-        wg_page_put(page, WG_STYLE_BOLD, "Fixing %zu kernel%s would save %s of GPU time. ",
+        wg_page_put(page, WG_STYLE_BOLD, "Fixing %zu kernel%s would save %s%s of GPU time. ",
                     agenda->fix_count, wg_plural(agenda->fix_count),
+                    agenda->saving_is_bound ? "up to " : "",
                     wg_quantity_share(agenda->saved_program_share).text);
     else if (seen == 0)
         wg_page_put(page, WG_STYLE_BOLD, "No access was seen, so there is no advice. ");

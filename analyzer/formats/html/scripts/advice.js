@@ -16,10 +16,11 @@ const GAPS = [
 ];
 
 function adviceTitle(report) {
-  const fixes = report.agenda.filter((task) => task.verdict === "fix").length;
+  const fixes = report.agenda.filter((task) => task.verdict === "fix");
   const unpriced = report.agenda.filter((task) => task.verdict === "unknown").length;
-  if (fixes) {
-    return [`Fixing ${counted(fixes, "kernel")} would save `,
+  if (fixes.length) {
+    const isBound = fixes.some((task) => task.saving_is_bound);
+    return [`Fixing ${counted(fixes.length, "kernel")} would save ${isBound ? "up to " : ""}`,
       html("span", "good", formatShare(report.saved_program_share)), " of GPU time"];
   }
   if (unpriced) return `The findings in ${counted(unpriced, "kernel")} could not be priced`;
@@ -72,7 +73,7 @@ function taskSummary(side, task, findings, number) {
   const kernel = side.report.kernels[task.kernel];
   const patterns = new Set(findings.map((finding) => finding.pattern));
   const place = findings[0].locations[0];
-  const isBound = findings.every((finding) => finding.saving_is_bound);
+  const isBound = task.saving_is_bound;
   return [
     html("span", "number", number),
     html("span", {}, html("span", "name", kernel.label), " ",

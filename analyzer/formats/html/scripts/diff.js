@@ -6,6 +6,7 @@ const OUTCOME_HEADINGS = {
   same: ["The same", "Within the tolerance."],
 };
 const OUTCOME_MARKS = { worse: "▲", better: "▼", added: "+", removed: "−", unknown: "?", same: "=" };
+const MOST_REGRESSIONS = 5;
 const GUESSED_MATCHES = { variant: "paired by similar names", work: "paired by similar work" };
 
 function pairSummary(pair, before, after) {
@@ -34,7 +35,7 @@ function comparisonPanels(pair, before, after) {
     { label: "Before", value: before[key], text: format(before[key]) },
     { label: "After", value: after[key], text: format(after[key]), colour: "accent" }]));
   return html("div", { class: "finding panels", style: "column-gap:36px" },
-    html("div", {}, html("h3", {}, "Time saved"),
+    pair.promised_gain != null && html("div", {}, html("h3", {}, "Time saved"),
       bars([gainRow("Promised", pair.promised_gain), gainRow("Achieved", pair.achieved_gain, "good")], 1)),
     change("Predicted time", "predicted_us", formatTime), change("Sectors", "sectors", formatCount));
 }
@@ -62,7 +63,9 @@ function diffView(diff, sides) {
       html("span", change > diff.tolerance ? "bad" : change < -diff.tolerance ? "good" : "muted",
         `(${formatChange(change)})`)),
     html("p", "muted", html("code", {}, before.command), " → ", html("code", {}, after.command)),
-    diff.regressions.map((text) => callout("worse", "Regression:", text)),
+    diff.regressions.slice(0, MOST_REGRESSIONS).map((text) => callout("worse", "Regression:", text)),
+    diff.regressions.length > MOST_REGRESSIONS &&
+      html("p", "bad", `… and ${diff.regressions.length - MOST_REGRESSIONS} more.`),
     !diff.judged && callout("unknown", "Not judged:", "the profiles have no counts or predictions to compare."),
     diff.judged && !diff.regression && callout("better", "No regression",
       `above ${formatShare(diff.tolerance)} in counts or predicted time.`),

@@ -56,7 +56,7 @@ function findingViews(side, findings, withSource = true) {
   return [...groupBy(findings, keyOf).values()].map(([first, ...others]) => [
     findingView(side, first, withSource),
     others.length > 0 && html("details", "echoes",
-      html("summary", {}, `Likewise ${others.map((finding) => finding.array ?? "the kernel").join(", ")}`),
+      html("summary", {}, `Likewise ${others.map((finding) => finding.array_label ?? "the kernel").join(", ")}`),
       others.map((finding) => findingView(side, finding, false))),
   ]);
 }
