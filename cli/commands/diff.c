@@ -69,9 +69,10 @@ static struct wg_error *parse(int argc, char **argv, struct request *request)
     request->diff.tolerance = DEFAULT_TOLERANCE_PERCENT / 100.0;
     for (int option; (option = getopt_long(argc, argv, "ho:", long_options, NULL)) != -1;)
         WG_TRY(take_option(request, option, optarg));
+    WG_TRY(wg_report_options_complete(&request->options, true));
     if (argc - optind != 2 && !request->options.wants_help)
         return wg_error_create("name two profiles, the earlier one first");
-    return wg_report_options_complete(&request->options, true);
+    return NULL;
 }
 
 /* One calibration serves both, so that only the program's change shows. It is the first profile's

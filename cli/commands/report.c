@@ -99,9 +99,10 @@ static struct wg_error *parse(int argc, char **argv, struct wg_report_options *o
         else
             WG_TRY(wg_report_options_take(options, option, optarg));
     }
+    WG_TRY(wg_report_options_complete(options, false));
     if (optind == argc && !options->wants_help)
         return wg_error_create("name a profile; 'warpgauge profile' records one");
-    return wg_report_options_complete(options, false);
+    return NULL;
 }
 
 static int run(int argc, char **argv)
