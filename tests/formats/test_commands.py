@@ -93,14 +93,14 @@ class Commands(unittest.TestCase):
         self.assertNotIn("stands in", notes(LBM_PROFILE))
 
     def test_help_fits_a_terminal_however_it_is_asked_for(self):
-        for command in ("report", "diff", "tune"):
+        for command in ("calibrate", "profile", "report", "diff", "tune", "doctor"):
             text = warpgauge(command, "--help", check=True).stdout
             self.assertEqual(warpgauge("help", command, check=True).stdout, text)
             self.assertLessEqual(max(map(len, text.splitlines())), 80)
 
     def test_colour_is_for_terminals_that_want_it(self):
-        self.assertIn(b"\x1b[1;35mwarning:", on_a_terminal("report", self.profile))
-        plain = on_a_terminal("report", self.profile, NO_COLOR="1")
+        self.assertIn(b"\x1b[1;35mwarning:", on_a_terminal("report", UNCALIBRATED_PROFILE))
+        plain = on_a_terminal("report", UNCALIBRATED_PROFILE, NO_COLOR="1")
         self.assertIn(b": warning:", plain)
         self.assertNotIn(b"\x1b", plain)
 
@@ -114,10 +114,11 @@ class Commands(unittest.TestCase):
         self.assertEqual(min(event["ts"] for event in slices), 0)
 
     def test_a_slow_machine_is_no_regression(self):
+        shutil.copy(UNCALIBRATED_PROFILE, self.profile)
         with closing(sqlite3.connect(self.profile)) as db, db:
             db.execute("UPDATE launch SET duration_ns = 3 * duration_ns")
         options = ("--format", "json", "--error-exitcode", "3")
-        result = warpgauge("diff", LBM_PROFILE, self.profile, *options, check=True)
+        result = warpgauge("diff", UNCALIBRATED_PROFILE, self.profile, *options, check=True)
         for pair in validated("diff", result.stdout)["kernels"]:
             self.assertEqual((pair["matched_by"], pair["outcome"]), ("launch", "same"))
             self.assertAlmostEqual(pair["achieved_gain"], -2)
