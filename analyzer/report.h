@@ -27,6 +27,7 @@ struct wg_location {
     size_t caller_count;
     int64_t offset; /* Of the first instruction, in the function. */
     double requests, sectors, ideal_sectors;
+    double weight; /* Its excess sectors, where a store outweighs a load. */
 };
 
 /* One real request, for drawing. Addresses count from the start of the lowest line touched. */

@@ -127,7 +127,9 @@ static size_t add_site(struct wg_arrays *arrays, const struct wg_recording *reco
         }
     }
     found.name = name_array(recording, pointer, &found);
-    found.label = wg_format("%s", found.name);
+    /* As in a batch, where each block follows a pointer of its own. */
+    bool is_several = !pointer && region && site->highest_address - region->address >= region->size;
+    found.label = wg_format("%s%s", found.name, is_several ? " and others" : "");
     *WG_APPEND(arrays->items, arrays->count) = found;
     return arrays->count - 1;
 }

@@ -87,6 +87,25 @@ static void vote_across_warps(struct site_sample *sample, struct wg_visit first,
     }
 }
 
+/* `visit` and the one after it are of one warp. */
+static void vote_along_loop(struct site_sample *sample, const struct wg_visit *visit)
+{
+    uint32_t lane = middle_lane(visit[1].request->mask);
+    if (visit->request->mask >> lane & 1)
+        vote_pair(sample, WG_LOOP, visit->request, lane, visit[1].request, lane, 1);
+}
+
+/* A short inner loop starts again as often as it steps, but a warp's first step is always its own.
+ */
+static void vote_along_inner_loop(struct site_sample *sample, const struct wg_visit *all,
+                                  size_t count)
+{
+    sample->votes[WG_LOOP] = (struct wg_votes){0};
+    for (size_t i = 0; i + 1 < count && sample->votes[WG_LOOP].total < MAX_PAIRS; i++)
+        if ((i == 0 || all[i - 1].warp != all[i].warp) && all[i + 1].warp == all[i].warp)
+            vote_along_loop(sample, &all[i]);
+}
+
 struct wg_steps wg_steps_measure(const struct wg_geometry *geometry, const struct wg_trace *trace,
                                  const struct wg_visits *visits, size_t site)
 {
@@ -98,12 +117,11 @@ struct wg_steps wg_steps_measure(const struct wg_geometry *geometry, const struc
     for (size_t i = 0; i < picks; i++) {
         size_t at = wg_spread(i, picks, count);
         vote_along_lanes(&sample, all[at]);
-        if (at + 1 < count && all[at + 1].warp == all[at].warp) {
-            uint32_t lane = middle_lane(all[at + 1].request->mask);
-            if (all[at].request->mask >> lane & 1)
-                vote_pair(&sample, WG_LOOP, all[at].request, lane, all[at + 1].request, lane, 1);
-        }
+        if (at + 1 < count && all[at + 1].warp == all[at].warp)
+            vote_along_loop(&sample, &all[at]);
     }
+    if (!wg_is_steady(wg_votes_winner(&sample.votes[WG_LOOP])))
+        vote_along_inner_loop(&sample, all, count);
     /* Few sampled blocks have a sampled neighbour, so all are tried, with their first warps. */
     for (size_t i = 0, warps = 0, in_block = 0; i < count; i++) {
         if (i > 0 && all[i].warp == all[i - 1].warp)

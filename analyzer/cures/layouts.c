@@ -9,7 +9,16 @@ struct transposition {
     int64_t record_bytes;
     uint64_t records;    /* Room in each field's array. */
     uint64_t skew_bytes; /* Added to the length of each field's array. */
+    /* Per site, or NULL if a site may use several fields. */
+    const struct wg_walk *walks;
 };
+
+/* Rows with a pitch of their own, and separate allocations, are no whole number of records apart. A
+ * site then seems to use another field. The programmer would give the new rows aligned starts. */
+static bool is_in_padded_row(const struct transposition *map, size_t site, uint64_t address)
+{
+    return map->walks && wg_distance(map->walks[site].origin, address) % map->record_bytes != 0;
+}
 
 static void transpose(const void *context, size_t site, uint32_t warp,
                       struct wg_lane_addresses *lanes)
@@ -28,6 +37,8 @@ static void transpose(const void *context, size_t site, uint32_t warp,
             uint64_t field = wg_modulo(offset, map->record_bytes);
             moved = map->to + field * map->records + field / width * map->skew_bytes +
                     (uint64_t)wg_floor_divide(offset, map->record_bytes) * width;
+            if (is_in_padded_row(map, site, address))
+                moved -= (moved - lane * width) % (WG_LANES * width);
         }
         is_first = false;
         previous = address;
@@ -58,6 +69,7 @@ void wg_layout_split(const struct wg_study *study, const struct wg_family *famil
     }
     struct transposition map = plan(study, family);
     map.from = pointer + (uint64_t)(wg_votes_winner(&first_records).value * family->stride_bytes);
+    map.walks = family->filler == WG_FILLED_BY_LOOP ? NULL : study->walks;
     map.to = pointer / WG_CHUNK_BYTES * WG_CHUNK_BYTES;
     wg_draft_move(draft, family->sites, family->site_count, transpose, &map);
 }

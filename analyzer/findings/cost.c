@@ -52,3 +52,12 @@ struct wg_cost wg_site_cost(const struct wg_study *study, size_t site)
                                 (double)count->ideal_wavefronts};
     return sampled_wavefronts(study, site);
 }
+
+double wg_site_weight(const struct wg_study *study, size_t site)
+{
+    /* L1 can merge loads, but every sector of a store goes to L2. */
+    enum { STORE_WEIGHT = 4 };
+    struct wg_cost cost = wg_site_cost(study, site);
+    return (cost.sectors - cost.ideal_sectors) *
+           (wg_site_writes(&study->trace->sites[site]) ? STORE_WEIGHT : 1);
+}

@@ -10,6 +10,9 @@ struct wg_cost {
 
 struct wg_cost wg_site_cost(const struct wg_study *study, size_t site);
 
+/* Its excess, by which sites are ranked. A store outweighs a load. */
+double wg_site_weight(const struct wg_study *study, size_t site);
+
 /* Of a global site. */
 static inline double wg_excess_sectors(const struct wg_site *site)
 {

@@ -10,10 +10,7 @@ size_t wg_worst_site(const struct wg_study *study, struct wg_sites sites)
     size_t worst = sites.items[0];
     double most = -1;
     for (size_t i = 0; i < sites.count; i++) {
-        struct wg_cost cost = wg_site_cost(study, sites.items[i]);
-        /* L1 can merge loads, but every sector of a store goes to L2. */
-        bool is_write = wg_site_writes(&study->trace->sites[sites.items[i]]);
-        double weight = (cost.sectors - cost.ideal_sectors) * (is_write ? 4 : 1);
+        double weight = wg_site_weight(study, sites.items[i]);
         if (weight > most) {
             most = weight;
             worst = sites.items[i];
@@ -83,6 +80,17 @@ void wg_finding_price(const struct wg_study *study, double cured_us, struct wg_f
     finding->saved_us = fmax(0, study->prediction.time_us - cured_us);
     finding->verdict = wg_saved_share(study, cured_us) >= WG_WORTHWHILE_SHARE ? WG_VERDICT_FIX
                                                                               : WG_VERDICT_HARMLESS;
+}
+
+void wg_finding_leave(const struct wg_study *study, const char *reason, const char *twin,
+                      struct wg_finding *finding)
+{
+    WG_AUTO_FREE char *cure = finding->advice;
+    finding->advice =
+        wg_format("Leave it%s%s: %s, and the cure would save %s%.1f%%. Should that change: %s",
+                  twin ? ", unless it must have the layout of " : "", twin ? twin : "", reason,
+                  finding->saving_is_bound ? "at most " : "",
+                  100 * finding->saved_us / study->prediction.time_us, cure);
 }
 
 char *wg_describe_accesses(const struct wg_study *study, struct wg_sites sites)

@@ -16,7 +16,7 @@ static inline void wg_sites_clear(struct wg_sites *sites)
     free(sites->items);
 }
 
-/* The site with the most excess, where a store outweighs a load. There must be one. */
+/* The site with the greatest wg_site_weight. There must be one. */
 size_t wg_worst_site(const struct wg_study *study, struct wg_sites sites);
 
 /* Appends a finding about `sites`, located and totalled, with everything else unknown. The pointer
@@ -36,6 +36,11 @@ double wg_least_share(const struct wg_study *study, double share);
 
 /* Sets the saving, and the verdict that it earns alone. With NAN, says why there is none. */
 void wg_finding_price(const struct wg_study *study, double cured_us, struct wg_finding *finding);
+
+/* Puts "Leave it" and `reason`, a clause, in front of a harmless finding's advice. `twin` is NULL,
+ * or the label of an array whose cure may have to be applied to this one too. */
+void wg_finding_leave(const struct wg_study *study, const char *reason, const char *twin,
+                      struct wg_finding *finding);
 
 /* Such as "loads from argument 1" or "stores to argument 0". The caller frees it. */
 char *wg_describe_accesses(const struct wg_study *study, struct wg_sites sites);

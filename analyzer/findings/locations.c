@@ -192,6 +192,7 @@ static void join_strays(struct wg_finding *finding)
         caller->requests += stray->requests;
         caller->sectors += stray->sectors;
         caller->ideal_sectors += stray->ideal_sectors;
+        caller->weight += stray->weight;
         clear_location(stray);
         *stray = finding->locations[--finding->location_count];
     }
@@ -200,9 +201,8 @@ static void join_strays(struct wg_finding *finding)
 static int compare_locations(const void *left, const void *right)
 {
     const struct wg_location *a = left, *b = right;
-    double excess_a = a->sectors - a->ideal_sectors, excess_b = b->sectors - b->ideal_sectors;
-    if (excess_a != excess_b)
-        return excess_a > excess_b ? -1 : 1;
+    if (a->weight != b->weight)
+        return WG_COMPARE(b->weight, a->weight);
     return WG_COMPARE(a->offset, b->offset);
 }
 
@@ -220,6 +220,7 @@ void wg_finding_locate(const struct wg_study *study, const size_t *sites, size_t
         location->requests += cost.requests;
         location->sectors += cost.sectors;
         location->ideal_sectors += cost.ideal_sectors;
+        location->weight += wg_site_weight(study, sites[i]);
     }
     join_strays(finding);
     if (finding->location_count > 0)

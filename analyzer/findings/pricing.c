@@ -200,15 +200,9 @@ static void advise_leaving(const struct pricing *pricing, size_t cause)
 {
     struct wg_finding *finding = finding_of(pricing, cause);
     const struct wg_array *twin = find_twin(pricing, cause);
-    WG_AUTO_FREE char *cure = finding->advice;
-    WG_AUTO_FREE char *exception =
-        twin ? wg_format(", unless it must have the layout of %s", twin->label)
-             : wg_format("%s", "");
-    finding->advice =
-        wg_format("Leave it%s: %s, and the cure would save %s%.1f%%. Should that change: %s",
-                  exception, why_harmless(pricing->study, &pricing->causes->items[cause], finding),
-                  finding->saving_is_bound ? "at most " : "",
-                  100 * finding->saved_us / pricing->study->prediction.time_us, cure);
+    wg_finding_leave(pricing->study,
+                     why_harmless(pricing->study, &pricing->causes->items[cause], finding),
+                     twin ? twin->label : NULL, finding);
 }
 
 void wg_price_causes(const struct wg_study *study, const struct wg_causes *causes,

@@ -23,18 +23,20 @@ static struct wg_sites find_conflicts(const struct wg_study *study, double *ways
 
 static void advise(const struct wg_study *study, size_t site, struct wg_finding *finding)
 {
+    enum { BANK_BYTES = 4 };
     struct wg_steps steps = wg_steps_measure(study->geometry, study->trace, &study->visits, site);
     double stride = (double)llabs(wg_step_bytes(&steps, wg_lane_axis(study->geometry)));
-    double elements = stride / finding->element_bytes;
-    if (elements > 1 && fmod(elements, 2) == 0) {
-        finding->stride_bytes = stride;
-        finding->advice = wg_format("Pad the shared rows from %.0f to %.0f elements: an odd stride "
-                                    "puts the lanes in different banks.",
-                                    elements, elements + 1);
-    } else {
+    double unit = fmax(finding->element_bytes, BANK_BYTES);
+    if (stride == 0 || fmod(stride, 2 * unit) != 0) {
         finding->advice = wg_format("Pad or swizzle the shared array, so that the lanes of a warp "
                                     "use different 4-byte banks.");
+        return;
     }
+    finding->stride_bytes = stride;
+    /* In bytes, since the compiler may have merged several of the programmer's elements. */
+    finding->advice = wg_format("Pad the shared rows from %.0f to %.0f bytes, which puts the lanes "
+                                "in different banks.",
+                                stride, stride + unit);
 }
 
 static void find(const struct wg_study *study, struct wg_kernel_report *kernel)
@@ -57,6 +59,8 @@ static void find(const struct wg_study *study, struct wg_kernel_report *kernel)
     finding->description = wg_format("%s have %.3g-way bank conflicts", accesses, ways);
     advise(study, wg_worst_site(study, sites), finding);
     wg_finding_price(study, cured_us, finding);
+    if (finding->verdict == WG_VERDICT_HARMLESS)
+        wg_finding_leave(study, "the conflicts cost a little", NULL, finding);
 }
 
 const struct wg_limit wg_limit_bank_conflict = {find};

@@ -40,11 +40,10 @@ static uint32_t loaded_registers(const struct wg_study *study)
 
 static struct option try_coarsening(const struct wg_study *study, uint32_t factor)
 {
-    enum { MOST_REGISTERS = 255 };
     struct wg_kernel cured = *study->kernel;
     cured.change.coarsening = factor;
     cured.geometry.registers += (factor - 1) * loaded_registers(study);
-    if (study->prediction.waves < factor || cured.geometry.registers > MOST_REGISTERS)
+    if (study->prediction.waves < factor || cured.geometry.registers > WG_MOST_REGISTERS)
         return (struct option){0};
     return (struct option){
         wg_study_predict(study, &cured),

@@ -3,6 +3,24 @@
 #include "analyzer/limits/limit.h"
 #include "base/memory.h"
 
+/* The trace sees the arrays that a programmer declares, but not what the compiler spills. */
+static char *advise(const struct wg_study *study, size_t site)
+{
+    static const char arrays[] =
+        "Unroll the loops that index private arrays, so that every index is a constant; or keep "
+        "an array that the data indexes in shared memory.";
+    if (study->visits.starts[site + 1] > study->visits.starts[site])
+        return wg_format("%s", arrays);
+    WG_AUTO_FREE char *registers =
+        study->geometry->registers < WG_MOST_REGISTERS
+            ? wg_format("Allow more than %u registers, through __launch_bounds__ or -maxrregcount, "
+                        "or keep fewer values alive at once.",
+                        study->geometry->registers)
+            : wg_format("Keep fewer values alive at once: a thread can have no more registers.");
+    return study->subject->recorded->traced ? wg_format("%s", registers)
+                                            : wg_format("%s %s", registers, arrays);
+}
+
 static void find(const struct wg_study *study, struct wg_kernel_report *kernel)
 {
     WG_CLEANUP(wg_sites_clear) struct wg_sites sites = {0};
@@ -32,14 +50,12 @@ static void find(const struct wg_study *study, struct wg_kernel_report *kernel)
         (double)wg_geometry_blocks(study->geometry) * wg_geometry_threads(study->geometry);
     finding->description =
         wg_format("%s move %.0f bytes per thread", accesses, sectors * WG_SECTOR_BYTES / threads);
-    finding->advice =
-        wg_format("Unroll the loops that index private arrays, so that every index is a "
-                  "constant; or allow more than %u registers, through __launch_bounds__ "
-                  "or -maxrregcount.",
-                  study->geometry->registers);
+    finding->advice = advise(study, wg_worst_site(study, sites));
     /* More registers may mean fewer warps. */
     finding->saving_is_bound = true;
     wg_finding_price(study, cured_us, finding);
+    if (finding->verdict == WG_VERDICT_HARMLESS)
+        wg_finding_leave(study, "local memory costs a little", NULL, finding);
 }
 
 const struct wg_limit wg_limit_spill = {find};

@@ -9,6 +9,14 @@ static bool matches(const struct wg_study *study, size_t site)
     return wg_is_misaligned(&study->walks[site]);
 }
 
+static bool loads_runs(const struct wg_study *study)
+{
+    for (size_t site = 0; site < study->trace->site_count; site++)
+        if (study->walks[site].form == WG_FORM_RUN && !wg_site_writes(&study->trace->sites[site]))
+            return true;
+    return false;
+}
+
 static void explain_offset(const struct wg_study *study, const struct wg_group *group,
                            struct wg_misalignment found, struct wg_finding *finding)
 {
@@ -23,7 +31,9 @@ static void explain_offset(const struct wg_study *study, const struct wg_group *
             ? "The array's pointer is itself off by that much."
             : "The array's index is offset, as by a ghost cell.",
         elements, elements == 1 ? "" : "s", found.padding_bytes, found.boundary_bytes,
-        finding->access == WG_ACCESS_STORE ? " Or shift the loads instead of the stores." : "");
+        finding->access == WG_ACCESS_STORE && loads_runs(study)
+            ? " Or shift the loads instead of the stores."
+            : "");
 }
 
 static void explain_pitch(const struct wg_group *group, struct wg_misalignment found,

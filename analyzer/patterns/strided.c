@@ -28,8 +28,9 @@ static enum wg_remedy explain(const struct wg_study *study, const struct wg_grou
     if (group->family->has_even_fields)
         finding->stride_bytes /= group->family->field_count;
     double stride = fabs(finding->stride_bytes);
-    double used =
-        walk->form == WG_FORM_CLUSTERS ? round(walk->piece_bytes) : finding->element_bytes;
+    double used = walk->form == WG_FORM_CLUSTERS
+                      ? round(walk->piece_bytes / finding->element_bytes) * finding->element_bytes
+                      : finding->element_bytes;
     finding->description =
         wg_format("%s use %.0f byte%s at a stride of %.0f bytes", group->accesses, used,
                   used == 1 ? "" : "s", finding->stride_bytes);

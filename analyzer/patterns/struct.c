@@ -29,6 +29,14 @@ static uint32_t vector_bytes(const struct wg_family *family)
     return 0;
 }
 
+/* An unrolled loop over a thread's 4 or 8 elements of a plain array looks just like a record. */
+static bool may_be_share(const struct wg_family *family)
+{
+    return family->field_bytes == family->stride_bytes &&
+           family->narrowest_bytes == family->widest_bytes &&
+           (family->field_count == 4 || family->field_count == 8);
+}
+
 /* A loop over the fields reaches more of them than it has instructions. */
 static struct wg_family with_all_fields(const struct wg_study *study, struct wg_family family)
 {
@@ -71,8 +79,11 @@ static enum wg_remedy explain(const struct wg_study *study, const struct wg_grou
                   family->field_count, family->field_bytes, (double)family->stride_bytes);
     finding->advice =
         wg_format("Make %s a struct of arrays: one array for each of the %u fields, "
-                  "indexed by field * records + record.%s",
-                  study->arrays.items[family->array].label, family->field_count, alternative);
+                  "indexed by field * records + record.%s%s",
+                  study->arrays.items[family->array].label, family->field_count, alternative,
+                  may_be_share(family) ? " If it is a plain array with several elements for each "
+                                         "thread, put a thread's elements blockDim.x apart."
+                                       : "");
     return WG_REMEDY_MECHANICAL;
 }
 

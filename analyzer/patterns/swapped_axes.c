@@ -66,10 +66,11 @@ static enum wg_remedy explain(const struct wg_study *study, const struct wg_grou
     enum wg_axis axis = find_column(study, group->family)->filling_axis;
     const char *lanes = wg_axis_name(wg_lane_axis(study->geometry));
     finding->pitch_bytes = (double)group->family->stride_bytes;
-    finding->description =
-        wg_format("%s go down columns, %.0f bytes apart, while %s step%s along the rows",
-                  group->accesses, finding->pitch_bytes,
-                  axis == WG_AXES ? "other warps" : wg_axis_name(axis), axis == WG_AXES ? "" : "s");
+    enum wg_axis along_rows = group->family->filler == WG_FILLED_BY_LOOP ? WG_LOOP : axis;
+    finding->description = wg_format(
+        "%s go down columns, %.0f bytes apart, while %s step%s along the rows", group->accesses,
+        finding->pitch_bytes, along_rows == WG_AXES ? "other warps" : wg_axis_name(along_rows),
+        along_rows == WG_AXES ? "" : "s");
     if (is_from_directives(study))
         finding->advice = wg_format("Interchange the loops, so that the innermost parallel loop "
                                     "gives the index that is contiguous in memory.");

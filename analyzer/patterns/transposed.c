@@ -57,9 +57,11 @@ static enum wg_remedy explain(const struct wg_study *study, const struct wg_grou
 {
     const struct wg_family *by_row = find_row_walker(study, group->family);
     finding->pitch_bytes = (double)group->family->stride_bytes;
-    finding->description =
-        wg_format("%s go down columns, %.0f bytes apart, while %s is walked along rows",
-                  group->accesses, finding->pitch_bytes, study->arrays.items[by_row->array].label);
+    finding->description = wg_format(
+        "%s go down columns, %.0f bytes apart, while %s is %swalked along rows", group->accesses,
+        finding->pitch_bytes,
+        by_row->array == group->family->array ? "it" : study->arrays.items[by_row->array].label,
+        by_row->array == group->family->array ? "also " : "");
     uint32_t side = tile_side(study->geometry);
     finding->advice = wg_format(
         "Let each block stage %u×%u elements in shared memory, declared [%u][%u]: fill the tile "

@@ -71,7 +71,8 @@ static void tile(const struct thread *t)
 
 TEST(bank_conflicts_are_padded_away)
 {
-    expect_advice((struct launch){tile, {256}, {256}, {32}, 0}, "bank-conflict", "from 32 to 33");
+    expect_advice((struct launch){tile, {256}, {256}, {32}, 0}, "bank-conflict",
+                  "from 128 to 132 bytes");
     struct run *run = record_and_analyse((struct launch){tile, {256}, {256}, {33}, 0});
     for (size_t i = 0; i < run->report.finding_count; i++)
         assert_string_not_equal(run->report.findings[i].pattern, "bank-conflict");
@@ -88,8 +89,7 @@ static void spilling(const struct thread *t)
 
 TEST(local_memory_is_a_spill)
 {
-    expect_advice((struct launch){spilling, {256}, {256}, {0}, 0}, "spill",
-                  "more than 32 registers");
+    expect_advice((struct launch){spilling, {256}, {256}, {0}, 0}, "spill", "private arrays");
 }
 
 TEST(spills_that_were_only_counted_get_sites)
@@ -116,6 +116,19 @@ TEST(spills_that_were_only_counted_get_sites)
     wg_trace_clear(&trace);
 }
 
+static void merged_row(const struct thread *t)
+{
+    load(t, 0, 1, 4, t->x);
+    for (uint32_t k = 0; k < 8; k++)
+        touch(t, 1 + k, WG_SPACE_SHARED, WG_ACCESS_LOAD, 16, 128 * (t->tx % 32) + 16 * k);
+}
+
+TEST(padding_keeps_the_width_of_merged_loads)
+{
+    expect_advice((struct launch){merged_row, {256}, {256}, {0}, 0}, "bank-conflict",
+                  "from 128 to 144 bytes");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -125,6 +138,7 @@ int main(void)
         cmocka_unit_test(bank_conflicts_are_padded_away),
         cmocka_unit_test(local_memory_is_a_spill),
         cmocka_unit_test(spills_that_were_only_counted_get_sites),
+        cmocka_unit_test(padding_keeps_the_width_of_merged_loads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

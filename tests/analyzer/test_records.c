@@ -244,6 +244,39 @@ TEST(hashes_with_a_constant_stride_are_no_columns)
     expect_launch((struct launch){permuted, {256}, {256}, {256, 65535}, 0}, "1:transposed");
 }
 
+/* Each of several passes goes through a run of 16 in two steps, unrolled eightfold, and a rest. */
+static void repeated_run(const struct thread *t)
+{
+    for (int pass = 0; pass < 5; pass++)
+        for (uint32_t k = 0; k < 18; k++)
+            load(t, k < 16 ? k % 8 : k, 1, 4, t->x * 18 + k);
+}
+
+TEST(a_run_is_found_in_a_short_inner_loop)
+{
+    expect_launch((struct launch){repeated_run, {8}, {64}, {0}, 0}, "1:per-thread-run");
+}
+
+/* p: the pitch and the pixel, in floats. */
+static void green(const struct thread *t)
+{
+    store(t, 0, 0, 4, t->y * t->p[0] + t->x * t->p[1] + t->p[1] / 2);
+}
+
+TEST(the_rows_of_a_pitched_image_stay_aligned_when_it_is_split)
+{
+    struct run *run = record_and_analyse((struct launch){green, {10, 128}, {32, 8}, {1024, 3}, 0});
+    expect_gain(run, (struct launch){green, {10, 128}, {32, 8}, {384, 1}, 0}, 2);
+    run_destroy(run);
+}
+
+TEST(a_store_is_listed_before_loads_with_as_many_sectors)
+{
+    struct run *run = record_and_analyse((struct launch){update, {16}, {256}, {4, 8}, 0});
+    assert_true(finding_of(run, "strided", 0)->locations[0].offset > 0);
+    run_destroy(run);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -262,6 +295,9 @@ int main(void)
         cmocka_unit_test(a_compacted_array_has_the_traffic_of_a_compact_one),
         cmocka_unit_test(the_rows_of_a_tile_are_no_gather),
         cmocka_unit_test(hashes_with_a_constant_stride_are_no_columns),
+        cmocka_unit_test(a_run_is_found_in_a_short_inner_loop),
+        cmocka_unit_test(the_rows_of_a_pitched_image_stay_aligned_when_it_is_split),
+        cmocka_unit_test(a_store_is_listed_before_loads_with_as_many_sectors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
