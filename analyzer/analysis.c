@@ -98,6 +98,17 @@ static int compare_findings(const void *left, const void *right)
     return WG_COMPARE(offset_a, offset_b);
 }
 
+/* A site in a called function does not lead to the kernel's definition, but another may. */
+static char *find_parameter_name(const struct wg_study *study, const struct wg_family *family,
+                                 size_t argument)
+{
+    enum { MOST_TRIED = 4 };
+    char *name = wg_site_parameter_name(study, family->sites[0], argument);
+    for (size_t i = 0; !name && i < study->families.count && i < MOST_TRIED; i++)
+        name = wg_site_parameter_name(study, study->families.items[i].sites[0], argument);
+    return name;
+}
+
 static void label_arrays(struct wg_study *study)
 {
     for (size_t i = 0; i < study->families.count; i++) {
@@ -105,7 +116,7 @@ static void label_arrays(struct wg_study *study)
         struct wg_array *array = &study->arrays.items[family->array];
         if (array->argument_offset < 0 || (i > 0 && family[-1].array == family->array))
             continue;
-        WG_AUTO_FREE char *name = wg_site_parameter_name(study, family->sites[0], array->argument);
+        WG_AUTO_FREE char *name = find_parameter_name(study, family, array->argument);
         if (name)
             wg_array_relabel(array, name);
     }

@@ -23,7 +23,7 @@ struct wg_frame {
 /* The instructions of one finding that share a source line, or one instruction without lines. */
 struct wg_location {
     struct wg_frame at;       /* The innermost frame outside the toolkit's headers. */
-    struct wg_frame *callers; /* Where it was inlined, from the inside out. */
+    struct wg_frame *callers; /* Where in the user's code it was inlined, from the inside out. */
     size_t caller_count;
     int64_t offset; /* Of the first instruction, in the function. */
     double requests, sectors, ideal_sectors;

@@ -128,16 +128,16 @@ static double used_line_bytes(const struct wg_family *family, const struct wg_fa
     return 4.0 * (double)words / (double)lines;
 }
 
-/* How far a thread moves per access while it loops, or INFINITY if it does not creep along. An
- * unrolled loop takes long steps, with as many sites to fill them. */
-static double loop_pace_bytes(const struct wg_family *family, const struct evidence *evidence)
+/* How far a thread moves per access while it loops by steps of up to `longest_step`, or INFINITY if
+ * it does not. An unrolled loop takes long steps, with as many sites to fill them. */
+static double loop_pace_bytes(const struct wg_family *family, const struct evidence *evidence,
+                              int64_t longest_step)
 {
-    enum { LONGEST_UNROLLED_BYTES = 1024 };
     double pace = INFINITY;
     for (size_t i = 0, first = 0; i < family->site_count; i++) {
         const struct wg_walk *walk = &evidence->walks[family->sites[i]];
         int64_t step = llabs(wg_step_bytes(&walk->steps, WG_LOOP));
-        if (step == 0 || step > LONGEST_UNROLLED_BYTES ||
+        if (step == 0 || step > longest_step ||
             (family->form == WG_FORM_STRIDED && step >= family->stride_bytes))
             continue;
         /* Scattered sites have no origin to compare, so all of them count as siblings. */
@@ -148,7 +148,7 @@ static double loop_pace_bytes(const struct wg_family *family, const struct evide
             (double)(family->form == WG_FORM_STRIDED ? i + 1 - first : family->site_count);
         pace = fmin(pace, fmax((double)step / siblings, family->narrowest_bytes));
     }
-    return pace <= WG_SECTOR_BYTES ? pace : INFINITY;
+    return pace;
 }
 
 static enum wg_axis shortest_axis(const struct wg_family *family, int axes)
@@ -168,8 +168,9 @@ static enum wg_axis shortest_axis(const struct wg_family *family, int axes)
 static enum wg_gap_filler find_filler(struct wg_family *family, const struct wg_families *families,
                                       const struct evidence *evidence)
 {
-    enum { SHORTEST_COLUMN_PITCH = 64 };
-    double pace = loop_pace_bytes(family, evidence);
+    enum { SHORTEST_COLUMN_PITCH = 64, LONGEST_UNROLLED_BYTES = 1024 };
+    double pace = loop_pace_bytes(family, evidence, LONGEST_UNROLLED_BYTES);
+    pace = pace <= WG_SECTOR_BYTES ? pace : INFINITY; /* Unless the loop creeps along. */
     if (family->form != WG_FORM_STRIDED)
         return isfinite(pace) ? WG_FILLED_BY_LOOP : WG_FILLED_BY_NOBODY;
     uint32_t own_bytes = count_fields(family, evidence);
@@ -185,6 +186,11 @@ static enum wg_gap_filler find_filler(struct wg_family *family, const struct wg_
     if (may_be_column && 3 * own_bytes < WG_LINE_BYTES &&
         used_line_bytes(family, families, evidence->trace) >= 3 * MAX(own_bytes, 4))
         return WG_FILLED_BY_THREADS;
+    /* A thread's row may be one of records, of which it uses little. */
+    pace = loop_pace_bytes(family, evidence, family->stride_bytes);
+    family->has_sparse_runs = isfinite(pace) && pace > WG_SECTOR_BYTES;
+    if (family->has_sparse_runs)
+        return WG_FILLED_BY_LOOP;
     return family->field_count > 1 ? WG_FILLED_BY_FIELDS : WG_FILLED_BY_NOBODY;
 }
 

@@ -29,6 +29,7 @@ struct wg_family {
     uint32_t field_bytes;      /* and their total size. */
     uint32_t narrowest_bytes, widest_bytes; /* Of its accesses. */
     bool has_even_fields;                   /* They divide the stride equally, with gaps between. */
+    bool has_sparse_runs;                   /* Its loop skips whole sectors. */
     bool reaches_neighbours;                /* Some field is also used in other threads' records. */
 };
 

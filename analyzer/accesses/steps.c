@@ -67,7 +67,7 @@ static void vote_across_warps(struct site_sample *sample, struct wg_visit first,
     uint32_t lane = middle_lane(first.request->mask);
     for (int axis = within_block ? WG_THREAD_Y : WG_BLOCK_X; axis < WG_LOOP; axis++) {
         int d = axis % WG_DIMENSIONS;
-        if ((axis < WG_BLOCK_X ? geometry->block : geometry->grid)[d] == 1 ||
+        if ((axis < WG_BLOCK_X ? geometry->block : geometry->grid)[d] <= 1 ||
             axis == (int)wg_lane_axis(geometry))
             continue;
         struct wg_point block = wg_point_of(first.warp->block, geometry->grid);

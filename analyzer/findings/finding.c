@@ -82,6 +82,16 @@ void wg_finding_price(const struct wg_study *study, double cured_us, struct wg_f
                                                                               : WG_VERDICT_HARMLESS;
 }
 
+void wg_finding_advise(struct wg_finding *finding, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    WG_AUTO_FREE char *sentence = wg_vformat(format, arguments);
+    va_end(arguments);
+    WG_AUTO_FREE char *before = finding->advice;
+    finding->advice = before ? wg_format("%s %s", before, sentence) : wg_format("%s", sentence);
+}
+
 void wg_finding_leave(const struct wg_study *study, const char *reason, const char *twin,
                       struct wg_finding *finding)
 {

@@ -37,6 +37,9 @@ double wg_least_share(const struct wg_study *study, double share);
 /* Sets the saving, and the verdict that it earns alone. With NAN, says why there is none. */
 void wg_finding_price(const struct wg_study *study, double cured_us, struct wg_finding *finding);
 
+/* Adds a sentence to the advice, which may be the first. */
+void wg_finding_advise(struct wg_finding *finding, const char *format, ...) WG_PRINTF(2);
+
 /* Puts "Leave it" and `reason`, a clause, in front of a harmless finding's advice. `twin` is NULL,
  * or the label of an array whose cure may have to be applied to this one too. */
 void wg_finding_leave(const struct wg_study *study, const char *reason, const char *twin,

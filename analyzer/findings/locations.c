@@ -148,8 +148,9 @@ static struct wg_location *location_of(const struct wg_study *study, size_t site
         wg_notes_add(&finding->notes, "An access is in a separately compiled function that the "
                                       "kernel calls, and its line is not known.");
     for (size_t i = 1; i < depth; i++)
-        *WG_APPEND(location->callers, location->caller_count) =
-            make_frame(study->profile, chain[i]);
+        if (!chain[i].file->is_toolkit || chain[0].file->is_toolkit)
+            *WG_APPEND(location->callers, location->caller_count) =
+                make_frame(study->profile, chain[i]);
     return location;
 }
 

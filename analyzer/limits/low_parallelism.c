@@ -12,14 +12,17 @@ struct option {
     double time_us;
     char *advice; /* NULL if it does not apply. */
     bool is_bound;
+    bool only_reshapes; /* Blocks keep their number of threads. */
 };
 
 static struct option try_shape(const struct wg_study *study, const struct wg_kernel_report *kernel)
 {
     if (!wg_shape_matters(study, kernel) || study->ranking.best_saves_traffic)
         return (struct option){0};
-    return (struct option){study->ranking.shapes[0].predicted_us,
-                           wg_shape_advice(study, study->ranking.shapes), false};
+    const struct wg_block_shape *best = study->ranking.shapes;
+    return (struct option){best->predicted_us, wg_shape_advice(study, best),
+                           .only_reshapes = best->block[0] * best->block[1] * best->block[2] ==
+                                            wg_geometry_threads(study->geometry)};
 }
 
 /* Registers that hold loaded values at one time: those of a warp's loads up to its first store. */
@@ -50,7 +53,7 @@ static struct option try_coarsening(const struct wg_study *study, uint32_t facto
         wg_format("Give each thread the work of %u, in a grid that much smaller, and issue all "
                   "their loads before the first use. Vector loads do the same.",
                   factor),
-        false};
+        .is_bound = false};
 }
 
 /* Whether threads loop over their accesses, so that there is something to split. */
@@ -82,7 +85,7 @@ static struct option try_more_blocks(const struct wg_study *study)
         wg_format("The grid fills %.2g%% of the GPU. Split each thread's loop over %.0f times as "
                   "many blocks.",
                   100 * study->prediction.waves, factor),
-        true};
+        .is_bound = true};
 }
 
 /* Lowers one of the kernel's needs until a third more blocks fit on an SM. */
@@ -111,7 +114,7 @@ static struct option try_fewer_registers(const struct wg_study *study)
                   "causes no spills.",
                   geometry->registers, study->geometry->registers, wg_geometry_threads(geometry),
                   wg_resident_blocks(&study->calibration->device, geometry)),
-        true};
+        .is_bound = true};
 }
 
 static struct option try_less_shared_memory(const struct wg_study *study)
@@ -127,7 +130,7 @@ static struct option try_less_shared_memory(const struct wg_study *study)
             "fit on an SM.",
             geometry->shared_bytes, study->geometry->shared_bytes,
             wg_resident_blocks(&study->calibration->device, geometry)),
-        true};
+        .is_bound = true};
 }
 
 static bool has_room(const struct wg_prediction *prediction)
@@ -140,9 +143,11 @@ static bool has_room(const struct wg_prediction *prediction)
     return true;
 }
 
-static char *describe(const struct wg_study *study)
+static char *describe(const struct wg_study *study, const struct option *option)
 {
     const struct wg_prediction *prediction = &study->prediction;
+    if (option->only_reshapes)
+        return wg_format("blocks of this shape keep the memory less busy than others would");
     if (prediction->bound == WG_RESOURCE_DISPATCH)
         return wg_format("blocks do so little that starting them sets the pace");
     if (prediction->waves < 0.5)
@@ -163,7 +168,7 @@ static void report(const struct wg_study *study, const struct option *option,
         wg_finding_add(study, "low-parallelism",
                        "Too few bytes are in flight to keep the memory busy.", sites, kernel);
     free(sites.items);
-    finding->description = describe(study);
+    finding->description = describe(study, option);
     finding->advice = wg_format("%s", option->advice);
     finding->saving_is_bound = option->is_bound;
     wg_finding_price(study, option->time_us, finding);

@@ -38,6 +38,10 @@ static enum wg_remedy explain(const struct wg_study *study, const struct wg_grou
         "to a warp, or store the runs interleaved, at k * threads + thread instead of thread * "
         "%.0f + k.",
         finding->pitch_bytes / finding->element_bytes);
+    if (group->family->has_sparse_runs)
+        wg_finding_advise(
+            finding,
+            "The loop skips most of each run, so keep what it uses in a compact array too.");
     if (study->is_predicted && study->prediction.waves < 0.25)
         wg_notes_add(
             &finding->notes,

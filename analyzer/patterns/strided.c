@@ -43,6 +43,11 @@ static enum wg_remedy explain(const struct wg_study *study, const struct wg_grou
         finding->advice = wg_format("Of every %.0f bytes of %s, keep the %.0f in use in a compact "
                                     "array of their own.",
                                     stride, array, used);
+    /* The compiler narrows the load in `flags[i] & 4` to one byte. */
+    if (finding->access == WG_ACCESS_LOAD && used < sizeof(uint32_t) && stride == sizeof(uint32_t))
+        wg_finding_advise(
+            finding,
+            "If it holds words of which only some bits are used, give it a narrower type.");
     return WG_REMEDY_MECHANICAL;
 }
 

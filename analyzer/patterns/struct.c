@@ -70,20 +70,20 @@ static enum wg_remedy explain(const struct wg_study *study, const struct wg_grou
 {
     struct wg_family record = with_all_fields(study, *group->family), *family = &record;
     uint32_t vector = vector_bytes(family);
-    WG_AUTO_FREE char *alternative =
-        vector ? wg_format(" Or align the record to %u bytes and move it in vectors of that size.",
-                           vector)
-               : wg_format("%s", "");
     finding->description =
         wg_format("%s use %u fields (%u bytes) of consecutive %.0f-byte records", group->accesses,
                   family->field_count, family->field_bytes, (double)family->stride_bytes);
-    finding->advice =
-        wg_format("Make %s a struct of arrays: one array for each of the %u fields, "
-                  "indexed by field * records + record.%s%s",
-                  study->arrays.items[family->array].label, family->field_count, alternative,
-                  may_be_share(family) ? " If it is a plain array with several elements for each "
-                                         "thread, put a thread's elements blockDim.x apart."
-                                       : "");
+    wg_finding_advise(finding,
+                      "Make %s a struct of arrays: one array for each of the %u fields, indexed by "
+                      "field * records + record.",
+                      study->arrays.items[family->array].label, family->field_count);
+    if (vector)
+        wg_finding_advise(finding,
+                          "Or align the record to %u bytes and move it in vectors of that size.",
+                          vector);
+    if (may_be_share(family))
+        wg_finding_advise(finding, "If it is a plain array with several elements for each thread, "
+                                   "put a thread's elements blockDim.x apart.");
     return WG_REMEDY_MECHANICAL;
 }
 

@@ -12,7 +12,7 @@ static const struct wg_family *find_column(const struct wg_study *study,
 {
     if (family->filler == WG_FILLED_BY_THREADS)
         return family;
-    if (family->filler != WG_FILLED_BY_LOOP || family->form != WG_FORM_STRIDED)
+    if (family->form != WG_FORM_STRIDED)
         return NULL;
     for (size_t i = 0; i < study->families.count; i++) {
         const struct wg_family *column = &study->families.items[i];
@@ -60,37 +60,55 @@ static bool is_from_directives(const struct wg_study *study)
     return strstr(name, "_omp_fn") || strstr(name, "__omp_offloading");
 }
 
+static char *describe(const struct wg_group *group, enum wg_axis axis)
+{
+    const struct wg_family *family = group->family;
+    double pitch = (double)family->stride_bytes;
+    if (family->filler != WG_FILLED_BY_THREADS && family->filler != WG_FILLED_BY_LOOP)
+        return wg_format("%s go down a column, %.0f bytes apart, and do not depend on %s",
+                         group->accesses, pitch, wg_axis_name(axis));
+    enum wg_axis along_rows = family->filler == WG_FILLED_BY_LOOP ? WG_LOOP : axis;
+    return wg_format("%s go down columns, %.0f bytes apart, while %s step%s along the rows",
+                     group->accesses, pitch,
+                     along_rows == WG_AXES ? "other warps" : wg_axis_name(along_rows),
+                     along_rows == WG_AXES ? "" : "s");
+}
+
+static char *advise(const struct wg_study *study, enum wg_axis axis)
+{
+    const char *lanes = wg_axis_name(wg_lane_axis(study->geometry));
+    if (is_from_directives(study))
+        return wg_format("Interchange the loops, so that the innermost parallel loop gives the "
+                         "index that is contiguous in memory.");
+    if (axis == WG_AXES)
+        return wg_format("Let %s, or the innermost parallel loop, give the index that is "
+                         "contiguous in memory: the remainder of a flat index, not its quotient.",
+                         lanes);
+    return wg_format("Swap the roles of %s and %s, and the grid's extents with them, so that %s "
+                     "gives the index that is contiguous in memory.",
+                     lanes, wg_axis_name(axis), lanes);
+}
+
 static enum wg_remedy explain(const struct wg_study *study, const struct wg_group *group,
                               struct wg_finding *finding)
 {
-    enum wg_axis axis = find_column(study, group->family)->filling_axis;
-    const char *lanes = wg_axis_name(wg_lane_axis(study->geometry));
-    finding->pitch_bytes = (double)group->family->stride_bytes;
-    enum wg_axis along_rows = group->family->filler == WG_FILLED_BY_LOOP ? WG_LOOP : axis;
-    finding->description = wg_format(
-        "%s go down columns, %.0f bytes apart, while %s step%s along the rows", group->accesses,
-        finding->pitch_bytes, along_rows == WG_AXES ? "other warps" : wg_axis_name(along_rows),
-        along_rows == WG_AXES ? "" : "s");
-    if (is_from_directives(study))
-        finding->advice = wg_format("Interchange the loops, so that the innermost parallel loop "
-                                    "gives the index that is contiguous in memory.");
-    else if (axis == WG_AXES)
-        finding->advice =
-            wg_format("Let %s, or the innermost parallel loop, give the index that is "
-                      "contiguous in memory: the remainder of a flat index, not its "
-                      "quotient.",
-                      lanes);
-    else
-        finding->advice =
-            wg_format("Swap the roles of %s and %s, and the grid's extents with them, so that %s "
-                      "gives the index that is contiguous in memory.",
-                      lanes, wg_axis_name(axis), lanes);
+    const struct wg_family *family = group->family;
+    enum wg_axis axis = find_column(study, family)->filling_axis;
+    finding->pitch_bytes = (double)family->stride_bytes;
+    finding->description = describe(group, axis);
+    finding->advice = advise(study, axis);
     struct wg_block_shape shape;
-    if (!is_from_directives(study) && trade_extents(study, group->family, &shape)) {
-        WG_AUTO_FREE char *swap = finding->advice;
+    if (!is_from_directives(study) && trade_extents(study, family, &shape)) {
         WG_AUTO_FREE char *launch = wg_shape_advice(study, &shape);
-        finding->advice = wg_format("%s %s", swap, launch);
+        wg_finding_advise(finding, "%s", launch);
     }
+    /* The cure closes the gaps within a row too. */
+    double step = axis == WG_AXES ? 0 : (double)llabs(wg_step_bytes(&family->steps, axis));
+    if (step > family->field_bytes && !wg_is_steady(family->steps.along[WG_LOOP]))
+        wg_finding_advise(finding,
+                          "Lanes will then be %.0f bytes apart, so for the whole saving also keep "
+                          "each field that is used in an array of its own.",
+                          step);
     return WG_REMEDY_MECHANICAL;
 }
 

@@ -213,6 +213,36 @@ TEST(a_narrow_block_trades_its_extents_with_its_axes)
     run_destroy(run);
 }
 
+static void eliminate(const struct thread *t)
+{
+    load(t, 0, 1, 4, t->x * SIDE);
+    load(t, 1, 0, 4, t->x * SIDE + t->y);
+    store(t, 2, 0, 4, t->x * SIDE + t->y);
+}
+
+TEST(a_factor_for_each_row_is_cured_by_the_swap)
+{
+    expect_launch((struct launch){eliminate, {8, 8}, {16, 16}, {0}, 0},
+                  "0:swapped-axes 1:swapped-axes");
+}
+
+/* p: floats per record. */
+static void field_by_columns(const struct thread *t)
+{
+    store(t, 0, 0, 4, (t->x * SIDE + t->y) * t->p[0]);
+}
+
+TEST(a_swap_that_leaves_gaps_says_so)
+{
+    for (int64_t floats = 1; floats <= 4; floats += 3) {
+        struct run *run =
+            record_and_analyse((struct launch){field_by_columns, {4, 8}, {32, 8}, {floats}, 0});
+        const char *advice = finding_of(run, "swapped-axes", 0)->advice;
+        assert_int_equal(strstr(advice, "Lanes will then be") != NULL, floats > 1);
+        run_destroy(run);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -228,6 +258,8 @@ int main(void)
         cmocka_unit_test(a_tiny_cubic_block_is_widened_and_enlarged),
         cmocka_unit_test(turned_lanes_start_on_the_first_element),
         cmocka_unit_test(a_narrow_block_trades_its_extents_with_its_axes),
+        cmocka_unit_test(a_factor_for_each_row_is_cured_by_the_swap),
+        cmocka_unit_test(a_swap_that_leaves_gaps_says_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -277,6 +277,19 @@ TEST(a_store_is_listed_before_loads_with_as_many_sectors)
     run_destroy(run);
 }
 
+static void row_of_records(const struct thread *t)
+{
+    for (int64_t k = 0; k < 40; k++)
+        load(t, k % 4, 1, 4, (t->x * 40 + k) * 20);
+}
+
+TEST(a_run_of_large_records_is_a_run_with_gaps)
+{
+    struct run *run = record_and_analyse((struct launch){row_of_records, {8}, {64}, {0}, 0});
+    expect_text(finding_of(run, "per-thread-run", 1)->advice, "skips most of each run");
+    run_destroy(run);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -298,6 +311,7 @@ int main(void)
         cmocka_unit_test(a_run_is_found_in_a_short_inner_loop),
         cmocka_unit_test(the_rows_of_a_pitched_image_stay_aligned_when_it_is_split),
         cmocka_unit_test(a_store_is_listed_before_loads_with_as_many_sectors),
+        cmocka_unit_test(a_run_of_large_records_is_a_run_with_gaps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
