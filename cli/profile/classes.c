@@ -144,7 +144,8 @@ static bool is_variant_timed(const struct wg_launch_class *class, uint32_t varia
 static double unfitness(const struct wg_launch_class *class, const struct wg_run_launch *launch)
 {
     bool is_node = launch->flags & WG_LAUNCH_IN_GRAPH;
-    if (!is_node && !(launch->flags & WG_LAUNCH_ENDED_ALONE))
+    if (launch->flags & WG_LAUNCH_CONDITIONAL ||
+        (!is_node && !(launch->flags & WG_LAUNCH_ENDED_ALONE)))
         return INFINITY;
     if (class->is_uneven)
         return wg_has_usable_time(launch)

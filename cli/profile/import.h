@@ -12,7 +12,6 @@ struct wg_import_options {
     const char *source_folders; /* Separated by commas, or NULL. */
     size_t max_traced;
     bool has_filter;
-    bool has_failed;    /* The program did not exit with 0. */
     const char *ending; /* A sentence on how it died, or NULL. */
     /* Asked, unless NULL, when no kernel ran. It gives a cause, or NULL. */
     struct wg_error *(*explain_empty_run)(void);

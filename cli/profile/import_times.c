@@ -1,16 +1,15 @@
-#include <string.h>
 #include <sys/param.h>
 
 #include "base/memory.h"
+#include "cli/profile/gaps.h"
 #include "cli/profile/import.h"
 #include "cli/profile/planning.h"
 #include "cli/profile/sources.h"
 #include "db/limits.h"
 #include "db/packing.h"
 
-#define CUPTI_CONFLICT                                                                             \
-    "the program loads CUPTI, which serves one profiler at a time. If it profiles itself, as "     \
-    "torch.profiler does, turn that off"
+/* A block that can spin, alone on the GPU for this long, is more likely waiting than working. */
+static const double long_wait_ns = 10e6;
 
 struct import {
     const struct wg_run *run;
@@ -132,6 +131,9 @@ static void write_class(struct import *import, uint32_t id, const struct wg_laun
                                       "not seen, but its measured time includes them."},
         {traits & WG_CODE_GENERIC && (geometry.shared_bytes || geometry.local_bytes),
          "It uses generic addresses, so its shared and local accesses cannot be traced."},
+        {traits & WG_CODE_MAY_WAIT && wg_geometry_blocks(&geometry) == 1 &&
+             class->median_ns > long_wait_ns,
+         "If it waits for the host, the profiler's pauses may have made its time far too long."},
         {class->is_split, "Launches of this shape with other arguments do other work, and are "
                           "listed apart."},
         {class->is_uneven, "Its launches differ by more than a factor of two, so its figures are "
@@ -167,85 +169,39 @@ static uint64_t earliest_start_ns(const struct wg_run *run)
     return earliest;
 }
 
-static void write_run(const struct import *import, const struct wg_import_options *options)
+static struct wg_error *write_profile(const struct wg_run *run,
+                                      const struct wg_launch_class *classes, size_t count,
+                                      const struct wg_import_options *options)
 {
-    const struct wg_run *run = import->run;
-    struct wg_writer *writer = import->writer;
-    bool has_gaps = run->has_cut_process || run->has_lost_launches || run->has_faulted ||
-                    run->untimed_count > 0;
-    wg_write_run(writer, options->command, !has_gaps && !options->ending && !run->failures.count,
-                 import->origin_ns);
+    if (run->launch_count > WG_LIMIT_LAUNCHES || run->process_count > WG_LIMIT_PROCESSES ||
+        count > WG_LIMIT_CLASSES)
+        return wg_error_create("the run is too large for one profile; narrow it with -k or -c");
+    struct wg_writer *writer = wg_writer_create(options->path, options->overwrite);
+    struct import import = {run, writer, .sources.folders = options->source_folders,
+                            .origin_ns = earliest_start_ns(run)};
+    wg_write_run(writer, options->command, !wg_gaps_exist(run, options), import.origin_ns);
     for (size_t i = 0; i < run->process_count; i++)
         wg_write_process(writer, run->processes[i].pid, run->processes[i].rank);
     for (size_t i = 0; i < run->device_count; i++)
         wg_write_device(writer, &run->devices[i].device);
-    if (options->ending)
-        wg_write_note(writer, 0, WG_PASS_CUPTI, "%s", options->ending);
-    else if (run->has_cut_process)
-        wg_write_note(writer, 0, WG_PASS_CUPTI,
-                      "A process's record ends early: it left without calling exit, or the "
-                      "temporary folder was full. Its last launches may be missing.");
-    if (run->has_lost_launches)
-        wg_write_note(writer, 0, WG_PASS_CUPTI, "Some launches could not be recorded.");
-    if (run->untimed_count > 0)
-        wg_write_note(writer, 0, WG_PASS_CUPTI, "CUPTI gave no time for %llu of %llu launches.",
-                      (unsigned long long)run->untimed_count,
-                      (unsigned long long)run->launch_count);
-    if (run->had_cupti && (options->has_failed || run->untimed_count > 0))
-        wg_write_note(writer, 0, WG_PASS_CUPTI, "A possible cause of trouble: " CUPTI_CONFLICT ".");
-    else if (run->had_cupti) /* CUPTI does not tell whether anyone else tried to subscribe. */
-        wg_write_note(writer, 0, WG_PASS_CUPTI,
-                      "The program loads CUPTI, which serves one profiler at a time. If it has its "
-                      "own, such as torch.profiler, that one saw no GPU work.");
-    for (size_t i = 0; i < run->failures.count; i++)
-        wg_write_note(writer, 0, WG_PASS_CUPTI, "A process was not recorded: %s.",
-                      run->failures.items[i]);
-    for (size_t i = 0; i < run->notes.count; i++)
-        wg_write_note(writer, 0, WG_PASS_CUPTI, "%s", run->notes.items[i]);
-}
-
-static struct wg_error *check_run(const struct wg_run *run, const struct wg_import_options *options)
-{
-    if (run->launch_count > WG_LIMIT_LAUNCHES || run->process_count > WG_LIMIT_PROCESSES ||
-        run->shape_count > WG_LIMIT_CLASSES * 9 / 10)
-        return wg_error_create("the run is too large for one profile; narrow it with -k or -c");
-    if (run->had_cupti && !run->has_cut_process && run->launch_count > 0 && run->timed_count == 0)
-        return wg_error_create("no kernel could be timed: " CUPTI_CONFLICT);
-    if (run->launch_count > 0)
-        return NULL;
-    if (run->failures.count > 0)
-        return wg_error_create("%s", run->failures.items[0]);
-    if (run->has_cut_process)
-        return wg_error_create("no kernel was recorded: the program ended abruptly, or the "
-                               "temporary folder is full");
-    if (run->notes.count > 0)
-        return wg_error_create("no kernel was recorded. %.*s", (int)strlen(run->notes.items[0]) - 1,
-                               run->notes.items[0]);
-    if (run->had_cupti && options->has_failed)
-        return wg_error_create("no kernel ran. A possible cause: " CUPTI_CONFLICT);
-    if (options->has_filter && run->process_count > 0)
-        return wg_error_create("no kernel ran that passes the filters, so no profile was written");
-    if (options->explain_empty_run)
-        WG_TRY(wg_error_wrap(options->explain_empty_run(), "no kernel ran"));
-    return wg_error_create("no kernel ran, so no profile was written");
-}
-
-static struct wg_error *write_profile(const struct wg_run *run,
-                                      const struct wg_import_options *options)
-{
-    struct import import = {run, wg_writer_create(options->path, options->overwrite),
-                            .sources.folders = options->source_folders,
-                            .origin_ns = earliest_start_ns(run)};
-    size_t count;
-    struct wg_launch_class *classes = wg_classify(run, &count);
-    write_run(&import, options);
+    wg_write_gaps(writer, run, options);
     for (size_t i = 0; i < count; i++)
         write_class(&import, i + 1, &classes[i]);
-    wg_write_plan(import.writer, run, classes, count, options->max_traced);
-    wg_launch_classes_destroy(classes, count);
+    wg_write_plan(writer, run, classes, count, options->max_traced);
     wg_map_clear(&import.written, NULL);
-    wg_finish_sources(import.writer, &import.sources);
-    return wg_writer_publish(import.writer);
+    wg_finish_sources(writer, &import.sources);
+    return wg_writer_publish(writer);
+}
+
+static struct wg_error *import_run(const struct wg_run *run,
+                                   const struct wg_import_options *options)
+{
+    WG_TRY(wg_gaps_check(run, options));
+    size_t count;
+    struct wg_launch_class *classes = wg_classify(run, &count);
+    struct wg_error *error = write_profile(run, classes, count, options);
+    wg_launch_classes_destroy(classes, count);
+    return error;
 }
 
 struct wg_error *wg_import_times(const char *spool_folder, const struct wg_import_options *options)
@@ -256,9 +212,7 @@ struct wg_error *wg_import_times(const char *spool_folder, const struct wg_impor
     for (size_t i = 0; i < spool.count && !error; i++)
         error = wg_run_add(&run, spool.files[i]);
     if (!error)
-        error = check_run(&run, options);
-    if (!error)
-        error = write_profile(&run, options);
+        error = import_run(&run, options);
     wg_run_clear(&run);
     wg_spool_files_close(&spool);
     return error;

@@ -1,12 +1,11 @@
 #include "cli/profile/options.h"
 
 #include <getopt.h>
-#include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "base/memory.h"
 #include "cli/option.h"
-#include "collector/spool/pattern.h"
 
 const char wg_profile_help[] =
     "Usage: warpgauge profile [OPTION...] [--] PROGRAM [ARG...]\n"
@@ -96,31 +95,11 @@ static int truth_of(const char *text)
     return -1;
 }
 
-struct wg_error *wg_profile_parse_pattern(const char *option, const char *text,
-                                          char pattern[WG_FILTER_BYTES])
-{
-    if (!text[0] || strlen(text) >= WG_FILTER_BYTES)
-        return wg_error_create("%s takes 1 to %d characters", option, WG_FILTER_BYTES - 1);
-    snprintf(pattern, WG_FILTER_BYTES, "%s", text);
-    const char *expression = wg_pattern_regex(text);
-    if (!expression)
-        return NULL;
-    regex_t regex;
-    int status = regcomp(&regex, expression, REG_EXTENDED | REG_NOSUB);
-    if (status == 0) {
-        regfree(&regex);
-        return NULL;
-    }
-    char cause[128];
-    regerror(status, &regex, cause, sizeof cause);
-    return wg_error_create("%s %s: %s", option, text, cause);
-}
-
 static struct wg_error *add_range(const char *option, char (*patterns)[WG_FILTER_BYTES])
 {
     for (int i = 0; i < WG_MAX_RANGE_FILTERS; i++)
         if (!patterns[i][0])
-            return wg_profile_parse_pattern(option, optarg, patterns[i]);
+            return wg_option_pattern(option, optarg, patterns[i]);
     return wg_error_create("%s may be given %d times at most", option, WG_MAX_RANGE_FILTERS);
 }
 
@@ -149,7 +128,7 @@ static struct wg_error *parse_filter(int option, struct wg_filter *filter)
 {
     switch (option) {
     case 'k':
-        return wg_profile_parse_pattern("-k", optarg, filter->kernel);
+        return wg_option_pattern("-k", optarg, filter->kernel);
     case NAME_BASE:
         return wg_option_choice("--kernel-name-base", optarg, "function|demangled|mangled",
                                 &filter->name_base);

@@ -15,7 +15,3 @@ extern const char wg_profile_help[];
 /* Every error is one of usage. An empty message means that getopt has already printed one. */
 struct wg_error *wg_profile_options_parse(int argc, char **argv,
                                           struct wg_profile_options *options);
-
-/* Checks `text`, a NAME or regex:EXPR given to `option`, and copies it to `pattern`. */
-struct wg_error *wg_profile_parse_pattern(const char *option, const char *text,
-                                          char pattern[WG_FILTER_BYTES]);

@@ -82,6 +82,7 @@ static struct wg_target_row target_of(const struct wg_run *run, const struct wg_
         .rank = run->processes[launch->process].rank,
         .flags = WG_TARGET_SHARED | (launch->flags & WG_LAUNCH_IN_GRAPH ? WG_TARGET_IN_GRAPH : 0) |
                  (class->is_split || may_wait ? 0 : WG_TARGET_ANY_VARIANT) |
+                 (may_wait ? WG_TARGET_MAY_POLL : 0) |
                  (is_sole_process(run, class) ? WG_TARGET_SOLE_PROCESS : 0),
     };
     if (class->counts)
@@ -91,6 +92,8 @@ static struct wg_target_row target_of(const struct wg_run *run, const struct wg_
 
 static const char *obstacle_of(const struct wg_launch_class *class, double spent_ns, size_t places)
 {
+    if (!class->representative && has_flag(class, WG_LAUNCH_CONDITIONAL))
+        return "it runs inside a graph's conditional node";
     if (!class->representative)
         return "it was not seen to end by itself within half a second: it may wait for other "
                "work, and holding that back could hang the program";

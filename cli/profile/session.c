@@ -90,7 +90,6 @@ static struct wg_error *run_first_pass(struct state *state)
         .source_folders = session->source_folders,
         .max_traced = session->max_traced ? session->max_traced : WG_DEFAULT_MAX_TRACED,
         .has_filter = memcmp(&session->filter, &no_filter, sizeof no_filter) != 0,
-        .has_failed = state->outcome->status != 0,
         .ending = ending,
         .explain_empty_run =
             session->is_silent || state->outcome->interruption ? NULL : check_for_gpu,

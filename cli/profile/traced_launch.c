@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "collector/spool/orders.h"
 #include "db/packing.h"
 
 /* Whatever a collector may record, a profile can hold. */
@@ -96,8 +97,9 @@ static int compare_regions(const void *left, const void *right)
     return (a->address > b->address) - (a->address < b->address);
 }
 
-/* Compares global loads and stores of the kernel's own function, which both passes count alike. */
-static bool differs_from_counts(const struct wg_recording *recording)
+/* Compares global loads and stores of the kernel's own function, which both passes count alike. A
+ * kernel that polls, as a scan does for its neighbours' sums, is known by its stores alone. */
+static bool differs_from_counts(const struct wg_recording *recording, bool may_poll)
 {
     double traced = 0, counted = 0;
     const struct wg_count *count = recording->counts, *end = count + recording->count_count;
@@ -106,7 +108,7 @@ static bool differs_from_counts(const struct wg_recording *recording)
         while (count < end && count->offset < site->offset)
             count++;
         if (count < end && count->offset == site->offset && site->space == WG_SPACE_GLOBAL &&
-            site->access <= WG_ACCESS_STORE) {
+            (site->access == WG_ACCESS_STORE || (site->access == WG_ACCESS_LOAD && !may_poll))) {
             traced += (double)site->sectors;
             counted += (double)count->sectors;
         }
@@ -131,7 +133,9 @@ struct wg_error *wg_traced_launch_pack(struct wg_traced_launch *launch,
     WG_TRY(wg_trace_assemble(&launch->raw, &recording->trace));
     if (class->counts.size > 0)
         WG_TRY(wg_counts_unpack(class->counts, recording));
-    launch->differs_from_counts = recording->counts && differs_from_counts(recording);
+    launch->differs_from_counts =
+        recording->counts &&
+        differs_from_counts(recording, class->target.flags & WG_TARGET_MAY_POLL);
     if (launch->differs_from_counts)
         wg_notes_add(&launch->caveats, "It did other work in the second run than in the first. Its "
                                        "time is the first run's, and all else is the second's.");

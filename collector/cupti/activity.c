@@ -15,10 +15,23 @@ typedef CUpti_ActivityKernel9 kernel_record;
 static atomic_uint graphs_out_of_scope[RECENT];
 static atomic_ullong recent_us[RECENT]; /* The id in the upper half. */
 
+static atomic_bool has_graphs_in_scope, has_graphs_out_of_scope;
+
 void wg_activity_expect_graph(uint32_t correlation, bool is_in_scope)
 {
     if (!is_in_scope)
         graphs_out_of_scope[correlation % RECENT] = correlation;
+    *(is_in_scope ? &has_graphs_in_scope : &has_graphs_out_of_scope) = true;
+}
+
+/* A kernel inside a conditional node has no correlation id to tell which launch it belongs to. */
+static bool is_node_in_scope(uint32_t correlation)
+{
+    if (correlation)
+        return graphs_out_of_scope[correlation % RECENT] != correlation;
+    if (has_graphs_in_scope && has_graphs_out_of_scope)
+        wg_filter_lose_launch();
+    return !has_graphs_out_of_scope;
 }
 
 uint64_t wg_activity_duration_ns(uint32_t correlation)
@@ -30,7 +43,7 @@ uint64_t wg_activity_duration_ns(uint32_t correlation)
 static void record_node(const kernel_record *kernel, const struct wg_spool_timing *timing)
 {
     const struct wg_spool_device *device = wg_driver_device((int)kernel->deviceId);
-    if (graphs_out_of_scope[kernel->correlationId % RECENT] == kernel->correlationId)
+    if (!is_node_in_scope(kernel->correlationId))
         return;
     const uint32_t grid[] = {kernel->gridX, kernel->gridY, kernel->gridZ};
     const uint32_t block[] = {kernel->blockX, kernel->blockY, kernel->blockZ};
@@ -42,7 +55,9 @@ static void record_node(const kernel_record *kernel, const struct wg_spool_timin
         wg_filter_lose_launch();
         return;
     }
-    uint32_t ordinal = shape->node_launches++;
+    /* The trace pass numbers the nodes that it can see, and no others. */
+    bool is_conditional = kernel->correlationId == 0;
+    uint32_t ordinal = is_conditional ? 0 : shape->node_launches++;
     if (!wg_filter_takes(code, (int)kernel->deviceId))
         return;
     if (!shape->is_spooled)
@@ -50,7 +65,8 @@ static void record_node(const kernel_record *kernel, const struct wg_spool_timin
     /* A node's arguments are not known here, but they stay the same from launch to launch. */
     struct wg_spool_call call = {shape->record.key, kernel->correlationId, ordinal,
                                  (uint32_t)kernel->graphNodeId,
-                                 WG_LAUNCH_IN_GRAPH | WG_LAUNCH_CONCURRENT_TIMER};
+                                 WG_LAUNCH_IN_GRAPH | WG_LAUNCH_CONCURRENT_TIMER |
+                                     (is_conditional ? WG_LAUNCH_CONDITIONAL : 0)};
     wg_spool_write(WG_RECORD_NODE, &call, sizeof call, timing, sizeof *timing);
 }
 

@@ -10,5 +10,6 @@ void wg_counting_end(CUcontext context, const struct wg_call *call, uint32_t ord
 
 bool wg_counting_is_possible(int device);
 
-/* Must precede the destruction of a context, or the program crashes on its way out. */
+/* Must precede the destruction of a context, and ends counting on its GPU for good. With the
+ * configuration kept, kernels of the next context fault, or the program crashes on its way out. */
 void wg_counting_release(CUcontext context);

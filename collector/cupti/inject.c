@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "collector/cupti/activity.h"
 #include "collector/cupti/counting.h"
 #include "collector/cupti/filter.h"
 #include "collector/cupti/launches.h"
@@ -13,12 +14,12 @@
 
 struct wg_cupti wg_cupti;
 
-static void note_conditional_node(void)
+static void note_device_graph(void)
 {
     static atomic_flag has_told = ATOMIC_FLAG_INIT;
     if (!atomic_flag_test_and_set(&has_told))
-        wg_spool_note(0, "A graph has conditional nodes. CUPTI does not report the kernels inside "
-                         "those, so they are missing.");
+        wg_spool_note(0, "A graph was made to be launched from the GPU. CUPTI does not report such "
+                         "launches, so their kernels are missing.");
     wg_filter_lose_launch();
 }
 
@@ -30,11 +31,14 @@ static void enter_api(enum wg_api_kind kind, uint32_t id, const CUpti_CallbackDa
     } else if (kind == WG_API_GRAPH_LAUNCH) {
         wg_driver_current_device();
         wg_launches_report_if_done(api->context);
-        wg_timing_prepare_graph(api->correlationId, wg_filter_in_scope());
+        wg_activity_expect_graph(api->correlationId, wg_filter_in_scope());
+        wg_timing_prepare_graph();
+    } else if (kind == WG_API_GRAPH_INSTANTIATE) {
+        wg_timing_prepare_graph();
+        if (wg_api_allows_device_launch(id, api->functionParams))
+            note_device_graph();
     } else if (kind == WG_API_MANAGED_ALLOCATE) {
         wg_timing_saw_managed_memory();
-    } else if (kind == WG_API_CONDITION_CREATE) {
-        note_conditional_node();
     }
 }
 

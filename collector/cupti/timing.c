@@ -119,9 +119,8 @@ bool wg_timing_prepare(const struct wg_call *call)
     return concurrent;
 }
 
-void wg_timing_prepare_graph(uint32_t correlation, bool is_in_scope)
+void wg_timing_prepare_graph(void)
 {
-    wg_activity_expect_graph(correlation, is_in_scope);
     pthread_mutex_lock(&lock);
     may_overlap = true;
     use_timer(true);

@@ -8,7 +8,10 @@ bool wg_timing_start(void);
 
 /* Chooses the timer before a launch. True if it is the concurrent one. */
 bool wg_timing_prepare(const struct wg_call *call);
-void wg_timing_prepare_graph(uint32_t correlation, bool is_in_scope);
+
+/* Before a graph is launched, and before it is instantiated: CUPTI prepares it for the timer then.
+ */
+void wg_timing_prepare_graph(void);
 
 /* The concurrent timer zeroes all counts, so a counted launch borrows the serial one. */
 void wg_timing_borrow_serial(bool borrow);

@@ -24,6 +24,8 @@ static const struct {
     STREAM_CALL(cuGraphInstantiateWithParams, WG_API_GRAPH_INSTANTIATE),
     CALL(cuGraphExecUpdate, WG_API_GRAPH_UPDATE),
     CALL(cuGraphExecUpdate_v2, WG_API_GRAPH_UPDATE),
+    CALL(cuGraphExecKernelNodeSetParams_v2, WG_API_GRAPH_EDIT),
+    CALL(cuGraphExecNodeSetParams, WG_API_GRAPH_EDIT),
     STREAM_CALL(cuStreamBeginCapture, WG_API_CAPTURE_BEGIN),
     STREAM_CALL(cuStreamBeginCapture_v2, WG_API_CAPTURE_BEGIN),
     STREAM_CALL(cuStreamBeginCaptureToGraph, WG_API_CAPTURE_BEGIN),
@@ -50,7 +52,6 @@ static const struct {
     CALL(cuModuleLoadDataEx, WG_API_MODULE_LOAD),
     CALL(cuModuleLoadFatBinary, WG_API_MODULE_LOAD),
     CALL(cuLibraryGetModule, WG_API_MODULE_LOAD),
-    CALL(cuGraphConditionalHandleCreate, WG_API_CONDITION_CREATE),
     CALL(cuMemAllocManaged, WG_API_MANAGED_ALLOCATE),
     CALL(cuProfilerStart, WG_API_PROFILER_START),
     CALL(cuProfilerStop, WG_API_PROFILER_STOP),
@@ -180,6 +181,35 @@ CUgraphExec wg_api_graph_exec(enum wg_api_kind kind, const void *parameters)
     if (kind == WG_API_GRAPH_INSTANTIATE)
         return *((const cuGraphInstantiateWithFlags_params *)parameters)->phGraphExec;
     return *(const CUgraphExec *)parameters;
+}
+
+bool wg_api_allows_device_launch(uint32_t id, const void *parameters)
+{
+    uint64_t flags = 0;
+    if (id == CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags) {
+        flags = ((const cuGraphInstantiateWithFlags_params *)parameters)->flags;
+    } else if (id == CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithParams ||
+               id == CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithParams_ptsz) {
+        const cuGraphInstantiateWithParams_params *call = parameters;
+        flags = call->instantiateParams ? call->instantiateParams->flags : 0;
+    }
+    return flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH;
+}
+
+const CUDA_KERNEL_NODE_PARAMS *wg_api_edited_kernel(uint32_t id, const void *parameters,
+                                                    CUgraphNode *node)
+{
+    if (id == CUPTI_DRIVER_TRACE_CBID_cuGraphExecKernelNodeSetParams_v2) {
+        const cuGraphExecKernelNodeSetParams_v2_params *edit = parameters;
+        *node = edit->hNode;
+        return edit->nodeParams;
+    }
+    const cuGraphExecNodeSetParams_params *edit = parameters;
+    *node = edit->hNode;
+    if (!edit->nodeParams || edit->nodeParams->type != CU_GRAPH_NODE_TYPE_KERNEL)
+        return NULL;
+    /* The two versions of the struct have the same members. */
+    return (const CUDA_KERNEL_NODE_PARAMS *)&edit->nodeParams->kernel;
 }
 
 CUmodule wg_api_loaded_module(const void *parameters)

@@ -4,6 +4,7 @@
 
 #include "collector/guest/registry.h"
 
+/* The launches come first, then the other calls that pass the gate, up to WG_API_CAPTURE_BEGIN. */
 enum wg_api_kind {
     WG_API_OTHER,
     WG_API_LAUNCH,
@@ -12,6 +13,7 @@ enum wg_api_kind {
     WG_API_GRAPH_LAUNCH,
     WG_API_GRAPH_INSTANTIATE,
     WG_API_GRAPH_UPDATE,
+    WG_API_GRAPH_EDIT, /* Of one node of an executable graph. */
     WG_API_CAPTURE_BEGIN,
     WG_API_CAPTURE_END,
     WG_API_STREAM_BLOCKER, /* Makes a stream wait for something outside the context. */
@@ -19,7 +21,6 @@ enum wg_api_kind {
     WG_API_CONTEXT_SYNCHRONIZE,
     WG_API_PARTIAL_SYNCHRONIZE,
     WG_API_MODULE_LOAD,
-    WG_API_CONDITION_CREATE, /* For a graph's conditional node. */
     WG_API_MANAGED_ALLOCATE,
     WG_API_PROFILER_START,
     WG_API_PROFILER_STOP,
@@ -49,7 +50,17 @@ void wg_call_from_launch(uint32_t id, CUcontext context, const void *parameters,
 void wg_call_from_node(CUcontext context, const CUDA_KERNEL_NODE_PARAMS *node,
                        struct wg_call *call);
 
-/* The graph and the executable graph of an instantiation or update. The latter is valid at exit. */
+/* Of an instantiation or update. */
 CUgraph wg_api_graph(const void *parameters);
+
+/* Of any call on graphs. That of an instantiation is valid at its exit. */
 CUgraphExec wg_api_graph_exec(enum wg_api_kind kind, const void *parameters);
-CUmodule wg_api_loaded_module(const void *parameters);
+
+/* Whether an instantiation lets kernels launch the graph. */
+bool wg_api_allows_device_launch(uint32_t id, const void *parameters);
+
+/* What an edit makes of the node *node; NULL if that is no kernel. */
+const CUDA_KERNEL_NODE_PARAMS *wg_api_edited_kernel(uint32_t id, const void *parameters,
+                                                    CUgraphNode *node);
+
+CUmodule wg_api_loaded_module(const void *parameters); /* Valid at exit. */

@@ -78,7 +78,7 @@ struct wg_bytes wg_cubin_code(struct wg_bytes cubin, const char *name)
     return (struct wg_bytes){0};
 }
 
-enum { KERNEL_SYMBOL = 0x10 };
+enum { KERNEL_SYMBOL = 0x10 }; /* In st_other. */
 
 struct symbol {
     const char *name, *section;

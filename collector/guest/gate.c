@@ -6,6 +6,7 @@
 #include "base/clock.h"
 
 enum { LOCK_PATIENCE_S = 1, MAX_REFUSALS = 6, POLL_US = 50 };
+static const double glance_s = 1e-3;
 
 /* Readers go first, so a launch that others depend on never queues behind a closing thread. */
 static pthread_rwlock_t gate = PTHREAD_RWLOCK_INITIALIZER;
@@ -95,7 +96,7 @@ static const char *settle(CUcontext context, double patience_s)
     if (!(suspect_devices & device))
         return wg_driver.cuCtxSynchronize() ? "an earlier kernel had failed" : NULL;
     /* Once waiting has often been in vain, only an idle GPU will do. */
-    if (!wg_gate_await(context, refusals < MAX_REFUSALS ? patience_s : 1e-3)) {
+    if (!wg_gate_await(context, refusals < MAX_REFUSALS ? patience_s : glance_s)) {
         refusals++;
         return "earlier work was still running, and may have been waiting for it";
     }

@@ -92,7 +92,8 @@ enum wg_launch_flag {
     WG_LAUNCH_ENDED_ALONE = 4,   /* Seen to finish with no help from later work. */
     WG_LAUNCH_IN_GRAPH = 8,
     WG_LAUNCH_CONCURRENT_TIMER = 16,
-    WG_LAUNCH_MIGRATED = 32, /* Pages of managed memory moved meanwhile. */
+    WG_LAUNCH_MIGRATED = 32,    /* Pages of managed memory moved meanwhile. */
+    WG_LAUNCH_CONDITIONAL = 64, /* Inside a graph's conditional node, where it cannot be traced. */
 };
 
 struct wg_spool_call {

@@ -42,6 +42,7 @@ enum wg_target_flag {
     WG_TARGET_ANY_VARIANT = 4,   /* Any launch from `ordinal` on will do. */
     WG_TARGET_SOLE_PROCESS = 8,  /* `ordinal` is enough: no other process has this shape. */
     WG_TARGET_STAY_PATCHED = 16, /* The run can afford a module that is patched for good. */
+    WG_TARGET_MAY_POLL = 32,     /* How often it loads may depend on timing. */
 };
 
 /* A launch to trace. */

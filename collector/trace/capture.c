@@ -7,6 +7,7 @@
 #include "collector/guest/spool_writer.h"
 #include "collector/trace/patching.h"
 #include "collector/trace/regions.h"
+#include "collector/trace/transfers.h"
 
 enum { ALIGNMENT = 256, MIN_SITE_SLOTS = 1024, TALLIES = 16384, LATE_SITES = 512 };
 
@@ -219,6 +220,42 @@ static SanitizerResult spool_samples(const struct wg_capture *capture, CUcontext
     return spool_touches(probe, context, progress);
 }
 
+static void spool_caveat(const char *text)
+{
+    wg_spool_write(WG_RECORD_CAVEAT, NULL, 0, text, strlen(text));
+}
+
+static void spool_caveats(const struct wg_capture *capture, const struct readout *readout)
+{
+    bool reaches_host = false;
+    for (const struct wg_raw_site *site = readout->sites;
+         site < readout->sites + readout->site_count; site++)
+        reaches_host |=
+            site->space == WG_SPACE_GLOBAL && wg_regions_is_on_host(site->lowest_address);
+    if (reaches_host)
+        spool_caveat(
+            "It accesses the host's memory. The model takes that for the GPU's own, so the "
+            "prediction and the savings may be far too low.");
+    const struct wg_spool_code *code = &capture->binding.code->record;
+    if (capture->binding.module->patch_state == WG_PATCHED_FOR_GOOD &&
+        wg_lasting_reach(capture->binding.module) == WG_REACH_GLOBAL &&
+        !(code->traits & WG_CODE_GENERIC) && (capture->target->shared_bytes || code->local_bytes))
+        spool_caveat(
+            "Its shared and local accesses were not traced: its module is part of a graph, "
+            "and has kernels with generic addresses.");
+}
+
+bool wg_capture_was_reached(const struct wg_capture *capture, CUcontext context)
+{
+    const struct wg_probe *probe = &capture->probe;
+    unsigned long long grid_plus_one = 0;
+    if (probe->occurrence == WG_DIRECT_LAUNCH)
+        return true;
+    wg_device_read(context, &grid_plus_one, &probe->progress->grids_plus_one[probe->occurrence],
+                   sizeof grid_plus_one);
+    return grid_plus_one != 0;
+}
+
 SanitizerResult wg_capture_spool(struct wg_capture *capture, CUcontext context)
 {
     struct readout *readout = calloc(1, sizeof *readout);
@@ -227,6 +264,7 @@ SanitizerResult wg_capture_spool(struct wg_capture *capture, CUcontext context)
     if (!result) {
         wg_regions_spool(capture->binding.module, readout->sites, readout->site_count);
         wg_history_spool(&capture->history);
+        spool_caveats(capture, readout);
         struct wg_spool_trace trace = {
             .class_id = capture->target->class_id,
             .warps_per_block = capture->probe.warps_per_block,

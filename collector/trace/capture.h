@@ -22,6 +22,10 @@ struct wg_capture {
 SanitizerResult wg_capture_prepare(struct wg_capture *capture, CUcontext context,
                                    const struct wg_spool_shape *shape, int32_t occurrence);
 
+/* False for a graph's node of which no access was seen. It may have been disabled or changed, so an
+ * empty trace would prove nothing. */
+bool wg_capture_was_reached(const struct wg_capture *capture, CUcontext context);
+
 /* Writes the trace to the spool. */
 SanitizerResult wg_capture_spool(struct wg_capture *capture, CUcontext context);
 

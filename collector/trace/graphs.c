@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "base/map.h"
 #include "collector/guest/gate.h"
 #include "collector/trace/history.h"
@@ -14,17 +15,20 @@ enum { MAX_NESTING = 16, MAX_CAPTURED_MODULES = 1024 };
 
 struct node {
     struct node *next;
+    CUgraphNode handle;
     struct wg_binding binding;
     struct wg_shape *shape;
     const struct node *first_sibling; /* Siblings have the same shape. */
     uint32_t occurrence, siblings;    /* The latter is kept by the first sibling. */
-    struct wg_operation operation;    /* Allocated only as far as it is used. */
+    uint32_t turn, turns;          /* The same among siblings in one module, as the patch counts. */
+    struct wg_operation operation; /* Allocated only as far as it is used. */
 };
 
 struct graph {
     struct graph *next;
     CUgraphExec exec;
-    struct node *nodes, **end;
+    struct node *nodes;
+    bool is_numbered; /* Its nodes know their siblings. */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -43,52 +47,74 @@ static void destroy(struct graph *graph)
     free(graph);
 }
 
-static void add_kernel(struct graph *graph, struct wg_map **first_by_shape, CUcontext context,
-                       CUgraphNode handle)
+/* NULL if the kernel cannot be told. */
+static struct node *create_node(CUcontext context, CUgraphNode handle,
+                                const CUDA_KERNEL_NODE_PARAMS *parameters)
 {
-    CUDA_KERNEL_NODE_PARAMS parameters;
     struct wg_call call;
-    if (wg_driver.cuGraphKernelNodeGetParams(handle, &parameters))
-        return;
-    wg_call_from_node(context, &parameters, &call);
-    if (!call.shape)
-        return;
+    wg_call_from_node(context, parameters, &call);
     struct node *node =
-        calloc(1, offsetof(struct node, operation) + wg_operation_size(call.binding.code));
+        call.shape
+            ? calloc(1, offsetof(struct node, operation) + wg_operation_size(call.binding.code))
+            : NULL;
     if (!node)
-        return;
-    struct node *first = wg_map_find(*first_by_shape, call.shape->record.key);
-    if (!first)
-        wg_map_add(first_by_shape, call.shape->record.key, first = node);
+        return NULL;
+    node->handle = handle;
     node->binding = call.binding;
     node->shape = call.shape;
-    node->first_sibling = first;
-    node->occurrence = first->siblings++;
     wg_operation_from_call(&call, &node->operation);
-    *graph->end = node;
-    graph->end = &node->next;
+    return node;
 }
 
-static void add_nodes(struct graph *graph, struct wg_map **first_by_shape, CUcontext context,
-                      CUgraph handle, int depth)
+/* Appends the kernel nodes at *end, and returns the new end. */
+static struct node **add_nodes(struct node **end, CUcontext context, CUgraph handle, int depth)
 {
     size_t count = 0;
     if (depth > MAX_NESTING || wg_driver.cuGraphGetNodes(handle, NULL, &count) || count == 0)
-        return;
+        return end;
     CUgraphNode *nodes = calloc(count, sizeof(CUgraphNode));
     if (!nodes || wg_driver.cuGraphGetNodes(handle, nodes, &count))
         count = 0;
     for (size_t i = 0; i < count; i++) {
         CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
+        CUDA_KERNEL_NODE_PARAMS kernel;
         CUgraph child;
         wg_driver.cuGraphNodeGetType(nodes[i], &type);
-        if (type == CU_GRAPH_NODE_TYPE_KERNEL)
-            add_kernel(graph, first_by_shape, context, nodes[i]);
+        if (type == CU_GRAPH_NODE_TYPE_KERNEL &&
+            wg_driver.cuGraphKernelNodeGetParams(nodes[i], &kernel) == CUDA_SUCCESS &&
+            (*end = create_node(context, nodes[i], &kernel)))
+            end = &(*end)->next;
         else if (type == CU_GRAPH_NODE_TYPE_GRAPH &&
                  wg_driver.cuGraphChildGraphNodeGetGraph(nodes[i], &child) == CUDA_SUCCESS)
-            add_nodes(graph, first_by_shape, context, child, depth + 1);
+            end = add_nodes(end, context, child, depth + 1);
     }
     free(nodes);
+    return end;
+}
+
+static struct node *first_with(struct wg_map **firsts, uint64_t key, struct node *node)
+{
+    struct node *first = wg_map_find(*firsts, key);
+    if (!first)
+        wg_map_add(firsts, key, node);
+    return first ? first : node;
+}
+
+/* A program may load one cubin twice, as XLA does, so siblings need not share their module. */
+static void number_siblings(struct graph *graph)
+{
+    struct wg_map *firsts = NULL;
+    for (struct node *node = graph->nodes; node; node = node->next) {
+        uint64_t shape = node->shape->record.key;
+        uintptr_t module = (uintptr_t)node->binding.module;
+        struct node *first = first_with(&firsts, shape, node);
+        node->siblings = node->turns = 0;
+        node->first_sibling = first;
+        node->occurrence = first->siblings++;
+        node->turn = first_with(&firsts, wg_hash(shape, &module, sizeof module), node)->turns++;
+    }
+    wg_map_clear(&firsts, NULL);
+    graph->is_numbered = true;
 }
 
 static void settle_module(CUcontext context, struct wg_module *module)
@@ -98,9 +124,7 @@ static void settle_module(CUcontext context, struct wg_module *module)
     bool may_patch = wg_targets_need(module) && !wg_gate_close(context, WG_TRACE_PATIENCE_S);
     if (module->patch_state != WG_UNPATCHED)
         return;
-    bool is_generic = may_patch && wg_cubin_has_generic(module->cubin, false);
-    if (may_patch &&
-        wg_patch(module, is_generic ? WG_REACH_GLOBAL : WG_REACH_SHARED) == SANITIZER_SUCCESS) {
+    if (may_patch && wg_patch(module, wg_lasting_reach(module)) == SANITIZER_SUCCESS) {
         module->patch_state = WG_PATCHED_FOR_GOOD;
         has_patched = true;
     } else {
@@ -133,10 +157,7 @@ void wg_graphs_examine(CUcontext context, CUgraph handle)
 {
     struct graph *graph = examined = calloc(1, sizeof *graph);
     if (graph) {
-        struct wg_map *first_by_shape = NULL;
-        graph->end = &graph->nodes;
-        add_nodes(graph, &first_by_shape, context, handle, 0);
-        wg_map_clear(&first_by_shape, NULL);
+        add_nodes(&graph->nodes, context, handle, 0);
         for (const struct node *node = graph->nodes; node; node = node->next)
             settle_module(context, node->binding.module);
     }
@@ -184,18 +205,52 @@ void wg_graphs_adopt(CUgraphExec exec)
     examined = NULL;
 }
 
+static void replace_node(struct graph *graph, struct node *node)
+{
+    struct node **link = &graph->nodes;
+    while (*link && (*link)->handle != node->handle)
+        link = &(*link)->next;
+    if (!*link) { /* An update has brought in the nodes of another graph. */
+        free(node);
+        return;
+    }
+    node->next = (*link)->next;
+    free(*link);
+    *link = node;
+    graph->is_numbered = false;
+}
+
+void wg_graphs_edit(CUcontext context, CUgraphExec exec, CUgraphNode handle,
+                    const CUDA_KERNEL_NODE_PARAMS *kernel)
+{
+    struct node *node =
+        kernel && !wg_targets_are_finished() ? create_node(context, handle, kernel) : NULL;
+    if (!node)
+        return;
+    settle_module(context, node->binding.module);
+    struct graph *graph = take_graph(exec);
+    if (graph) {
+        replace_node(graph, node);
+        put_graph(graph);
+    } else {
+        free(node);
+    }
+}
+
 void wg_graphs_launch(CUcontext context, CUgraphExec exec)
 {
     struct graph *graph = take_graph(exec);
     if (!graph)
         return;
+    if (!graph->is_numbered)
+        number_siblings(graph);
     for (const struct node *node = graph->nodes; node; node = node->next) {
         wg_history_add(node->binding.device, &node->operation);
         const struct wg_target *target =
             wg_targets_match_node(node->shape, node->shape->node_launches++, node->occurrence,
                                   node->first_sibling->siblings);
         if (target)
-            wg_tracing_add(context, target, &node->binding, node->shape, (int32_t)node->occurrence);
+            wg_tracing_add(context, target, &node->binding, node->shape, (int32_t)node->turn);
     }
     put_graph(graph);
 }

@@ -8,6 +8,10 @@
 void wg_graphs_examine(CUcontext context, CUgraph graph);
 void wg_graphs_adopt(CUgraphExec exec);
 
+/* Call on entering the edit of a node. `kernel` is NULL for other kinds of node. */
+void wg_graphs_edit(CUcontext context, CUgraphExec exec, CUgraphNode node,
+                    const CUDA_KERNEL_NODE_PARAMS *kernel);
+
 void wg_graphs_forget(CUgraphExec exec);
 void wg_graphs_launch(CUcontext context, CUgraphExec exec);
 

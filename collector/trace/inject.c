@@ -37,6 +37,14 @@ static void enter_launch(uint32_t id, const Sanitizer_CallbackData *api)
         wg_tracing_add(api->context, target, &call.binding, call.shape, WG_DIRECT_LAUNCH);
 }
 
+static void enter_edit(uint32_t id, const Sanitizer_CallbackData *api)
+{
+    CUgraphNode node;
+    const CUDA_KERNEL_NODE_PARAMS *kernel = wg_api_edited_kernel(id, api->functionParams, &node);
+    wg_graphs_edit(api->context, wg_api_graph_exec(WG_API_GRAPH_EDIT, api->functionParams), node,
+                   kernel);
+}
+
 static void enter_api(enum wg_api_kind kind, uint32_t id, const Sanitizer_CallbackData *api)
 {
     wg_gate_enter(kind);
@@ -46,6 +54,8 @@ static void enter_api(enum wg_api_kind kind, uint32_t id, const Sanitizer_Callba
         wg_graphs_launch(api->context, wg_api_graph_exec(kind, api->functionParams));
     else if (kind == WG_API_GRAPH_INSTANTIATE || kind == WG_API_GRAPH_UPDATE)
         wg_graphs_examine(api->context, wg_api_graph(api->functionParams));
+    else if (kind == WG_API_GRAPH_EDIT)
+        enter_edit(id, api);
     wg_tracing_arm(api->context);
 }
 
@@ -82,7 +92,7 @@ static void on_memory(uint32_t id, const Sanitizer_ResourceMemoryData *memory)
     if (is_inside || memory->flags & SANITIZER_MEMORY_FLAG_MODULE)
         return;
     if (is_new)
-        wg_regions_add(memory->address, memory->size, is_host ? -1 : memory->device);
+        wg_regions_add(memory->address, memory->size, is_host ? WG_HOST : memory->device);
     else
         wg_regions_remove(memory->address);
 }

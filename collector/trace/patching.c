@@ -1,5 +1,7 @@
 #include "collector/trace/patching.h"
 
+#include "collector/trace/transfers.h"
+
 enum { MAX_CONTEXTS = 256 };
 
 extern const char wg_patch_fatbin[];
@@ -78,6 +80,11 @@ static SanitizerResult prepare_context(CUcontext handle)
     return result;
 }
 
+enum wg_patch_reach wg_lasting_reach(const struct wg_module *module)
+{
+    return wg_cubin_has_generic(module->cubin, false) ? WG_REACH_GLOBAL : WG_REACH_SHARED;
+}
+
 SanitizerResult wg_patch(const struct wg_module *module, enum wg_patch_reach reach)
 {
     SanitizerResult result = prepare_context(module->context);
@@ -91,33 +98,4 @@ SanitizerResult wg_patch(const struct wg_module *module, enum wg_patch_reach rea
 void wg_unpatch(const struct wg_module *module)
 {
     wg_sanitizer.sanitizerUnpatchModule(module->handle);
-}
-
-static Sanitizer_StreamHandle default_stream(CUcontext context)
-{
-    Sanitizer_StreamHandle stream = NULL;
-    wg_sanitizer.sanitizerGetStreamHandle(context, NULL, &stream);
-    return stream;
-}
-
-SanitizerResult wg_device_write(CUcontext context, void *device, const void *host, size_t size)
-{
-    Sanitizer_StreamHandle stream = default_stream(context);
-    SanitizerResult result =
-        wg_sanitizer.sanitizerMemcpyHostToDeviceAsync(device, (void *)host, size, stream);
-    return result ? result : wg_sanitizer.sanitizerStreamSynchronize(stream);
-}
-
-SanitizerResult wg_device_read(CUcontext context, void *host, void *device, size_t size)
-{
-    if (size == 0)
-        return SANITIZER_SUCCESS;
-    return wg_sanitizer.sanitizerMemcpyDeviceToHost(host, device, size, default_stream(context));
-}
-
-SanitizerResult wg_device_zero(CUcontext context, void *device, size_t size)
-{
-    Sanitizer_StreamHandle stream = default_stream(context);
-    SanitizerResult result = wg_sanitizer.sanitizerMemset(device, 0, size, stream);
-    return result ? result : wg_sanitizer.sanitizerStreamSynchronize(stream);
 }

@@ -13,6 +13,9 @@ void wg_patching_drop_context(CUcontext context);
  * space make the kernel fault in about every other run, so such code gets WG_REACH_GLOBAL. */
 enum wg_patch_reach { WG_REACH_GLOBAL, WG_REACH_LOCAL, WG_REACH_SHARED };
 
+/* For a module that stays patched, and so must suit all its kernels. */
+enum wg_patch_reach wg_lasting_reach(const struct wg_module *module);
+
 /* These need a closed gate. */
 SanitizerResult wg_patch(const struct wg_module *module, enum wg_patch_reach reach);
 void wg_unpatch(const struct wg_module *module);
@@ -20,8 +23,3 @@ void wg_unpatch(const struct wg_module *module);
 /* The callback data on the device. It stays put, as graphs keep the pointer, and holds no probe
  * between traced launches. NULL before the context's first patch. */
 struct wg_probes *wg_patching_probes(CUcontext context);
-
-/* Each returns when the bytes have moved. */
-SanitizerResult wg_device_write(CUcontext context, void *device, const void *host, size_t size);
-SanitizerResult wg_device_read(CUcontext context, void *host, void *device, size_t size);
-SanitizerResult wg_device_zero(CUcontext context, void *device, size_t size);

@@ -46,7 +46,7 @@ struct wg_progress {
 struct wg_probe {
     uint64_t pc, code_bytes;
     uint32_t grid[3], block[3];
-    int32_t occurrence; /* Which node of this shape, or WG_DIRECT_LAUNCH. */
+    int32_t occurrence; /* Which node of this shape and module, or WG_DIRECT_LAUNCH. */
     uint32_t warps_per_block, site_slots, tally_copies, request_capacity;
 
     struct wg_progress *progress;

@@ -63,14 +63,24 @@ void wg_regions_remove(uint64_t address)
     pthread_mutex_unlock(&lock);
 }
 
-int wg_regions_device_at(uint64_t address)
+static int find_device(uint64_t address, int fallback)
 {
     pthread_mutex_lock(&lock);
     struct allocation **found =
         tfind(&(struct wg_spool_region){address, 1, 0}, &tree, compare_ranges);
-    int device = found ? (*found)->device : -1;
+    int device = found ? (*found)->device : fallback;
     pthread_mutex_unlock(&lock);
     return device;
+}
+
+int wg_regions_device_at(uint64_t address)
+{
+    return find_device(address, WG_HOST);
+}
+
+bool wg_regions_is_on_host(uint64_t address)
+{
+    return find_device(address, 0) == WG_HOST;
 }
 
 static bool is_near_sites(const struct selection *selection, const struct wg_spool_region *region)

@@ -13,7 +13,7 @@ static atomic_uint unfinished;
 
 static struct state {
     const struct wg_target *next; /* With the same shape. */
-    atomic_bool is_taken;
+    atomic_bool is_taken, is_excused;
     atomic_uint obstacles;
 } states[WG_MAX_TARGETS];
 
@@ -101,17 +101,29 @@ bool wg_target_claim(const struct wg_target *target)
     return false;
 }
 
+static void note_problem(const struct wg_target *target, const char *problem, const char *detail)
+{
+    wg_spool_note(target->shape, "It was not traced, because %s%s%s%s.", problem,
+                  detail ? " (" : "", detail ? detail : "", detail ? ")" : "");
+}
+
 void wg_target_finish(const struct wg_target *target, const char *problem, const char *detail)
 {
     if (problem)
-        wg_spool_note(target->shape, "It was not traced, because %s%s%s%s.", problem,
-                      detail ? " (" : "", detail ? detail : "", detail ? ")" : "");
+        note_problem(target, problem, detail);
     wg_spool_mark(WG_DONE_PREFIX, target->class_id);
     unfinished--;
 }
 
+void wg_target_excuse(const struct wg_target *target, const char *obstacle)
+{
+    if (!atomic_exchange(&state_of(target)->is_excused, true))
+        note_problem(target, obstacle, NULL);
+}
+
 void wg_target_postpone(const struct wg_target *target, const char *obstacle)
 {
+    wg_target_excuse(target, obstacle);
     if (++state_of(target)->obstacles >= MAX_OBSTACLES && wg_target_claim(target))
         wg_target_finish(target, obstacle, NULL);
 }

@@ -24,7 +24,10 @@ bool wg_target_claim(const struct wg_target *target);
 /* Ends a claimed target. With a `problem`, it was not traced. */
 void wg_target_finish(const struct wg_target *target, const char *problem, const char *detail);
 
-/* Leaves an unclaimed target to a later launch, a few times. */
+/* Leaves an unclaimed target to a later launch, and gives the reason in case none comes. */
+void wg_target_excuse(const struct wg_target *target, const char *obstacle);
+
+/* The same, but only a few times, as the obstacle has cost a wait. */
 void wg_target_postpone(const struct wg_target *target, const char *obstacle);
 
 bool wg_targets_are_finished(void);

@@ -6,6 +6,7 @@
 #include "collector/trace/capture.h"
 #include "collector/trace/patching.h"
 #include "collector/trace/targets.h"
+#include "collector/trace/transfers.h"
 
 static _Thread_local struct wg_capture *captures[WG_MAX_PROBES];
 static _Thread_local uint32_t capture_count;
@@ -62,8 +63,10 @@ void wg_tracing_add(CUcontext context, const struct wg_target *target,
                     const struct wg_binding *binding, const struct wg_shape *shape,
                     int32_t occurrence)
 {
-    if (capture_count == WG_MAX_PROBES || occurrence >= WG_MAX_OCCURRENCES)
+    if (capture_count == WG_MAX_PROBES || occurrence >= WG_MAX_OCCURRENCES) {
+        wg_target_excuse(target, "its graph has more kernels than one launch of it can trace");
         return;
+    }
     const char *obstacle = capture_count ? NULL : wg_gate_close(context, WG_TRACE_PATIENCE_S);
     if (obstacle)
         wg_target_postpone(target, obstacle);
@@ -107,22 +110,36 @@ void wg_tracing_set_callback_data(const Sanitizer_LaunchData *launch, bool is_gr
                                                     is_graph_node || capture_count ? probes : NULL);
 }
 
+static void conclude(struct wg_capture *capture, CUcontext context, CUresult failure)
+{
+    if (failure) {
+        const char *cause = NULL;
+        wg_driver.cuGetErrorString(failure, &cause);
+        wg_target_finish(capture->target, "the launch failed in the second run", cause);
+        return;
+    }
+    if (!wg_capture_was_reached(capture, context)) {
+        wg_target_finish(capture->target,
+                         "its node made no access, or did not run, when its graph was traced",
+                         NULL);
+        return;
+    }
+    SanitizerResult result = wg_capture_spool(capture, context);
+    if (result)
+        refuse(capture->target, result);
+    else
+        wg_target_finish(capture->target, NULL, NULL);
+}
+
 void wg_tracing_finish(CUcontext context, CUresult launch_result)
 {
     if (capture_count == 0)
         return;
     CUresult failure = launch_result ? launch_result : wg_driver.cuCtxSynchronize();
-    const char *cause = NULL;
-    if (failure)
-        wg_driver.cuGetErrorString(failure, &cause);
-    wg_device_zero(context, wg_patching_probes(context), sizeof(uint64_t));
+    struct wg_probes *probes = wg_patching_probes(context);
+    wg_device_zero(context, &probes->count, sizeof probes->count);
     for (uint32_t i = 0; i < capture_count; i++) {
-        const struct wg_target *target = captures[i]->target;
-        SanitizerResult result = failure ? 0 : wg_capture_spool(captures[i], context);
-        if (result)
-            refuse(target, result);
-        else
-            wg_target_finish(target, failure ? "the launch failed in the second run" : NULL, cause);
+        conclude(captures[i], context, failure);
         release(captures[i], context);
     }
     capture_count = 0;

@@ -9,7 +9,8 @@
 /* Seconds to wait for earlier work that may never end. */
 #define WG_TRACE_PATIENCE_S 2.0
 
-/* Traces the launch last added to the history, if that can be done. */
+/* Traces the launch last added to the history, if that can be done. `occurrence` is as in wg_probe.
+ */
 void wg_tracing_add(CUcontext context, const struct wg_target *target,
                     const struct wg_binding *binding, const struct wg_shape *shape,
                     int32_t occurrence);

@@ -128,10 +128,14 @@ class Troubles(Bench):
         self.assertEqual(self.stdout, "solve 4\n")
         self.assertIn("one profiler at a time", self.stderr)
 
-    def test_a_program_whose_profiler_is_locked_out(self):
-        self.profile("cupti device=0 cupti=subscribe solve=4")
+    def test_a_program_that_takes_the_later_records(self):
+        self.profile("cupti prepare=1 cupti=record solve=1")
+        self.assert_noted(self.report(), "one profiler at a time")
+
+    def test_a_program_that_only_loads_cupti(self):
+        self.profile("cupti solve=4 once=/", status=3)
         self.assertEqual(self.summary(), [("solve", 4, "traced")])
-        self.assertIn("one profiler at a time", self.stderr)
+        self.assertNotIn("CUPTI", self.stderr)
 
     def test_without_the_sanitizer_api(self):
         self.environment["WARPGAUGE_SANITIZER"] = "gone.so"

@@ -25,6 +25,13 @@ DOCS, SCHEMA = ROOT / "docs" / "file-formats.md", ROOT / "db" / "schema.sql"
 FORMATS = ("text", "json", "csv", "html", "sarif", "timeline")
 
 
+def setUpModule():
+    """The fixtures are fitted anew by later models, and that fit is not for the user's cache."""
+    cache = tempfile.TemporaryDirectory()
+    unittest.addModuleCleanup(cache.cleanup)
+    os.environ["XDG_CACHE_HOME"] = cache.name
+
+
 def warpgauge(*arguments):
     return subprocess.run([WARPGAUGE, *arguments], capture_output=True, timeout=120, check=False)
 
