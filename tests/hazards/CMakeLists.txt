@@ -16,10 +16,9 @@ function(wg_hazard_program name)
 endfunction()
 
 wg_hazard_program(hazards SOURCES ../cases/hazards.cu OPTIONS -lineinfo)
-foreach(name features lifetimes modules)
+foreach(name features launches lifetimes modules)
   wg_hazard_program(${name} SOURCES programs/${name}.cu OPTIONS -lineinfo)
 endforeach()
-wg_hazard_program(launches SOURCES programs/launches.cu OPTIONS -lineinfo)
 wg_hazard_program(nested SOURCES programs/nested.cu OPTIONS -lineinfo
                   PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 target_link_libraries(hazard_modules PRIVATE CUDA::cuda_driver CUDA::nvrtc)

@@ -16,7 +16,17 @@ from pathlib import Path
 from trial import CASES, Skipped, Trial
 
 SKIPPED = 77
-FAMILIES = ("python", "clusters", "faults", "modes", "features", "builds", "filters", "scaling")
+FAMILIES = (
+    "python",
+    "clusters",
+    "processes",
+    "faults",
+    "modes",
+    "features",
+    "builds",
+    "filters",
+    "scaling",
+)
 
 
 def parse_arguments():
@@ -30,7 +40,7 @@ def parse_arguments():
     parser.add_argument("--jobs", type=int, default=6, help="cases at a time")
     parser.add_argument("--keep", type=path, help="leave profiles and logs in this new folder")
     parser.add_argument("--calibration", type=path, help="a store, to predict with")
-    return parser.parse_args()
+    return parser.parse_intermixed_args()
 
 
 def has_hopper_gpu():

@@ -74,6 +74,12 @@ def mentions(entry, words):
     return any(words in note for note in entry["notes"])
 
 
+def expect_alike(run, alone):
+    """Threads and ranks may print in any order."""
+    assert run.status == alone.status, (run, alone)
+    assert sorted(run.stdout.splitlines()) == sorted(alone.stdout.splitlines()), (run, alone)
+
+
 def expect_flagged_line(place, source):
     """The place is the line of programs/`source` that ends in the word "flagged"."""
     lines = (SOURCES / source).read_text().splitlines()
@@ -118,6 +124,22 @@ class Trial:
     def run(self, command, stdin="", **options):
         return self.finish(self.start(command, **options), stdin)
 
+    def await_program(self, process):
+        """Gives the process id that `lifetimes endless pid` writes after its first kernels."""
+        mark, deadline = self.folder / "pid", time.monotonic() + PATIENCE_S
+        while not (mark.exists() and mark.read_text().endswith("\n")):
+            assert process.poll() is None and time.monotonic() < deadline
+            time.sleep(0.02)
+        program = int(mark.read_text())
+        mark.unlink()
+        return program
+
+    def stop_alone(self, command, number):
+        """Runs such a program without the profiler, until it gets the signal."""
+        process = self.start(command)
+        os.kill(self.await_program(process), number)
+        return self.finish(process)
+
     def report(self, *files):
         run = self.run([self.warpgauge, "report", "--format", "json", *(files or ["run.wgp"])])
         assert run.status == 0, run.stderr
@@ -131,7 +153,6 @@ class Trial:
         self.alone = self.run(command, stdin)
         assert self.alone.status == status, self.alone
         self.profiled = self.run([*self.profiler(*options), *command], stdin)
-        assert self.profiled.status == status, self.profiled
-        assert sorted(self.profiled.stdout.splitlines()) == sorted(self.alone.stdout.splitlines())
+        expect_alike(self.profiled, self.alone)
         self.expect_no_spool()
         return self.report()

@@ -2,7 +2,7 @@
 
 import shutil
 
-from trial import Skipped, case
+from trial import Skipped, case, expect_alike
 
 
 def mpirun():
@@ -24,8 +24,10 @@ def around_mpirun(trial):
 
 @case()
 def under_mpirun(trial):
+    program = trial.program("lifetimes", "ranks")
+    alone = trial.run([*mpirun(), *program])
+    assert alone.stdout.count("checksum") == 2, alone
     for step in ("cupti", "trace"):
         profiler = trial.profiler("--pass", step, output="rank%q{OMPI_COMM_WORLD_RANK}.wgp")
-        run = trial.run([*mpirun(), *profiler, *trial.program("lifetimes", "ranks")])
-        assert run.status == 0 and run.stdout.count("checksum") == 2, run
+        expect_alike(trial.run([*mpirun(), *profiler, *program]), alone)
     expect_two_ranks(trial.report("rank0.wgp", "rank1.wgp"))

@@ -3,43 +3,36 @@
 import os
 import signal
 import stat
-import time
 from pathlib import Path
 
-from trial import PATIENCE_S, case, mentions
+from trial import case, mentions
 
 SIGNALS = {
-    "ctrl-c": ("group", signal.SIGINT),
-    "term": ("warpgauge", signal.SIGTERM),
-    "kill-program": ("program", signal.SIGKILL),
-    "kill-warpgauge": ("warpgauge", signal.SIGKILL),
+    "ctrl-c": ("endless", "group", signal.SIGINT),
+    "term": ("endless", "warpgauge", signal.SIGTERM),
+    "term-handled": ("graceful", "warpgauge", signal.SIGTERM),
+    "kill-program": ("endless", "program", signal.SIGKILL),
+    "kill-warpgauge": ("endless", "warpgauge", signal.SIGKILL),
 }
-
-
-def await_program(trial, process):
-    """Gives the process id of `lifetimes endless pid`, once it has run 21 kernels."""
-    mark, deadline = trial.folder / "pid", time.monotonic() + PATIENCE_S
-    while not (mark.exists() and mark.read_text().endswith("\n")):
-        assert process.poll() is None and time.monotonic() < deadline
-        time.sleep(0.02)
-    return int(mark.read_text())
 
 
 @case(*SIGNALS)
 def stopped(trial, name):
-    whom, number = SIGNALS[name]
-    endless = trial.program("lifetimes", "endless", "pid")
-    process = trial.start([*trial.profiler(), *endless], start_new_session=True)
-    program = await_program(trial, process)
+    mode, whom, number = SIGNALS[name]
+    command = trial.program("lifetimes", mode, "pid")
+    alone = trial.stop_alone(command, number)
+    process = trial.start([*trial.profiler(), *command], start_new_session=True)
+    program = trial.await_program(process)
     modes = [path.stat().st_mode for path in trial.spool.rglob("*")]
     os.kill({"group": -process.pid, "warpgauge": process.pid, "program": program}[whom], number)
     run = trial.finish(process)
-    assert run.status == 128 + number and "again to trace" not in run.stderr, run
+    assert (run.status, run.stdout) == (alone.status, alone.stdout), (run, alone)
+    assert "again to trace" not in run.stderr, run
     assert modes and not any(mode & (stat.S_IRWXG | stat.S_IRWXO) for mode in modes)
     assert not Path(f"/proc/{program}").exists()
     trial.expect_no_spool()
     report = trial.report()
-    assert report.launches()["solve"] >= 20 and not report["complete"]
+    assert report.launches()["solve"] >= 20 and report["complete"] == (mode == "graceful")
 
 
 @case()

@@ -22,10 +22,21 @@ def kernels(trial):
 @case()
 def after_reset(trial):
     report = trial.compare(trial.program("features", "reset"), "--pass", "cupti")
-    assert [kernel["launches"] for kernel in report["kernels"]] == [8, 8]
-    for kernel in report["kernels"]:
-        assert kernel["coverage"] == "counted" or mentions(kernel, "context"), kernel["notes"]
-    trial.figures.append(" and ".join(kernel["coverage"] for kernel in report["kernels"]))
+    before, after = sorted(report["kernels"], key=lambda kernel: kernel["grid"], reverse=True)
+    assert (before["launches"], before["coverage"]) == (8, "counted")
+    assert after["launches"] == 8 and mentions(after, "destroyed a context"), after["notes"]
+
+
+@case("pooled", "mapped", "pinned")
+def memory(trial, kind):
+    if kind == "mapped":
+        name, launches, command = "first", 4, ["modules", kind, SOURCES / "late_kernel.cu"]
+    else:
+        name, launches, command = "bump", 8, ["features", kind]
+    report = trial.compare(trial.program(*command))
+    report.expect_strided(name, launches)
+    assert [finding["array"] for finding in uncoalesced(report.kernel(name))] == ["argument 0"]
+    assert mentions(report.kernel(name), "host's memory") == (kind == "pinned")
 
 
 @case()
@@ -42,7 +53,7 @@ def contexts(trial):
         report.expect_strided(name, 4)
 
 
-@case("dependent", "updated", "printing")
+@case("dependent", "updated", "edited", "printing")
 def launched(trial, way):
     report = trial.compare(trial.program("launches", way))
     assert report.launches()["bump"] == 8, report.launches()
@@ -52,8 +63,29 @@ def launched(trial, way):
 @case()
 def conditional_graph(trial):
     report = trial.compare(trial.program("launches", "conditional"))
-    report.expect_strided("bump", 1)
-    assert mentions(report, "conditional") and not report["complete"]
+    report.expect_strided("bump", 4)
+    body = report.kernel("bump_until")
+    assert (body["launches"], body["coverage"]) == (8, "timed") and body["measured_us"] > 0
+    assert mentions(body, "conditional") and report["complete"], report["notes"]
+
+
+@case("one-module", "two-modules")
+def sibling_nodes(trial, way):
+    """The trace is that of one node, not of all that have its shape."""
+    if way == "one-module":
+        name, command = "bump", ["launches", "siblings"]
+    else:
+        name, command = "first", ["modules", "twice", SOURCES / "late_kernel.cu"]
+    report = trial.compare(trial.program(*command))
+    report.expect_strided(name, 12)
+    assert report.kernel(name)["requests"] == 2 * 8192
+
+
+@case()
+def graph_from_device(trial):
+    report = trial.compare(trial.program("launches", "from-device"))
+    report.expect_launches(bump=8, launch_graph=8)
+    assert mentions(report, "launched from the GPU") and not report["complete"]
 
 
 @case()
@@ -62,3 +94,4 @@ def dynamic_parallelism(trial):
     parent = report.kernel("parent")
     assert (parent["launches"], parent["coverage"]) == (8, "traced")
     assert parent["has_unseen_accesses"] and mentions(parent, "launches kernels"), parent["notes"]
+    assert mentions(report, "dynamic parallelism"), report["notes"]

@@ -1,6 +1,8 @@
 """Choosing launches, and programs that are long, uneven or cannot repeat."""
 
-from trial import case, mentions, uncoalesced
+import signal
+
+from trial import case, expect_alike, mentions, uncoalesced
 
 FILTERS = {
     "name": ("-k solve -s 2 -c 10", {"solve": 10}),
@@ -24,7 +26,7 @@ def filtered(trial, name):
 def kill_option(trial):
     endless = trial.program("lifetimes", "endless", "pid")
     run = trial.run([*trial.profiler("-c", "6", "--kill"), *endless])
-    assert run.status == 0, run
+    assert (run.status, run.stdout) == (0, trial.stop_alone(endless, signal.SIGTERM).stdout), run
     trial.report().expect_strided("solve", 6)
 
 
@@ -54,7 +56,7 @@ def first_pass_alone(trial):
 @case()
 def second_run_differs(trial):
     run = trial.run([*trial.profiler(), *trial.program("lifetimes", "differs", "mark")])
-    assert run.status == 0, run
+    expect_alike(run, trial.run(trial.program("lifetimes", "differs", "another-mark")))
     report = trial.report()
     report.expect_strided("prepare", 8)
     lost = report.kernel("solve")

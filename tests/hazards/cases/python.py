@@ -21,9 +21,27 @@ def pytorch(trial):
 
 @case()
 def pytorch_profiler(trial):
-    run = trial.run([*trial.profiler(), *script(trial, "with_torch_profiler.py", "torch")])
-    assert run.stdout == "5.0\n", run
-    assert "one profiler at a time" in run.stderr or mentions(trial.report(), "one profiler"), run
+    """It comes second, so CUPTI refuses it, and it says so itself."""
+    report = trial.compare(script(trial, "with_torch_profiler.py", "torch"), "--pass", "cupti")
+    assert report["complete"] and "MULTIPLE_SUBSCRIBERS" in trial.profiled.stderr
+
+
+@case()
+def jax(trial):
+    """Its autotuner may choose other kernels in the second run, but has no say in the last one."""
+    trial.environment["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+    report = trial.compare(script(trial, "with_jax.py", "jax"))
+    report.expect_strided("loop_add_fusion", 6)
+    untraced = [kernel for kernel in report["kernels"] if kernel["coverage"] != "traced"]
+    assert all(mentions(kernel, "not traced") for kernel in untraced)
+    trial.figures.append(f"{len(report['kernels'])} classes, {len(untraced)} not traced")
+
+
+@case()
+def libraries(trial):
+    report = trial.compare(script(trial, "with_cupy_libraries.py", "cupy"))
+    for name in ("_fft", "cusparse", "gemm", "cub::"):
+        assert {kernel["coverage"] for kernel in report.kernels(name)} == {"traced"}, name
 
 
 @case()
@@ -44,6 +62,8 @@ def numba(trial):
 def pytorch_training(trial):
     report = trial.compare(script(trial, "with_torch_training.py", "torch"))
     assert report["complete"] and report["traced_share"] > 0.5, report["notes"]
+    assert not mentions(report, "CUPTI"), report["notes"]
+    assert not [kernel["name"] for kernel in report["kernels"] if mentions(kernel, "second run")]
     trial.figures.append(
         f"{len(report['kernels'])} classes, {report['traced_share']:.0%} traced, "
         f"{trial.alone.seconds:.1f} s alone, {trial.profiled.seconds:.1f} s profiled"

@@ -5,6 +5,7 @@
 #include "../../cases/harness.cuh"
 
 constexpr int THREADS = 256, BLOCKS = 1024, STRIDE = 8;
+constexpr size_t ARRAY_BYTES = BLOCKS * THREADS * STRIDE * sizeof(int);
 
 #define STRIDED_KERNEL(name)                                                                       \
     KERNEL name(int *data)                                                                         \

@@ -106,8 +106,7 @@ static void textures()
 {
     cudaResourceDesc source = {};
     source.resType = cudaResourceTypeLinear;
-    source.res.linear = {zeros(), cudaCreateChannelDesc<int>(),
-                         BLOCKS * THREADS * STRIDE * sizeof(int)};
+    source.res.linear = {zeros(), cudaCreateChannelDesc<int>(), ARRAY_BYTES};
     cudaTextureDesc reading = {};
     cudaTextureObject_t texture;
     CHECK(cudaCreateTextureObject(&texture, &source, &reading, nullptr));
@@ -142,6 +141,7 @@ static void reset(char **)
     repeat([](int *data) { bump<<<BLOCKS, THREADS>>>(data); });
     CHECK(cudaDeviceReset());
     repeat([](int *data) { bump<<<BLOCKS / 2, THREADS>>>(data); });
+    CHECK(cudaDeviceReset());
 }
 
 // Takes all the memory but so many MiB, and later wants some of the rest.
@@ -159,6 +159,29 @@ static void full(char **arguments)
     CHECK(cudaMalloc(&hoard, left / 4));
 }
 
+static void pooled(char **)
+{
+    int *data;
+    for (int i = 0; i < 8; i++) {
+        CHECK(cudaMallocAsync(&data, ARRAY_BYTES, cudaStreamPerThread));
+        CHECK(cudaMemsetAsync(data, 0, ARRAY_BYTES, cudaStreamPerThread));
+        bump<<<BLOCKS, THREADS, 0, cudaStreamPerThread>>>(data);
+        print_result(data);
+        CHECK(cudaFreeAsync(data, cudaStreamPerThread));
+    }
+}
+
+// The kernel reaches over the bus, into the host's memory.
+static void pinned(char **)
+{
+    int *data;
+    CHECK(cudaMallocHost(&data, ARRAY_BYTES));
+    memset(data, 0, ARRAY_BYTES);
+    for (int i = 0; i < 8; i++)
+        bump<<<BLOCKS, THREADS>>>(data);
+    print_result(data);
+}
+
 static void kernels(char **)
 {
     repeat([](int *data) { clustered<<<BLOCKS, THREADS>>>(data); });
@@ -174,6 +197,10 @@ static void kernels(char **)
 
 int main(int argc, char **argv)
 {
-    const Mode modes[] = {{"kernels", kernels}, {"reset", reset}, {"full", full}};
+    const Mode modes[] = {{"kernels", kernels},
+                          {"reset", reset},
+                          {"full", full},
+                          {"pooled", pooled},
+                          {"pinned", pinned}};
     return run_mode(modes, argc, argv);
 }

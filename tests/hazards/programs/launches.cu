@@ -18,6 +18,11 @@ KERNEL bump_until(int *data, cudaGraphConditionalHandle goes_on)
         cudaGraphSetConditional(goes_on, value < 8);
 }
 
+KERNEL launch_graph(cudaGraphExec_t runnable)
+{
+    cudaGraphLaunch(runnable, cudaStreamGraphFireAndForget);
+}
+
 // Each launch may start before the one ahead of it has ended.
 static void dependent(char **)
 {
@@ -39,21 +44,87 @@ static void printing(char **)
     print_result(data);
 }
 
+template <class Launch> static cudaGraph_t capture(Launch launch)
+{
+    cudaGraph_t captured;
+    CHECK(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal));
+    launch();
+    CHECK(cudaStreamEndCapture(cudaStreamPerThread, &captured));
+    return captured;
+}
+
+static cudaGraph_t capture_bump(int *data, int blocks)
+{
+    return capture([&] { bump<<<blocks, THREADS, 0, cudaStreamPerThread>>>(data, false); });
+}
+
 // One executable graph, which takes a new capture before each launch.
 static void updated(char **)
 {
     int *data = zeros();
     cudaGraphExec_t runnable = nullptr;
     for (int i = 0; i < 8; i++) {
-        cudaGraph_t captured;
+        cudaGraph_t captured = capture_bump(data, BLOCKS / (1 + i % 2));
         cudaGraphExecUpdateResultInfo outcome;
-        CHECK(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal));
-        bump<<<BLOCKS / (1 + i % 2), THREADS, 0, cudaStreamPerThread>>>(data, false);
-        CHECK(cudaStreamEndCapture(cudaStreamPerThread, &captured));
         CHECK(runnable ? cudaGraphExecUpdate(runnable, captured, &outcome)
                        : cudaGraphInstantiate(&runnable, captured, 0));
         CHECK(cudaGraphLaunch(runnable, cudaStreamPerThread));
         CHECK(cudaGraphDestroy(captured));
+    }
+    print_result(data);
+}
+
+// One executable graph, whose node gets another grid and another array after the first launch.
+static void edited(char **)
+{
+    int *data = zeros();
+    cudaGraph_t graph = capture_bump(zeros(), BLOCKS);
+    cudaGraphExec_t runnable;
+    cudaGraphNode_t node;
+    cudaKernelNodeParams launch;
+    size_t count = 1;
+    bool prints = false;
+    void *arguments[] = {&data, &prints};
+    CHECK(cudaGraphGetNodes(graph, &node, &count));
+    CHECK(cudaGraphKernelNodeGetParams(node, &launch));
+    CHECK(cudaGraphInstantiate(&runnable, graph, 0));
+    launch.gridDim = BLOCKS / 2;
+    launch.kernelParams = arguments;
+    for (int i = 0; i < 8; i++) {
+        CHECK(cudaGraphLaunch(runnable, cudaStreamPerThread));
+        CHECK(cudaGraphExecKernelNodeSetParams(runnable, node, &launch));
+    }
+    print_result(data);
+}
+
+// Three nodes of one shape, each with an array of its own.
+static void siblings(char **)
+{
+    int *arrays[] = {zeros(), zeros(), zeros()};
+    cudaGraph_t graph = capture([&] {
+        for (int *data : arrays)
+            bump<<<BLOCKS, THREADS, 0, cudaStreamPerThread>>>(data, false);
+    });
+    cudaGraphExec_t runnable;
+    CHECK(cudaGraphInstantiate(&runnable, graph, 0));
+    for (int i = 0; i < 4; i++)
+        CHECK(cudaGraphLaunch(runnable, cudaStreamPerThread));
+    print_result(arrays[1]);
+}
+
+// A kernel in one graph launches another graph.
+static void from_device(char **)
+{
+    int *data = zeros();
+    cudaGraphExec_t inner, outer;
+    CHECK(cudaGraphInstantiate(&inner, capture_bump(data, BLOCKS / 2),
+                               cudaGraphInstantiateFlagDeviceLaunch));
+    CHECK(cudaGraphUpload(inner, cudaStreamPerThread));
+    CHECK(cudaGraphInstantiate(
+        &outer, capture([&] { launch_graph<<<1, 1, 0, cudaStreamPerThread>>>(inner); }), 0));
+    for (int i = 0; i < 8; i++) {
+        CHECK(cudaGraphLaunch(outer, cudaStreamPerThread));
+        bump<<<BLOCKS, THREADS, 0, cudaStreamPerThread>>>(data, false);
     }
     print_result(data);
 }
@@ -80,14 +151,17 @@ static void conditional(char **)
     CHECK(cudaStreamEndCapture(cudaStreamPerThread, &body));
     CHECK(cudaGraphInstantiate(&runnable, graph, 0));
     CHECK(cudaGraphLaunch(runnable, cudaStreamPerThread));
+    for (int i = 0; i < 3; i++)
+        bump<<<BLOCKS, THREADS, 0, cudaStreamPerThread>>>(data, false);
+    CHECK(cudaGraphLaunch(runnable, cudaStreamPerThread));
     print_result(data);
 }
 
 int main(int argc, char **argv)
 {
-    const Mode modes[] = {{"dependent", dependent},
-                          {"printing", printing},
-                          {"updated", updated},
+    const Mode modes[] = {{"dependent", dependent},    {"printing", printing},
+                          {"updated", updated},        {"edited", edited},
+                          {"siblings", siblings},      {"from-device", from_device},
                           {"conditional", conditional}};
     return run_mode(modes, argc, argv);
 }

@@ -1,4 +1,5 @@
 // Long, uneven and unrepeatable programs. Usage: lifetimes MODE [ARG...].
+#include <csignal>
 #include <cuda_profiler_api.h>
 #include <nvtx3/nvToolsExt.h>
 #include <unistd.h>
@@ -68,11 +69,16 @@ static void differs(char **arguments)
         fclose(mark);
 }
 
+static volatile sig_atomic_t is_asked_to_stop;
+
 // Writes its process id to a file, and goes on for half a minute unless it is stopped.
 static void endless(char **arguments)
 {
     int *data = zeros();
-    for (int step = 0; step < 3000; step++) {
+    launch(solve, data, 1);
+    print_result(data);
+    fflush(stdout);
+    for (int step = 0; step < 3000 && !is_asked_to_stop; step++) {
         launch(solve, data, 1);
         CHECK(cudaDeviceSynchronize());
         usleep(10000);
@@ -83,11 +89,34 @@ static void endless(char **arguments)
     }
 }
 
+// The same, but it takes SIGTERM as a request to save its work.
+static void graceful(char **arguments)
+{
+    signal(SIGTERM, [](int) { is_asked_to_stop = 1; });
+    endless(arguments);
+    puts("saved");
+    exit(3);
+}
+
 static void sized(char **arguments)
 {
     int blocks = atoi(arguments[1]), *data = zeros(blocks);
     launch(solve, data, atol(arguments[0]), blocks);
     print_result(data);
+}
+
+// Does what a daemon does before its work, and afterwards becomes the program that is named.
+static void replaced(char **arguments)
+{
+    closefrom(3);
+    if (chdir("/"))
+        exit(2);
+    int *data = zeros();
+    launch(prepare, data, 8);
+    print_result(data);
+    fflush(stdout);
+    execv(arguments[0], arguments);
+    exit(2);
 }
 
 // Each rank has more to do than the one before.
@@ -100,8 +129,8 @@ static void ranks(char **)
 
 int main(int argc, char **argv)
 {
-    const Mode modes[] = {{"phases", phases},   {"autotune", autotune}, {"varying", varying},
-                          {"differs", differs}, {"endless", endless},   {"sized", sized},
-                          {"ranks", ranks}};
+    const Mode modes[] = {{"phases", phases},     {"autotune", autotune}, {"varying", varying},
+                          {"differs", differs},   {"endless", endless},   {"sized", sized},
+                          {"replaced", replaced}, {"graceful", graceful}, {"ranks", ranks}};
     return run_mode(modes, argc, argv);
 }

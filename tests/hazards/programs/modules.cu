@@ -40,9 +40,8 @@ static std::string compile(const char *path, const std::string &name)
     return cubin;
 }
 
-static void run_and_unload(const std::string &cubin, const char *name)
+static void run_and_unload(const std::string &cubin, const char *name, int *data = zeros())
 {
-    int *data = zeros();
     void *arguments[] = {&data};
     CUmodule module;
     CUfunction kernel;
@@ -75,8 +74,57 @@ static void contexts(char **arguments)
     REQUIRE(cuCtxDestroy(older));
 }
 
+// A graph with two nodes, each from its own copy of one cubin.
+static void twice(char **arguments)
+{
+    std::string cubin = compile(arguments[0], "first");
+    int *data = zeros();
+    void *kernel_arguments[] = {&data};
+    CUgraph graph;
+    CUgraphNode nodes[2];
+    CUgraphExec runnable;
+    REQUIRE(cuGraphCreate(&graph, 0));
+    for (int i = 0; i < 2; i++) {
+        CUmodule module;
+        CUDA_KERNEL_NODE_PARAMS launch = {};
+        REQUIRE(cuModuleLoadData(&module, cubin.data()));
+        REQUIRE(cuModuleGetFunction(&launch.func, module, "first"));
+        launch.gridDimX = BLOCKS;
+        launch.blockDimX = THREADS;
+        launch.gridDimY = launch.gridDimZ = launch.blockDimY = launch.blockDimZ = 1;
+        launch.kernelParams = kernel_arguments;
+        REQUIRE(cuGraphAddKernelNode(&nodes[i], graph, nodes, i, &launch));
+    }
+    REQUIRE(cuGraphInstantiate(&runnable, graph, 0));
+    for (int i = 0; i < 6; i++)
+        REQUIRE(cuGraphLaunch(runnable, nullptr));
+    print_result(data);
+}
+
+// One array, made of four pieces of memory that are mapped side by side.
+static void mapped(char **arguments)
+{
+    constexpr size_t PIECE_BYTES = ARRAY_BYTES / 4;
+    CUmemAllocationProp kind = {};
+    kind.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+    kind.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+    CUmemAccessDesc access = {kind.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    CUdeviceptr array;
+    CHECK(cudaSetDevice(0));
+    REQUIRE(cuMemAddressReserve(&array, ARRAY_BYTES, 0, 0, 0));
+    for (size_t offset = 0; offset < ARRAY_BYTES; offset += PIECE_BYTES) {
+        CUmemGenericAllocationHandle piece;
+        REQUIRE(cuMemCreate(&piece, PIECE_BYTES, &kind, 0));
+        REQUIRE(cuMemMap(array + offset, PIECE_BYTES, 0, piece, 0));
+        REQUIRE(cuMemSetAccess(array + offset, PIECE_BYTES, &access, 1));
+    }
+    REQUIRE(cuMemsetD8(array, 0, ARRAY_BYTES));
+    run_and_unload(compile(arguments[0], "first"), "first", (int *)array);
+}
+
 int main(int argc, char **argv)
 {
-    const Mode modes[] = {{"late", late}, {"contexts", contexts}};
+    const Mode modes[] = {
+        {"late", late}, {"contexts", contexts}, {"twice", twice}, {"mapped", mapped}};
     return run_mode(modes, argc, argv);
 }
