@@ -47,7 +47,7 @@ static void note_blind_spots(const struct wg_study *study, struct wg_kernel_repo
                      study->prediction.unmodelled);
     if (study->is_predicted && subject->recording.count_count == 0)
         wg_notes_add(notes, "Its instructions were not counted, so the prediction rests on its "
-                            "memory accesses and may be too low.");
+                            "memory accesses and may be far off.");
     if (subject->image && subject->image->is_debug_build)
         wg_notes_add(notes, "It was compiled with -G, so its time does not represent an optimised "
                             "build. Use -lineinfo instead.");

@@ -41,7 +41,7 @@ struct wg_probe wg_probe_looping(const struct wg_plan *plan, struct wg_probe pro
 /* How far into its buffers a probe reaches. */
 uint64_t wg_probe_span_bytes(const struct wg_probe *probe);
 
-/* Adds a probe, unless it asks for more warps or memory than there are. */
+/* Adds a probe, unless it asks for more warps, rows of blocks or memory than there are. */
 void wg_plan_add(struct wg_plan *plan, struct wg_probe probe);
 
 #define WG_EACH_SWEEP(X)                                                                           \

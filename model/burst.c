@@ -6,7 +6,6 @@ enum {
     FIRST_LINE = 0x3,
     SECOND_LINE = 0xc,
     QUEUED_BYTES = 1 << 20,
-    PAGE_CLOSINGS = 16, /* Per trip: a page stays open only while requests for it queue. */
 };
 
 void wg_burst_close(struct wg_burst *burst)
@@ -22,7 +21,8 @@ void wg_burst_close(struct wg_burst *burst)
     burst->pieces = 0;
 }
 
-void wg_burst_join(struct wg_burst *burst, struct wg_burst next, double grain_bytes)
+void wg_burst_join(struct wg_burst *burst, struct wg_burst next, double grain_bytes,
+                   double page_closings)
 {
     /* DRAM joins only what is in its queues at once. A warp's own round counts as such. */
     double delay = next.rounds - burst->rounds;
@@ -35,6 +35,6 @@ void wg_burst_join(struct wg_burst *burst, struct wg_burst next, double grain_by
     }
     bool is_other_line = (burst->pieces > FIRST_LINE) != (next.pieces > FIRST_LINE);
     if (is_other_line && next.warp / WG_LANES != burst->warp / WG_LANES)
-        next.flow->dram_read_late_lines += next.share * fmin(2, PAGE_CLOSINGS * delay);
+        next.flow->dram_read_late_lines += next.share * fmin(2, page_closings * delay);
     burst->pieces |= next.pieces;
 }

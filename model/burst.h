@@ -13,6 +13,8 @@ struct wg_burst {
 };
 
 /* Adds `next` to the burst, or else closes that and starts anew. `grain_bytes` is how coarsely the
- * sample counts fetched bytes. */
-void wg_burst_join(struct wg_burst *burst, struct wg_burst next, double grain_bytes);
+ * sample counts fetched bytes. A page stays open only while requests for it queue, and
+ * `page_closings` is how often it closes during one trip. */
+void wg_burst_join(struct wg_burst *burst, struct wg_burst next, double grain_bytes,
+                   double page_closings);
 void wg_burst_close(struct wg_burst *burst);

@@ -19,6 +19,13 @@ static double lateness_of(const struct wg_wave *wave, double half_depth)
     return wave->rounds > 0 ? depth / (depth + half_depth) : 0.8;
 }
 
+/* Warps that load nothing and store little keep in step, and their stores meet before L2. */
+static double split_share(const struct wg_wave *wave)
+{
+    double stores = pow(wave->demand->warp_stores / wave->p->split_unpaced_stores, 3);
+    return wave->rounds > 0 ? 1 : stores / (1 + stores);
+}
+
 /* Warps of one block that share a line do less harm than strangers, until they drift apart. */
 static double sharers(double near, double far, double near_share, double drift)
 {
@@ -34,7 +41,8 @@ static double sharing_cycles(const struct wg_wave *wave, double write_share)
     double contested = sharers(flow->dram_contested_near, flow->dram_contested_far,
                                p->contested_near_share, drift);
     if (split > 0)
-        split *= lateness_of(wave, p->dram_split_depth) * pow(write_share, p->dram_split_exponent);
+        split *= split_share(wave) * lateness_of(wave, p->dram_split_depth) *
+                 pow(write_share, p->dram_split_exponent);
     return split * p->dram_split_sector_cycles * (1 + p->split_drift_share * drift) +
            contested * p->dram_contested_cycles * (1 + p->contested_drift_share * drift);
 }
@@ -44,7 +52,11 @@ static void cost_dram(const struct wg_wave *wave, struct wg_costs *costs)
     const struct wg_parameters *p = wave->p;
     const struct wg_demand *demand = wave->demand;
     const struct wg_flow *flow = &demand->flow;
-    double reading = flow->dram_read_pieces * p->dram_read_cycles +
+    /* Each counts as a piece, but has half the bytes. */
+    double lone_sectors =
+        2 * fmax(0, flow->dram_read_pieces - flow->dram_read_bytes / WG_PIECE_BYTES);
+    double reading = (flow->dram_read_pieces - lone_sectors) * p->dram_read_cycles +
+                     lone_sectors * p->dram_fill_cycles +
                      flow->dram_read_half_lines * p->dram_read_half_line_cycles +
                      flow->dram_read_lone_pieces * p->dram_read_lone_cycles +
                      flow->dram_read_late_lines * p->dram_read_late_cycles;
@@ -72,6 +84,9 @@ static double atomic_cycles(const struct wg_wave *wave, double sm_count)
                  flow->atomic_sectors * p->atomic_sector_cycles +
                  flow->atomic_wide_sectors * p->atomic_wide_cycles +
                  flow->atomic_missed_sectors * p->atomic_miss_cycles;
+    /* The fewer lines there are, the less evenly they fall on the slices of L2. */
+    double window = wave->demand->atomic_window_bytes;
+    all *= window > 0 ? 1 + sqrt(p->atomic_uneven_bytes / fmax(window, p->atomic_uneven_bytes)) : 1;
     double hot = fmax(spot->float_passes * p->hot_float_cycles,
                       spot->passes * p->hot_pass_cycles + spot->sectors * p->hot_sector_cycles);
     return fmax(all, hot * sm_count);
@@ -91,14 +106,20 @@ static void cost_l2(const struct wg_wave *wave, struct wg_costs *costs)
                 flow->l2_write_lone_lines * p->l2_write_lone_cycles +
                 flow->l2_write_partial_lines * p->l2_write_partial_cycles +
                 flow->l2_write_shared_lines * p->l2_write_shared_cycles +
+                flow->l2_write_again_lines * p->l2_write_again_cycles +
                 flow->l2_write_waiting_lines * p->l2_write_waiting_cycles +
-                (flow->dram_split_near + flow->dram_split_far) * p->l2_write_split_cycles +
+                (flow->dram_split_near + flow->dram_split_far) * split_share(wave) *
+                    p->l2_write_split_cycles +
                 unmerged * flow->l2_read_lines * p->l2_request_cycles;
     double tags = unmerged * flow->l2_read_lines * p->l2_tag_read_cycles +
                   (flow->l2_write_lines + spilled / 4) * p->l2_tag_write_cycles +
                   flow->l2_write_partial_lines * p->l2_tag_partial_cycles +
                   flow->l2_write_shared_lines * p->l2_tag_shared_cycles +
                   flow->l2_write_crowd * p->l2_tag_crowd_cycles +
+                  flow->dram_split_near * p->l2_tag_split_near_cycles +
+                  flow->dram_split_far * p->l2_tag_split_far_cycles +
+                  flow->dram_contested_far * p->l2_tag_contested_cycles +
+                  flow->l2_write_late_lines * p->l2_tag_late_cycles +
                   flow->dram_read_pieces * p->l2_tag_fill_cycles +
                   flow->dram_write_sectors * p->l2_tag_evict_cycles;
     costs->of[WG_RESOURCE_L2] = WG_SOFT_MAX(p->l2_sharpness, out, in, tags) / wave->demand->blocks;

@@ -126,6 +126,10 @@ static struct wg_curve draw(const struct wg_calibration *calibration, const stru
             probe->stores != plot->series[series].stores ||
             probe->width_bytes != plot->series[series].width_bytes)
             continue;
+        /* A few warps load so little that L2 still has it from their last launch. */
+        if (plot->is_latency && strstr(sample->sweep, "dram") &&
+            1e3 * kilobytes(probe) < calibration->device.l2_bytes)
+            continue;
         struct reading reading = plot->read(probe);
         double power = plot->is_latency ? -1 : 1;
         *WG_APPEND(curve.points, curve.point_count) =

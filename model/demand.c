@@ -112,6 +112,7 @@ struct wg_demand wg_demand_create(const struct wg_kernel *kernel, const struct w
     for (size_t i = 0; i < trace->site_count; i++)
         wg_flow_add(&demand.flow, &sites[i].flow, 1);
     demand.hot_spot = wg_find_hot_spot(trace, sites);
+    demand.atomic_window_bytes = wg_atomic_window_bytes(&replay);
     demand.longest_warp = longest_warp(trace, sites, warps);
     demand.schedule = wg_schedule_create(listing, trace, sites, parameters, warps);
     stage(kernel, &demand);

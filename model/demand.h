@@ -10,6 +10,7 @@ struct wg_demand {
     double shared_wavefronts, operand_words, loaded_words;
     struct wg_flow flow;
     struct wg_hot_spot hot_spot;
+    double atomic_window_bytes;
     double warp_stores;  /* Global store requests per warp. */
     double longest_warp; /* The grid's longest warp over a typical block's longest. */
     double footprint_bytes;

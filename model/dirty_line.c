@@ -97,6 +97,8 @@ void wg_dirty_line_cost(const struct wg_dirty_line *line, const struct wg_clean_
     flow->dram_write_sectors += line->share * sectors;
     flow->dram_write_gaps += line->share * fmax(0, WORTHWHILE_SECTORS - sectors);
     flow->dram_write_lone_lines += line->share * !line->is_paired;
+    if (line->split_near | line->split_far)
+        flow->l2_write_late_lines += line->share * line->lateness;
     cost_sharing(line, clean, flow);
     cost_fills(line, clean, flow);
 }

@@ -4,8 +4,10 @@
 #include "model/usage.h"
 
 struct wg_dirty_line {
-    double share; /* The chance that the words reach DRAM, and are not written again first. */
-    double bytes; /* Stored, counting each store. Narrow ones may leave parts of a word out. */
+    double share;    /* The chance that the words reach DRAM, and are not written again first. */
+    double bytes;    /* Stored, counting each store. Narrow ones may leave parts of a word out. */
+    double began;    /* In trips to memory. */
+    double lateness; /* From 0, if the other line of its chunk was begun with it, to 1. */
     struct wg_write {
         uint64_t warp; /* As wg_touch_warp gives it. */
         double rounds;

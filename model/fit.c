@@ -3,6 +3,7 @@
 #include "model/fit.h"
 
 #include <cminpack.h>
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -157,23 +158,72 @@ static void fit_timing(struct fit *fit, size_t one_in, int iterations)
           iterations);
 }
 
+static double mean_error(struct fit *fit)
+{
+    WG_AUTO_FREE double *errors = wg_allocate(fit->chosen_count, sizeof *errors);
+#pragma omp parallel for schedule(dynamic, 8)
+    for (size_t row = 0; row < fit->chosen_count; row++)
+        errors[row] = residual(fit, row);
+    double sum = 0;
+    for (size_t row = 0; row < fit->chosen_count; row++)
+        sum += errors[row] * errors[row];
+    return sum / fmax(1, fit->chosen_count);
+}
+
+/* For a constant on which replays depend in steps, and so have no slope. It takes a weighted mean
+ * of the values that it tries, since the single best would jump with the noise of the samples. */
+static void scan(struct fit *fit, size_t parameter, double ratio)
+{
+    enum { REACH = 2, TRIES = 2 * REACH + 1 };
+    static const double TOLERANCE = 0.02; /* So much more error leaves 1/e of the weight. */
+    double *value = &fit->calibration->parameters->all[parameter], middle = *value;
+    double errors[TRIES], least = INFINITY, weights = 0, steps = 0;
+    fit->first = parameter;
+    for (int i = 0; i < TRIES; i++) {
+        *value = middle * pow(ratio, i - REACH);
+        errors[i] = mean_error(fit);
+        least = fmin(least, errors[i]);
+    }
+    for (int i = 0; i < TRIES; i++) {
+        double weight = exp((least - errors[i]) / (TOLERANCE * least + DBL_MIN));
+        weights += weight;
+        steps += weight * (i - REACH);
+    }
+    *value = middle * pow(ratio, steps / weights);
+}
+
 static void fit_demand(struct fit *fit)
 {
     static const struct {
         size_t first, count;
         const char *sweeps[4];
-    } stages[] = {
+    } smooth[] = {
         {INDEX(l1_capacity_share), 2, {"stride-l1", "gather-l1", "gather-capacity"}},
-        {INDEX(l1_intrusion_share), 1, {"store-joined"}},
-        {INDEX(l1_paced_intrusion_share), 1, {"store-record-l2"}},
         {INDEX(l2_capacity_share), 2, {"capacity-relaunch"}},
-        {INDEX(l2_shared_growth), 1, {"tile-planes"}},
-        {INDEX(l2_own_growth), 2, {"store-runs"}},
         {INDEX(shared_latency), 2, {"units"}},
     };
-    for (size_t i = 0; i < WG_COUNT(stages); i++) {
-        choose(fit, stages[i].sweeps, 1);
-        solve(fit, stages[i].first, stages[i].count, 0.08, 3);
+    static const struct {
+        size_t parameter;
+        double ratio;
+        const char *sweeps[4];
+    } stepped[] = {
+        {INDEX(l1_queue_sectors), 1.25, {"store-joined", "store-record-l2", "store-fields"}},
+        {INDEX(l1_intrusion_share), 1.15, {"store-joined", "store-record-l2"}},
+        {INDEX(l1_paced_intrusion_share), 1.4, {"store-record-l2", "store-fields"}},
+        {INDEX(l1_fair_cycles), 1.4, {"record-again", "record-load"}},
+        {INDEX(l2_shared_growth), 1.12, {"tile-planes"}},
+        {INDEX(l2_round_growth), 1.2, {"store-runs", "store-fields", "store-record-dram"}},
+        {INDEX(l2_own_growth), 1.15, {"store-runs"}},
+        {INDEX(l2_own_sharpness), 1.3, {"store-runs"}},
+        {INDEX(dram_page_closings), 1.7, {"tile-late", "tile-width"}},
+    };
+    for (size_t i = 0; i < WG_COUNT(smooth); i++) {
+        choose(fit, smooth[i].sweeps, 1);
+        solve(fit, smooth[i].first, smooth[i].count, 0.08, 3);
+    }
+    for (size_t i = 0; i < WG_COUNT(stepped); i++) {
+        choose(fit, stepped[i].sweeps, 1);
+        scan(fit, stepped[i].parameter, stepped[i].ratio);
     }
 }
 

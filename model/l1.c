@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/mix.h"
+#include "model/l1_sharing.h"
 #include "model/local_memory.h"
 #include "model/recency.h"
 #include "model/store_queue.h"
@@ -13,9 +14,6 @@ enum {
      */
     MOST_REQUESTS = 12 << 10,
     MOST_LINE_USES = 96 << 10,
-
-    /* What L1 and shared memory have together, beyond the largest carve-out. */
-    SMALLEST_L1_BYTES = 28 << 10,
 };
 
 static const double EDGE_SHARPNESS = 8;
@@ -23,6 +21,7 @@ static const double LEFTOVER_WEIGHT = 1e-12; /* Counts only for a site that is s
 
 struct line {
     uint8_t sectors;
+    uint32_t user;                   /* The latest warp. */
     uint32_t filled_turn, filled_by; /* Turn and block of the latest fill. */
 };
 
@@ -42,7 +41,7 @@ struct cache {
     uint32_t requests, turn, warp, block;
     double weight;
     struct wg_store_queue stores;
-    double intrusion_share;
+    double intrusion_share, running_share;
     bool is_in_step; /* All blocks started together, so the first to miss holds the others back. */
     bool has_foreign_stores; /* The queue holds those of the warp before. */
 };
@@ -52,42 +51,14 @@ static double chance_of(uint32_t seed)
     return (wg_mix32(seed) + 0.5) * 0x1p-32;
 }
 
-static double capacity_bytes(const struct wg_replay *replay)
-{
-    const struct wg_geometry *geometry = &replay->kernel->geometry;
-    double needed = (double)replay->resident_blocks *
-                    (geometry->shared_bytes + replay->device->reserved_shared_bytes_per_block);
-    double carveout =
-        fmin(fmax(needed, geometry->carveout_bytes), replay->device->shared_bytes_per_sm);
-    return (replay->device->shared_bytes_per_sm + SMALLEST_L1_BYTES - carveout) *
-           replay->parameters->l1_capacity_share;
-}
-
-/* Warps that wait for loads come to the store queue at different times, unless each stays long. */
-static double intrusion_share(const struct wg_replay *replay)
-{
-    const struct wg_trace *trace = replay->kernel->trace;
-    double loads = 0, stores = 1;
-    for (size_t i = 0; i < trace->site_count; i++) {
-        const struct wg_site *site = &trace->sites[i];
-        if (site->space == WG_SPACE_GLOBAL)
-            *(site->access == WG_ACCESS_STORE ? &stores : &loads) +=
-                site->requests * fmax(1, site->width_bytes / 4.0);
-    }
-    double paced = fmin(1, loads / stores);
-    double warps = (double)wg_geometry_blocks(&replay->kernel->geometry) *
-                   wg_geometry_warps(&replay->kernel->geometry);
-    double further_stores = fmax(0, stores / warps / fmax(1, replay->warp_rounds) - 1);
-    return paced * fmin(1, further_stores * replay->parameters->l1_paced_intrusion_share) +
-           (1 - paced) * replay->parameters->l1_intrusion_share;
-}
-
 /* Gives the line's state after the evictions since its last use, and makes it the most recent. */
 static struct line *use_line(struct cache *cache, uint64_t address)
 {
     uint32_t entry = wg_recency_entry(&cache->recency, address);
     struct line *line = &cache->lines[entry];
     double distance = wg_recency_distance(&cache->recency, entry);
+    distance *= line->user == cache->warp ? cache->running_share : 1;
+    line->user = cache->warp;
     double chance = chance_of(cache->recency.now);
     if (distance >= 0 && chance >= wg_survival(distance, cache->capacity_bytes, EDGE_SHARPNESS))
         line->sectors = 0;
@@ -114,7 +85,7 @@ static void load(struct cache *cache, const struct wg_shape *shape, uint32_t sit
         if (missing) {
             misses++;
             count_read(&tally->flow, missing, cache->weight);
-            *line = (struct line){line->sectors | missing, cache->turn, cache->block};
+            *line = (struct line){line->sectors | missing, cache->warp, cache->turn, cache->block};
         }
         /* A line that was asked for in this very turn is still on its way. */
         waits |= missing || (line->filled_turn == cache->turn &&
@@ -325,8 +296,10 @@ void wg_replay_l1(const struct wg_replay *replay, struct wg_site_usage *sites)
         .replay = replay,
         .trace = trace,
         .sites = sites,
-        .capacity_bytes = capacity_bytes(replay),
-        .intrusion_share = intrusion_share(replay),
+        .capacity_bytes = wg_l1_capacity_bytes(replay),
+        .stores = wg_store_queue_create(replay->parameters->l1_queue_sectors),
+        .running_share = wg_l1_running_share(replay),
+        .intrusion_share = wg_l1_intrusion_share(replay),
         .recency = wg_recency_create(uses),
         .lines = wg_allocate(uses, sizeof(struct line)),
         .tallies = wg_allocate(trace->site_count, sizeof(struct tally)),

@@ -8,6 +8,7 @@
 #include "model/burst.h"
 #include "model/dirty_line.h"
 #include "model/history.h"
+#include "model/l2_tally.h"
 #include "model/recency.h"
 #include "model/touch_order.h"
 
@@ -27,21 +28,13 @@ struct line {
     bool is_shared, has_left;
 };
 
-struct tally {
-    double l1_hit_share;
-    double word_bytes; /* As for wg_dirty_line_add. */
-    double touches, waits, far_waits;
-    double visits, company; /* A block's first reads of a line, and their crowds. */
-    struct wg_flow flow;
-};
-
 struct cache {
     const struct wg_replay *replay;
     double scale, capacity_bytes, round_time;
     struct wg_recency recency, chunks;
     struct line *lines;      /* By chunk, then line. */
     struct wg_burst *bursts; /* By chunk. */
-    struct tally *tallies;
+    struct wg_l2_tally *tallies;
     struct wg_history history;
     double fetched_bytes;
     double known_bytes; /* Of the footprint so far, what the history holds too. */
@@ -92,19 +85,27 @@ static struct line first_use(struct cache *cache, const struct wg_touch *touch, 
         .far_pieces = is_known && cache->history.extents[extent].is_written ? BOTH_PIECES : 0};
 }
 
+/* Warps do not take fair turns, so one that returns to its own line is mostly much sooner or much
+ * later than modelled. If it waits no more than once, it is always sooner. */
+static double survival_until(const struct cache *cache, const struct line *line,
+                             const struct wg_touch *touch, double distance_bytes)
+{
+    const struct wg_parameters *p = cache->replay->parameters;
+    if (line->user != wg_touch_warp(touch))
+        return survival(cache, distance_bytes);
+    if (cache->replay->warp_rounds < 1.5)
+        return survival(cache, distance_bytes / p->l2_round_growth);
+    return wg_survival(distance_bytes, cache->capacity_bytes * p->l2_own_growth,
+                       p->l2_own_sharpness);
+}
+
 /* Applies the evictions since the line's last use. */
 static void age_line(struct cache *cache, struct line *line, const struct wg_touch *touch,
                      double distance)
 {
     const bool *reused_sites = cache->replay->kernel->change.reused_sites;
     bool is_reused = reused_sites && reused_sites[touch->site];
-    const struct wg_parameters *p = cache->replay->parameters;
-    double kept = is_reused ? 1 : survival(cache, distance * cache->scale);
-    /* Warps do not take fair turns. One that returns to its own line is mostly much sooner or much
-     * later than modelled. */
-    if (!is_reused && line->user == wg_touch_warp(touch))
-        kept = wg_survival(distance * cache->scale, cache->capacity_bytes * p->l2_own_growth,
-                           p->l2_own_sharpness);
+    double kept = is_reused ? 1 : survival_until(cache, line, touch, distance * cache->scale);
     bool is_same_block = line->user / WG_LANES == touch->block;
     if (is_same_block) /* Then L2 is asked only as often as L1 misses. */
         kept += (1 - kept) * cache->tallies[touch->site].l1_hit_share;
@@ -140,7 +141,7 @@ static void join_crowd(struct cache *cache, struct line *line, const struct wg_t
     line->crowd |= own;
 }
 
-static void read_far(struct tally *tally, struct line *line, uint32_t wanted)
+static void read_far(struct wg_l2_tally *tally, struct line *line, uint32_t wanted)
 {
     uint32_t pieces = line->far_pieces & wanted;
     if (!pieces)
@@ -154,7 +155,7 @@ static void read_far(struct tally *tally, struct line *line, uint32_t wanted)
 static void read_line(struct cache *cache, struct line *line, struct wg_burst *burst,
                       const struct wg_touch *touch, double time)
 {
-    struct tally *tally = &cache->tallies[touch->site];
+    struct wg_l2_tally *tally = &cache->tallies[touch->site];
     uint32_t wanted = pieces_of(touch->words & ~line->dirty.words), missing = 0;
     double pieces = 0, share = 0;
     read_far(tally, line, wanted);
@@ -172,7 +173,7 @@ static void read_line(struct cache *cache, struct line *line, struct wg_burst *b
                                         wg_touch_warp(touch),
                                         missing << 2 * (touch->line % LINES_PER_CHUNK),
                                         &tally->flow},
-                      WG_CHUNK_BYTES * cache->scale);
+                      WG_CHUNK_BYTES * cache->scale, cache->replay->parameters->dram_page_closings);
     tally->flow.dram_read_pieces += pieces;
     tally->flow.dram_read_bytes += pieces * WG_PIECE_BYTES;
     cache->fetched_bytes += pieces * WG_PIECE_BYTES * cache->scale;
@@ -189,24 +190,38 @@ static void read_line(struct cache *cache, struct line *line, struct wg_burst *b
     join_crowd(cache, line, touch, time);
 }
 
+/* Relates a line that is about to become dirty to the other of its chunk. */
+static void pair_up(struct cache *cache, uint32_t entry, double time)
+{
+    struct wg_dirty_line *own = &cache->lines[entry].dirty, *other = &cache->lines[entry ^ 1].dirty;
+    own->began = time / cache->round_time;
+    own->lateness = 1;
+    if (!other->words)
+        return;
+    own->lateness = other->lateness =
+        fmin(1, cache->replay->parameters->dram_page_closings * (own->began - other->began));
+    own->is_paired =
+        wg_recency_distance(&cache->recency, entry ^ 1) * cache->scale < cache->capacity_bytes / 8;
+    other->is_paired |= own->is_paired;
+}
+
 static void write_line(struct cache *cache, uint32_t entry, const struct wg_touch *touch,
                        double time)
 {
     struct line *line = &cache->lines[entry];
-    struct wg_dirty_line *dirty = &line->dirty, *other = &cache->lines[entry ^ 1].dirty;
-    struct tally *tally = &cache->tallies[touch->site];
+    struct wg_dirty_line *dirty = &line->dirty;
+    struct wg_l2_tally *tally = &cache->tallies[touch->site];
     if (!dirty->words) {
-        dirty->is_paired =
-            other->words && wg_recency_distance(&cache->recency, entry ^ 1) * cache->scale <
-                                cache->capacity_bytes / 8;
-        other->is_paired |= dirty->is_paired;
+        pair_up(cache, entry, time);
         dirty->site = touch->site;
         dirty->share = 1 - line->stays_dirty;
         tally->waits += tally->word_bytes > 0 ? 0 : 1 - line->clean.present[0];
     }
     if (tally->word_bytes > 0 && line->clean.was_read) {
         tally->flow.l2_write_shared_lines++;
-        tally->flow.l2_write_crowd += log2(fmax(1, __builtin_popcountll(line->crowd)));
+        tally->flow.l2_write_crowd += fmax(0, __builtin_popcountll(line->crowd) - 1);
+    } else if (tally->word_bytes > 0 && dirty->words && dirty->writer == wg_touch_warp(touch)) {
+        tally->flow.l2_write_again_lines++;
     }
     wg_dirty_line_add(dirty, touch, tally->word_bytes, time / cache->round_time);
 }
@@ -235,56 +250,6 @@ static void replay_touch(struct cache *cache, const struct wg_touch *touch, doub
     wg_recency_use(&cache->recency, entry, bytes);
 }
 
-static void scale_up(const struct cache *cache, struct wg_site_usage *sites)
-{
-    const struct wg_trace *trace = cache->replay->kernel->trace;
-    double written = 0, stored = 0;
-    for (size_t i = 0; i < trace->site_count; i++) {
-        written += sites[i].flow.l2_write_sectors;
-        stored += trace->sites[i].access == WG_ACCESS_STORE ? trace->sites[i].sectors : 0;
-    }
-    for (size_t i = 0; i < trace->site_count; i++) {
-        const struct tally *tally = &cache->tallies[i];
-        if (tally->touches == 0)
-            continue; /* It touches too few lines to be sampled, and those will stay in L2. */
-        /* A few touches may be those of a few hot lines, which the exact total says nothing about.
-         */
-        double factor = fmin(trace->sites[i].lines / tally->touches, 4 * cache->scale);
-        struct wg_flow *flow = &sites[i].flow;
-        wg_flow_add(flow, &tally->flow, factor);
-        flow->l2_read_crowd = flow->l2_read_lines * tally->company / fmax(1, tally->visits);
-        /* Stores that L1 joined reach L2 as one. */
-        double unjoined = fmin(1, flow->l2_write_sectors / fmax(1, trace->sites[i].sectors));
-        flow->l2_write_shared_lines *= unjoined;
-        flow->l2_write_crowd *= unjoined;
-        flow->l2_write_waiting_lines *= pow(written / fmax(1, stored), 2);
-        double share = factor / fmax(trace->sites[i].lines, tally->touches * factor);
-        sites[i].dram_share = tally->waits * share;
-        sites[i].far_share = tally->far_waits * share;
-    }
-}
-
-static void describe_sites(const struct wg_trace *trace, const struct wg_site_usage *sites,
-                           struct tally *tallies)
-{
-    WG_AUTO_FREE struct {
-        double touches, words;
-    } *seen = wg_allocate(trace->site_count, sizeof *seen);
-    for (size_t i = 0; i < trace->touch_count; i++) {
-        seen[trace->touches[i].site].touches++;
-        seen[trace->touches[i].site].words += __builtin_popcount(trace->touches[i].words);
-    }
-    for (size_t i = 0; i < trace->site_count; i++) {
-        const struct wg_site *site = &trace->sites[i];
-        double words = fmax(1, site->lines * seen[i].words / fmax(1, seen[i].touches));
-        if (site->access == WG_ACCESS_STORE)
-            tallies[i].word_bytes =
-                site->width_bytes >= 4 ? 4 : fmax(1, site->lanes * site->width_bytes / words);
-        else if (site->access != WG_ACCESS_ATOMIC && site->sectors > 0)
-            tallies[i].l1_hit_share = fmax(0, 1 - sites[i].flow.l2_read_sectors / site->sectors);
-    }
-}
-
 double wg_replay_l2(const struct wg_replay *replay, struct wg_site_usage *sites)
 {
     const struct wg_kernel *kernel = replay->kernel;
@@ -299,10 +264,9 @@ double wg_replay_l2(const struct wg_replay *replay, struct wg_site_usage *sites)
         .chunks = wg_recency_create(count),
         .lines = wg_allocate(count * LINES_PER_CHUNK, sizeof(struct line)),
         .bursts = wg_allocate(count, sizeof(struct wg_burst)),
-        .tallies = wg_allocate(trace->site_count, sizeof(struct tally)),
+        .tallies = wg_l2_tallies_create(trace, sites),
         .history = wg_history_create(kernel->history, kernel->history_count),
     };
-    describe_sites(trace, sites, cache.tallies);
     WG_AUTO_FREE struct wg_timed_touch *events = wg_order_touches(replay);
     for (size_t i = 0; i < count; i++)
         replay_touch(&cache, &trace->touches[events[i].touch], events[i].time, (double)i / count);
@@ -312,7 +276,7 @@ double wg_replay_l2(const struct wg_replay *replay, struct wg_site_usage *sites)
         write_back(&cache, &cache.lines[i]);
         lines += cache.recency.used_at[i] > 0;
     }
-    scale_up(&cache, sites);
+    wg_l2_tallies_scale_up(trace, cache.tallies, sites);
     wg_recency_destroy(&cache.recency);
     wg_recency_destroy(&cache.chunks);
     free(cache.lines);

@@ -10,16 +10,19 @@
 
 /* These shape a kernel's demand, so fitting them replays the probes. */
 #define WG_DEMAND_PARAMETERS(X)                                                                    \
-    X(l1_capacity_share, 0.84)  /* Of the memory that the carve-out leaves. */                     \
-    X(l1_tag_cycles, 0.32)      /* Per line of a request. */                                       \
-    X(l1_intrusion_share, 0.83) /* Of stores, those that follow one of another warp. */            \
-    X(l1_paced_intrusion_share,                                                                    \
-      0.11)                    /* Where loads pace them: per further word stored in a round. */    \
-    X(l2_capacity_share, 0.74) /* The reuse distance at which half the lines are gone. */          \
+    X(l1_capacity_share, 0.84)        /* Of the memory that the carve-out leaves. */               \
+    X(l1_tag_cycles, 0.32)            /* Per line of a request. */                                 \
+    X(l1_queue_sectors, 32)           /* That stores may span and still become one. */             \
+    X(l1_intrusion_share, 0.9)        /* Of stores, those that follow one of another warp. */      \
+    X(l1_paced_intrusion_share, 0.11) /* Where loads pace them: per further word. */               \
+    X(l1_fair_cycles, 750)            /* With more work in a round, young warps starve. */         \
+    X(l2_capacity_share, 0.74)        /* The reuse distance at which half the lines are gone. */   \
     X(l2_edge_sharpness, 11)                                                                       \
     X(l2_shared_growth, 1.3) /* Of the room that a line takes once several SMs use it. */          \
     X(l2_own_growth, 1.4)    /* Of the capacity, for a warp that returns to its own line. */       \
-    X(l2_own_sharpness, 3.8)                                                                       \
+    X(l2_own_sharpness, 3.3)                                                                       \
+    X(l2_round_growth, 2)     /* Likewise, for one that waits only once. */                        \
+    X(dram_page_closings, 16) /* In the time of one trip to memory. */                             \
     X(shared_latency, 24)                                                                          \
     X(special_latency, 17)
 
@@ -48,16 +51,21 @@
     X(l2_write_lone_cycles, 0.62)                                                                  \
     X(l2_write_partial_cycles, 1.6)                                                                \
     X(l2_write_shared_cycles, 1.5)                                                                 \
-    X(l2_write_waiting_cycles, 15)                                                                 \
-    X(l2_write_split_cycles, 3.6)                                                                  \
+    X(l2_write_again_cycles, 0.85)                                                                 \
+    X(l2_write_waiting_cycles, 18)                                                                 \
+    X(l2_write_split_cycles, 3)                                                                    \
     X(l2_far_cycles, 1)                                                                            \
     X(l2_request_cycles, 0.66) /* A read's request travels the way of the writes. */               \
-    X(l2_tag_read_cycles, 1.8) /* These seven: of the tags. */                                     \
+    X(l2_tag_read_cycles, 1.8) /* These eleven: of the tags. */                                    \
     X(l2_tag_write_cycles, 3.1)                                                                    \
     X(l2_tag_partial_cycles, 0.91)                                                                 \
     X(l2_tag_shared_cycles, 0.44) /* The line was read too, so has a copy in each partition. */    \
-    X(l2_tag_crowd_cycles, 0.48)                                                                   \
-    X(l2_tag_fill_cycles, 2.5)   /* Per piece that arrives from DRAM. */                           \
+    X(l2_tag_crowd_cycles, 0.18)                                                                   \
+    X(l2_tag_split_near_cycles, 0.8)                                                               \
+    X(l2_tag_split_far_cycles, 1)                                                                  \
+    X(l2_tag_contested_cycles, 4.5)                                                                \
+    X(l2_tag_late_cycles, 11)                                                                      \
+    X(l2_tag_fill_cycles, 1.6)   /* Per piece that arrives from DRAM. */                           \
     X(l2_tag_evict_cycles, 0.41) /* Per sector that leaves for it. */                              \
     X(l2_sharpness, 15)                                                                            \
     X(local_write_share, 1.2)                                                                      \
@@ -65,20 +73,23 @@
     X(atomic_sector_cycles, 2.6)                                                                   \
     X(atomic_wide_cycles, 1.2)                                                                     \
     X(atomic_miss_cycles, 4.7)                                                                     \
-    X(hot_pass_cycles, 0.56) /* These three: on one slice, not shared among SMs. */                \
+    X(atomic_uneven_bytes, 15000) /* A window this small takes twice as long. */                   \
+    X(hot_pass_cycles, 0.56)      /* These three: on one slice, not shared among SMs. */           \
     X(hot_float_cycles, 3.5)                                                                       \
     X(hot_sector_cycles, 1.1)                                                                      \
-    X(dram_read_cycles, 5.2) /* Per 64-byte piece. The next eight start in proportion. */          \
+    X(dram_read_cycles, 5.2) /* Per 64-byte piece. The next nine start in proportion. */           \
+    X(dram_fill_cycles, 3.5) /* In its place, for a sector that a partial write needs. */          \
     X(dram_read_half_line_cycles, 0.6)                                                             \
     X(dram_read_lone_cycles, 2.3)                                                                  \
     X(dram_read_late_cycles, 0.8)                                                                  \
     X(dram_write_cycles, 2.55) /* Per sector. */                                                   \
-    X(dram_write_gap_cycles, 1.7)                                                                  \
+    X(dram_write_gap_cycles, 2.3)                                                                  \
     X(dram_write_lone_cycles, 3.6)                                                                 \
     X(dram_contested_cycles, 10)                                                                   \
     X(dram_split_sector_cycles, 33)                                                                \
     X(dram_split_depth, 460)                                                                       \
     X(dram_split_exponent, 0.53)                                                                   \
+    X(split_unpaced_stores, 4.5) /* With so many in a warp and no load, half stay split. */        \
     X(split_near_share, 0.28)                                                                      \
     X(split_drift_share, 0.78)                                                                     \
     X(contested_near_share, 0.15)                                                                  \
@@ -118,9 +129,8 @@
 #define WG_PARAMETERS(X) WG_DEMAND_PARAMETERS(X) WG_TIMING_PARAMETERS(X)
 
 #define WG_PARAMETER_FIELD(name, start) double name;
-#define WG_PARAMETER_ONE(name, start)                                                              \
-    +1 /* NOLINT(bugprone-macro-parentheses): a term of a sum.                                     \
-        */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a term of a sum. */
+#define WG_PARAMETER_ONE(name, start) +1
 enum {
     WG_DEMAND_PARAMETER_COUNT = WG_DEMAND_PARAMETERS(WG_PARAMETER_ONE),
     WG_PARAMETER_COUNT = WG_PARAMETERS(WG_PARAMETER_ONE),
@@ -139,6 +149,6 @@ extern const char *const wg_parameter_names[WG_PARAMETER_COUNT];
 
 /* Changes whenever the same names would be fitted to other values. A stored calibration of another
  * version is refitted from its samples. */
-enum { WG_MODEL_VERSION = 2 };
+enum { WG_MODEL_VERSION = 3 };
 
 struct wg_parameters wg_parameters_start(const struct wg_device *device);

@@ -22,6 +22,7 @@ static void add_request(struct wg_trace *trace, const uint64_t addresses[WG_LANE
     wg_shape_from_lanes(addresses, ~0U, trace->sites[site].width_bytes, &shape);
     trace->sites[site].requests++;
     trace->sites[site].sectors += shape.sectors;
+    trace->sites[site].ideal_sectors += shape.ideal_sectors;
     trace->sites[site].lines += shape.line_count;
 }
 
@@ -73,6 +74,7 @@ struct wg_trace wg_probe_trace(const struct wg_probe *probe, const struct wg_dev
     for (size_t i = 0; i < trace.site_count; i++) {
         struct wg_site *site = &trace.sites[i];
         site->sectors = (double)site->sectors / site->requests * requests;
+        site->ideal_sectors = (double)site->ideal_sectors / site->requests * requests;
         site->lines = (double)site->lines / site->requests * requests;
         site->requests = requests;
     }

@@ -46,6 +46,14 @@ static void pass_time(struct walk *walk, double cycles, double count)
             walk->boards[i].cycles_left -= cycles * fmin(1, count / walk->boards[i].count);
 }
 
+/* A request waits for DRAM if any of its places does. Those that L1 serves whole never do. */
+static double request_dram_share(const struct wg_site_usage *usage)
+{
+    double leaving = fmax(usage->l2_share, usage->dram_share);
+    return leaving > 0 ? leaving * (1 - pow(1 - usage->dram_share / leaving, usage->warp_places))
+                       : 0;
+}
+
 static void close_round(struct walk *walk, double overlap)
 {
     struct wg_round round = {.count = walk->open_count / overlap,
@@ -56,7 +64,7 @@ static void close_round(struct walk *walk, double overlap)
         const struct wg_site_usage *usage = &walk->sites[walk->loads[i].step->site];
         double share = walk->loads[i].count / walk->open_count;
         double per_request = share / walk->trace->sites[walk->loads[i].step->site].requests;
-        double dram_share = 1 - pow(1 - usage->dram_share, usage->warp_places);
+        double dram_share = request_dram_share(usage);
         /* Loads that only follow another to the same line add no place of their own. */
         double sectors = usage->flow.l2_read_sectors + usage->flow.atomic_sectors;
         double l2_places = fmin(share * usage->warp_places, per_request * sectors);

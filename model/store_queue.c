@@ -1,6 +1,12 @@
 #include "model/store_queue.h"
 
-enum { ROOM_SECTORS = 32, ROOM_LINES = 16 };
+#include <math.h>
+
+struct wg_store_queue wg_store_queue_create(double room_sectors)
+{
+    return (struct wg_store_queue){.room_sectors =
+                                       fmin(round(room_sectors), WG_MOST_QUEUED_STORES)};
+}
 
 static int sector_count(uint32_t words)
 {
@@ -47,8 +53,8 @@ void wg_store_queue_add(struct wg_store_queue *queue, const struct wg_shape *sha
                         struct wg_flow *flow, double weight)
 {
     uint32_t added = growth(queue, shape);
-    if (added == shape->sectors || queue->sectors + added > ROOM_SECTORS ||
-        queue->count > ROOM_LINES) {
+    if (added == shape->sectors || queue->sectors + added > queue->room_sectors ||
+        queue->count > queue->room_sectors / 2) {
         wg_store_queue_flush(queue);
         added = shape->sectors;
     }
@@ -64,6 +70,6 @@ void wg_store_queue_add(struct wg_store_queue *queue, const struct wg_shape *sha
 
 void wg_store_queue_intrude(struct wg_store_queue *queue, double chance)
 {
-    if (chance < 2.0 * queue->sectors / ROOM_SECTORS - 1)
+    if (chance < 2.0 * queue->sectors / queue->room_sectors - 1)
         wg_store_queue_flush(queue);
 }

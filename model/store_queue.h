@@ -4,14 +4,19 @@
 #include "model/shape.h"
 #include "model/usage.h"
 
+enum { WG_MOST_QUEUED_STORES = 2 * WG_LANES };
+
 struct wg_store_queue {
     struct wg_queued_store {
         struct wg_line_use use;
         struct wg_flow *flow; /* That pays for it, `weight` times. */
         double weight;
-    } stores[WG_LANES];
+    } stores[WG_MOST_QUEUED_STORES];
     uint32_t count, sectors;
+    double room_sectors; /* It has room for half as many lines. */
 };
+
+struct wg_store_queue wg_store_queue_create(double room_sectors);
 
 /* What waits leaves first, unless the request shares a sector with it and fits beside it. */
 void wg_store_queue_add(struct wg_store_queue *queue, const struct wg_shape *shape,

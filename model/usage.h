@@ -11,10 +11,10 @@ struct wg_flow {
             double l1_cycles;
             double l2_read_sectors, l2_read_lines;
             double l2_read_pairs; /* L2 returns up to two sectors of a line at a time. */
-            double l2_read_crowd; /* Sum over its lines of the other blocks that read them just
-                                     then. */
-            double l2_far_pieces; /* Read from the home partition, which is the other for half of
-                                     the SMs. */
+            /* Sum over its lines of the other blocks that read them just then. */
+            double l2_read_crowd;
+            /* Read from the home partition, which is the other for half of the SMs. */
+            double l2_far_pieces;
             double l2_write_sectors, l2_write_lines;
             double l2_write_lone_lines;    /* With one whole sector and no more. */
             double l2_write_partial_lines; /* With a sector that is written in part. */
@@ -22,10 +22,12 @@ struct wg_flow {
             double atomic_lines, atomic_sectors; /* Lanes on one address count one after another. */
             double atomic_wide_sectors;          /* Those of them full of 64-bit operands. */
             double atomic_missed_sectors;
-            double l2_write_shared_lines; /* Written after being read. */
-            double
-                l2_write_crowd; /* Sum over those of the logarithm of the blocks that read them. */
+            double l2_write_shared_lines;  /* Written after being read. */
+            double l2_write_crowd;         /* Sum over those of the other blocks that read them. */
+            double l2_write_again_lines;   /* Not read, and last written by the same warp. */
             double l2_write_waiting_lines; /* Written again while they are being filled. */
+            /* Written piecemeal, and apart in time from the other line of their chunk. */
+            double l2_write_late_lines;
             /* A load fetches 64-byte pieces. A half line is a piece without the other of its line;
              * a lone piece or line has no other in its 256-byte chunk. */
             double dram_read_bytes, dram_read_pieces, dram_read_half_lines, dram_read_lone_pieces;
@@ -40,7 +42,7 @@ struct wg_flow {
             double dram_contested_near, dram_contested_far;
             double first_touch_bytes;
         };
-        double all[31];
+        double all[33];
     };
 };
 
@@ -98,5 +100,9 @@ struct wg_hot_spot {
     double passes, sectors;
     double float_passes; /* On its busiest line, where each waits for the sum before it. */
 };
+
+/* How much memory the atomics of one wave of blocks are spread over; 0 if there are none. */
+double wg_atomic_window_bytes(const struct wg_replay *replay);
+
 struct wg_hot_spot wg_find_hot_spot(const struct wg_trace *trace,
                                     const struct wg_site_usage *sites);

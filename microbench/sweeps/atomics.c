@@ -24,15 +24,15 @@ void wg_sweep_atomics(struct wg_plan *plan)
         probe.kind = WG_PROBE_ATOMIC;
         probe.work = type == INTEGER;
         probe.rounds = 4;
-        WG_FOR (window, width, 32, 128, 1024, 16 * WG_KIB)
+        WG_FOR (window, width, 32, 128, 1024, 16 * WG_KIB, 256 * WG_KIB)
             add(plan, probe, window, width);
         WG_FOR (window, plan->l2_bytes, plan->buffer_bytes)
             WG_FOR (stride, width, 32, 128)
                 add(plan, probe, window, stride);
         probe.kind = WG_PROBE_SCATTER_ATOMIC;
         probe.run_bytes = width;
-        WG_FOR (window, 128, 1024, 4 * WG_KIB, 16 * WG_KIB, 256 * WG_KIB, plan->l2_bytes,
-                plan->buffer_bytes)
+        WG_FOR (window, 128, 1024, 4 * WG_KIB, 16 * WG_KIB, 64 * WG_KIB, 256 * WG_KIB, WG_MIB,
+                plan->l2_bytes, plan->buffer_bytes)
             add(plan, probe, window, width);
     }
 }

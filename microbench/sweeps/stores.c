@@ -20,7 +20,7 @@ static void strided(struct wg_plan *plan, uint32_t window_bytes)
             add(plan, probe, window_bytes, plan->buffer_bytes);
         }
     }
-    WG_FOR (stride, 8, 32, 128) {
+    WG_FOR (stride, 8, 24, 32, 48, 64, 80, 128, 200, 512) {
         struct wg_probe probe = wg_probe_stream(1, 1, 4);
         probe.store_stride_bytes = stride;
         add(plan, probe, window_bytes, plan->dram_bytes);
@@ -116,6 +116,22 @@ static void shifted_fan_out(struct wg_plan *plan)
     }
 }
 
+/* Shifted stores with no load at all. */
+static void shifted_fills(struct wg_plan *plan)
+{
+    static const uint32_t shapes[][3] = {{1, 4, 1}, {1, 8, 1}, {1, 16, 1}, {2, 4, 1},
+                                         {2, 8, 1}, {8, 4, 1}, {1, 4, 4},  {1, 8, 32}};
+    for (size_t i = 0; i < WG_COUNT(shapes); i++) {
+        WG_FOR (threads, 128, 256, 1024) {
+            struct wg_probe probe = wg_probe_stream(0, shapes[i][0], shapes[i][1]);
+            probe.rounds = shapes[i][2];
+            probe.threads = threads;
+            probe.store_shift_bytes = probe.width_bytes;
+            add(plan, probe, 0, plan->dram_bytes / 2);
+        }
+    }
+}
+
 /* Records of which some fields are written: anew, from other records, or in place. */
 static void fields(struct wg_plan *plan, uint32_t window_bytes)
 {
@@ -176,6 +192,8 @@ void wg_sweep_stores(struct wg_plan *plan)
     shifted_depth(plan);
     plan->sweep = "store-shift-fan";
     shifted_fan_out(plan);
+    plan->sweep = "store-shift-fill";
+    shifted_fills(plan);
     plan->sweep = "store-fields";
     fields(plan, 0);
     plan->sweep = "store-runs";

@@ -58,6 +58,23 @@ static void records(struct wg_plan *plan)
     }
 }
 
+/* Each thread reads its record again and again, and all resident records are about what L1 holds.
+ */
+static void records_again(struct wg_plan *plan)
+{
+    WG_FOR (loads, 2, 4, 8, 16) {
+        WG_FOR (stride, 68, 100, 132, 196, 388) {
+            struct wg_probe probe = wg_probe_stream(loads, 0, 4);
+            probe.load_step_bytes = 64 / loads;
+            probe.load_stride_bytes = stride;
+            probe = wg_probe_spanning(plan, probe, plan->dram_bytes / 4);
+            probe.load_advance_bytes = 0;
+            probe.rounds = 8;
+            wg_plan_add(plan, probe);
+        }
+    }
+}
+
 /* A stencil's loads: neighbours in the row, in other rows and in other planes. */
 static void neighbours(struct wg_plan *plan)
 {
@@ -108,6 +125,8 @@ void wg_sweep_strides(struct wg_plan *plan)
     shifted(plan);
     plan->sweep = "record-load";
     records(plan);
+    plan->sweep = "record-again";
+    records_again(plan);
     plan->sweep = "neighbours";
     neighbours(plan);
     plan->sweep = "lean";

@@ -139,6 +139,35 @@ static void far_planes(struct wg_plan *plan)
     }
 }
 
+/* Blocks of one warp that go down columns, so that the other line of a chunk is asked for ever
+ * later, as in a transposition by tiles. */
+static void late_lines(struct wg_plan *plan)
+{
+    static const uint32_t shapes[][2] = {{9, 1}, {6, 3}, {4, 4}};
+    for (size_t i = 0; i < WG_COUNT(shapes); i++) {
+        WG_FOR (columns, 4, 16, 32, 64, 128, 256, 512, 2048) {
+            struct wg_probe probe = wg_probe_stream(shapes[i][0], shapes[i][1], 4);
+            probe.rounds = 4; /* Or dispatch would be the limit. */
+            struct tiling tiling = {1, 32, columns, 0, true, true};
+            wg_plan_add(plan, tiled(probe, tiling, plan->dram_bytes));
+        }
+    }
+}
+
+/* Stores alone: at an odd pitch, in narrow blocks, and down columns. */
+static void fills(struct wg_plan *plan, uint64_t bytes)
+{
+    static const uint32_t blocks[][2] = {{4, 64}, {16, 16}, {32, 8}, {32, 32}, {128, 4}};
+    WG_FOR (width, 4, 8) {
+        for (size_t i = 0; i < WG_COUNT(blocks); i++) {
+            WG_FOR (swaps, 0, 1) {
+                struct tiling tiling = {blocks[i][0], blocks[i][1], 3200, !swaps, false, swaps};
+                wg_plan_add(plan, tiled(wg_probe_stream(0, 1, width), tiling, bytes));
+            }
+        }
+    }
+}
+
 void wg_sweep_tiles(struct wg_plan *plan)
 {
     uint64_t large = 2ULL * plan->dram_bytes / 5, small = 2ULL * plan->l2_bytes;
@@ -158,7 +187,10 @@ void wg_sweep_tiles(struct wg_plan *plan)
     fields(plan, 128, 32);
     plan->sweep = "tile-stencil";
     stencils(plan, large);
-
+    plan->sweep = "tile-fill";
+    fills(plan, large / 2);
+    plan->sweep = "tile-late";
+    late_lines(plan);
     plan->sweep = "tile-planes";
     far_planes(plan);
 }

@@ -34,6 +34,8 @@ def regular_in(*programs: str) -> Callable[[Result], bool]:
 
 SETS: dict[str, Callable[[Result], bool]] = {
     "patterns.cu": lambda result: result.program.name == "patterns",
+    "Unseen families, regular": regular_in("unseen"),
+    "Unseen families, all": lambda result: result.program.name == "unseen",
     "Families set aside, regular": regular_in("set_aside"),
     "Families set aside, all": lambda result: result.program.name == "set_aside",
     "Tuning families, regular": regular_in("tuning"),

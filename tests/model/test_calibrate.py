@@ -56,6 +56,23 @@ class Stores(InFolder):
         self.assertRegex(shown, r"H200.*\n +DRAM +4\d\d\d GB/s read")
         self.assertLessEqual(max(map(len, shown.splitlines())), 80)
 
+    def test_an_older_model_is_fitted_again_only_once(self):
+        sql(self.store, "DELETE FROM calibration WHERE name LIKE '%H200%'")
+        sql(self.store, "DELETE FROM calibration_sample WHERE rowid % 16")
+        sql(self.store, "UPDATE calibration SET model_version = 1")
+        cache = self.folder / "cache"
+
+        def show():
+            return calibrate("--calibration", self.store, "--show", XDG_CACHE_HOME=str(cache))
+
+        first, second = show(), show()
+        self.assertIn("fitting its samples again", first.stderr)
+        self.assertEqual((second.stdout, second.stderr), (first.stdout, ""))
+        (kept,) = cache.glob("warpgauge/*")
+        sql(kept, "DELETE FROM calibration_parameter")
+        third = show()
+        self.assertEqual((third.stdout, third.stderr), (first.stdout, first.stderr))
+
     def test_no_gpu(self):
         self.refused("no NVIDIA driver|no GPU is visible|without the CUDA Toolkit")
 

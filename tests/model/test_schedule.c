@@ -94,6 +94,24 @@ UNIT(a_rare_branch_adds_only_its_share)
     assert_near(rounds_of_listing(NULL), 1.25, 1e-6);
 }
 
+UNIT(requests_that_l1_serves_do_not_wait_for_dram)
+{
+    load(0, 2, 1);
+    work(1 << 2, 4, 1);
+    struct wg_site_usage usage = {.l2_share = 0.25,
+                                  .dram_share = 0.125,
+                                  .warp_places = 32,
+                                  .block_places = 32,
+                                  .critical_factor = 1};
+    struct wg_parameters parameters = wg_parameters_start(&(struct wg_device){.clock_khz = 1});
+    struct wg_schedule schedule = wg_schedule_create(
+        &listing, &(struct wg_trace){.sites = sites, .site_count = 1}, &usage, &parameters, WARPS);
+    assert_near(schedule.rounds[0].dram_share, 0.25, 1e-6);
+    free(schedule.rounds);
+    free(listing.steps);
+    listing = (struct wg_listing){0};
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -102,6 +120,7 @@ int main(void)
         cmocka_unit_test(a_loop_takes_a_round_per_trip),
         cmocka_unit_test(a_prefetch_hides_behind_the_rest_of_its_trip),
         cmocka_unit_test(a_rare_branch_adds_only_its_share),
+        cmocka_unit_test(requests_that_l1_serves_do_not_wait_for_dram),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

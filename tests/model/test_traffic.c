@@ -12,13 +12,19 @@ static const struct wg_device DEVICE = {
     .clock_khz = 2000000,
 };
 
+static struct wg_demand demand_of(struct wg_probe probe)
+{
+    probe.resident_blocks = 8;
+    struct wg_parameters parameters = wg_parameters_start(&DEVICE);
+    return wg_probe_demand(&probe, &DEVICE, &parameters);
+}
+
 static struct wg_flow flow_of(struct wg_probe probe, uint64_t mib)
 {
     probe.resident_blocks = 8;
     probe = wg_probe_spanning(&(struct wg_plan){.device = &DEVICE, .buffer_bytes = 1 << 30}, probe,
                               mib << 20);
-    struct wg_parameters parameters = wg_parameters_start(&DEVICE);
-    struct wg_demand demand = wg_probe_demand(&probe, &DEVICE, &parameters);
+    struct wg_demand demand = demand_of(probe);
     struct wg_flow flow = {0};
     wg_flow_add(&flow, &demand.flow, 1 / (demand.blocks * demand.block_warps));
     wg_demand_clear(&demand);
@@ -99,6 +105,52 @@ UNIT(l1_joins_the_stores_of_a_short_record_but_not_of_a_long_one)
     assert_true(flow_of(probe, 512).l2_write_sectors >= 4 * 32);
 }
 
+/* The resident threads' lines are more than L1 holds, and each is read four times. */
+static double sectors_per_reading(uint32_t loads)
+{
+    struct wg_probe probe = wg_probe_stream(loads, 0, 4);
+    probe.load_step_bytes = 32 / loads;
+    probe.load_stride_bytes = 132;
+    probe.rounds = 4;
+    probe.blocks = 1 << 13;
+    struct wg_demand demand = demand_of(probe);
+    double sectors = demand.flow.l2_read_sectors / probe.blocks / probe.threads / probe.rounds;
+    wg_demand_clear(&demand);
+    return sectors;
+}
+
+UNIT(warps_that_keep_l1_busy_do_not_push_out_each_other_s_lines)
+{
+    assert_true(sectors_per_reading(1) > 0.8);
+    assert_true(sectors_per_reading(8) < 0.5);
+}
+
+UNIT(lines_written_down_columns_are_late)
+{
+    struct wg_probe probe = wg_probe_stream(0, 1, 4);
+    probe.kind = WG_PROBE_TILE;
+    probe.block_x = 32;
+    probe.grid_x = 256;
+    probe.load_pitch_bytes = probe.store_pitch_bytes = 4;
+    probe.store_stride_bytes = 4 * 8192;
+    probe.blocks = 256 * 1024;
+    struct wg_demand demand = demand_of(probe);
+    assert_near(demand.flow.l2_write_late_lines, 8192.0 * 8192 / 32, 0.05);
+    wg_demand_clear(&demand);
+}
+
+UNIT(atomics_are_spread_over_their_table)
+{
+    struct wg_probe probe = wg_probe_stream(0, 1, 4);
+    probe.kind = WG_PROBE_SCATTER_ATOMIC;
+    probe.run_bytes = 4;
+    probe.store_window_bytes = 1 << 18;
+    probe.blocks = 1 << 14;
+    struct wg_demand demand = demand_of(probe);
+    assert_near(demand.atomic_window_bytes, 1 << 18, 0.02);
+    wg_demand_clear(&demand);
+}
+
 static struct wg_flow flow_of_tiles(uint32_t block_x, uint32_t in_place)
 {
     enum { SIDE = 8192 };
@@ -122,14 +174,15 @@ UNIT(narrow_blocks_that_update_a_line_contest_it)
 
 UNIT(every_planned_probe_is_sound_and_stays_in_its_buffers)
 {
-    WG_FOR (l2_mib, 3, 6, 40, 96) {
+    WG_FOR (l2_mib, 3, 6, 40, 96, 126) {
         struct wg_device device = DEVICE;
         device.l2_bytes = l2_mib << 20;
-        struct wg_plan plan = wg_plan_create(&device, 512 << 20);
+        struct wg_plan plan = wg_plan_create(&device, l2_mib > 100 ? 1 << 30 : 512 << 20);
         for (size_t i = 0; i < plan.sample_count; i++) {
             struct wg_probe probe = plan.samples[i].probe;
             probe.resident_blocks += !probe.resident_blocks;
             assert_true(wg_probe_is_sound(&probe));
+            assert_true(!probe.grid_x || probe.blocks / probe.grid_x < 1 << 16);
             assert_true(wg_probe_span_bytes(&probe) <= plan.buffer_bytes + WG_PROBE_SLACK_BYTES);
         }
         free(plan.samples);
@@ -147,6 +200,9 @@ int main(void)
         cmocka_unit_test(a_shifted_store_splits_one_sector_and_reads_nothing),
         cmocka_unit_test(l2_serves_a_stencil_s_other_planes),
         cmocka_unit_test(l1_joins_the_stores_of_a_short_record_but_not_of_a_long_one),
+        cmocka_unit_test(warps_that_keep_l1_busy_do_not_push_out_each_other_s_lines),
+        cmocka_unit_test(lines_written_down_columns_are_late),
+        cmocka_unit_test(atomics_are_spread_over_their_table),
         cmocka_unit_test(narrow_blocks_that_update_a_line_contest_it),
         cmocka_unit_test(every_planned_probe_is_sound_and_stays_in_its_buffers),
     };

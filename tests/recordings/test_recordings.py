@@ -77,8 +77,8 @@ class H100(Accuracy, unittest.TestCase):
 
 
 class H200(Accuracy, unittest.TestCase):
-    card, programs = "h200", (BY_NAME["patterns"], BY_NAME["set_aside"])
-    figures = "patterns.cu|set aside"
+    card, programs = "h200", (BY_NAME["patterns"], BY_NAME["unseen"])
+    figures = "patterns.cu|Unseen"
 
 
 class Profiles(unittest.TestCase):
@@ -114,6 +114,21 @@ class Profiles(unittest.TestCase):
             self.assertAlmostEqual(new["measured_us"] / old["measured_us"], 3, places=3)
             self.assertIsNotNone(old["predicted_us"])
             self.assertEqual(without_measurements(new), without_measurements(old))
+
+    def test_without_counts_only_a_loop_that_leaves_no_trace_is_unknown(self):
+        original = RECORDINGS / "pairs.wgp"
+        uncounted = Path(shutil.copyfile(original, self.scratch / "uncounted.wgp"))
+        with closing(sqlite3.connect(uncounted)) as db, db:
+            db.execute("DELETE FROM counts")
+        options = (*H100_OPTIONS, "-k", "regex:^(iterate|row_max)_before")
+        counted, found = (
+            {k["name"]: k for k in reports.report(WARPGAUGE, p, *options)["kernels"]}
+            for p in (original, uncounted)
+        )
+        self.assertEqual({f["verdict"] for f in found["iterate_before"]["findings"]}, {"unknown"})
+        self.assertIsNone(found["row_max_before"]["unmodelled"])
+        ratio = found["row_max_before"]["predicted_us"] / counted["row_max_before"]["predicted_us"]
+        self.assertAlmostEqual(ratio, 1, delta=0.03)
 
     def test_the_demo_flags_the_records_and_the_push_at_their_lines(self):
         profile = RECORDINGS / "lbm.wgp"
