@@ -13,6 +13,10 @@
 
 static const double OUTLIER_ERROR = 0.03; /* Beyond this, errors count linearly, not squared. */
 
+/* It must never rise, or stored calibrations would stop opening. The priors hold whatever
+ * constants their samples do not. */
+enum { FEWEST_SAMPLES = 100 };
+
 struct fit {
     struct wg_calibration *calibration;
     struct wg_parameters start;
@@ -233,7 +237,7 @@ struct wg_error *wg_calibration_check(const struct wg_calibration *calibration)
     if (device->sm_count == 0 || device->sm_count > 4096 || device->blocks_per_sm > 64 ||
         device->warps_per_sm > 256 || device->clock_khz == 0 || device->l2_bytes == 0)
         return wg_error_create("the description of the GPU is impossible");
-    if (calibration->sample_count < WG_PARAMETER_COUNT)
+    if (calibration->sample_count < FEWEST_SAMPLES)
         return wg_error_create("%zu samples are too few to fit", calibration->sample_count);
     for (size_t i = 0; i < calibration->sample_count; i++) {
         const struct wg_sample *sample = &calibration->samples[i];
