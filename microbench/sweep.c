@@ -115,7 +115,7 @@ uint64_t wg_probe_span_bytes(const struct wg_probe *p)
 void wg_plan_add(struct wg_plan *plan, struct wg_probe probe)
 {
     enum { MOST_GRID_ROWS = 65535 };
-    if ((probe.grid_x && probe.blocks / probe.grid_x > MOST_GRID_ROWS) ||
+    if ((probe.block_x && probe.blocks / probe.grid_x > MOST_GRID_ROWS) ||
         probe.resident_blocks * probe.threads > plan->device->warps_per_sm * WG_LANES ||
         probe.resident_blocks > plan->device->blocks_per_sm ||
         wg_probe_span_bytes(&probe) > (uint64_t)plan->buffer_bytes + WG_PROBE_SLACK_BYTES)
