@@ -9,10 +9,12 @@
 #include "collector/guest/spool_writer.h"
 
 enum { MAX_SHAPES = 50000, MAX_CUBIN_BYTES = 128 << 20, MAX_KEPT_BYTES = 1 << 30 };
+enum { MAX_LINGERING = 1024, MAX_LINGERING_BYTES = 64 << 20 };
 
 /* Never held across a driver call: the driver calls back with its own locks held. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct wg_module *modules, *unloaded; /* Latest first. */
+static struct wg_module *released;           /* The latest of the unloaded whose cubin is freed. */
 static struct wg_map *codes, *codes_by_name, *shapes, *bindings;
 static size_t shape_count, kept_bytes;
 static _Thread_local struct wg_module *just_loaded;
@@ -36,6 +38,23 @@ void wg_registry_load(CUcontext context, uint64_t id, CUmodule handle, struct wg
     pthread_mutex_unlock(&lock);
 }
 
+/* CUPTI may report a graph's kernels after their module is gone, so its cubin lingers. */
+static void release_old_cubins(void)
+{
+    size_t count = 0, bytes = 0;
+    for (struct wg_module *module = unloaded; module != released; module = module->next) {
+        bytes += module->cubin.size;
+        if (++count <= MAX_LINGERING && bytes <= MAX_LINGERING_BYTES)
+            continue;
+        for (struct wg_module *old = module; old != released; old = old->next) {
+            free((void *)old->cubin.data);
+            old->cubin = (struct wg_bytes){0};
+        }
+        released = module;
+        break;
+    }
+}
+
 static void unload(CUcontext context, const uint64_t *id)
 {
     pthread_mutex_lock(&lock);
@@ -46,11 +65,10 @@ static void unload(CUcontext context, const uint64_t *id)
         }
         *link = module->next;
         kept_bytes -= module->cubin.size;
-        free((void *)module->cubin.data);
-        module->cubin = (struct wg_bytes){0};
         module->next = unloaded;
         unloaded = module;
     }
+    release_old_cubins();
     wg_map_clear(&bindings, free); /* The driver reuses handles. */
     pthread_mutex_unlock(&lock);
 }
@@ -155,12 +173,20 @@ struct wg_code *wg_registry_code(uint64_t key)
     return code;
 }
 
+static struct wg_module *module_lately_defining(const char *name)
+{
+    struct wg_module *found = module_defining(name, NULL, NULL);
+    for (struct wg_module *module = unloaded; !found && module != released; module = module->next)
+        found = wg_cubin_code(module->cubin, name).data ? module : NULL;
+    return found;
+}
+
 struct wg_code *wg_registry_find_code(const char *name, const struct wg_spool_device *device)
 {
     pthread_mutex_lock(&lock);
     struct wg_code **latest = wg_map_find(codes_by_name, wg_hash(device->key, name, strlen(name)));
     struct wg_code *code =
-        latest ? *latest : intern_code(name, device, module_defining(name, NULL, NULL));
+        latest ? *latest : intern_code(name, device, module_lately_defining(name));
     pthread_mutex_unlock(&lock);
     return code;
 }

@@ -14,7 +14,7 @@ struct wg_module {
     CUcontext context;
     CUmodule handle; /* NULL until it is known. */
     uint64_t id;
-    struct wg_bytes cubin; /* Empty once unloaded. */
+    struct wg_bytes cubin; /* Empty some time after it is unloaded. */
     uint64_t cubin_key;    /* 0 until the cubin is in the spool. */
     _Atomic enum wg_patch_state patch_state;
 };

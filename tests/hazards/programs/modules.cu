@@ -74,7 +74,7 @@ static void contexts(char **arguments)
     REQUIRE(cuCtxDestroy(older));
 }
 
-// A graph with two nodes, each from its own copy of one cubin.
+// A graph with two nodes, each from its own copy of one cubin. Both are unloaded at once.
 static void twice(char **arguments)
 {
     std::string cubin = compile(arguments[0], "first");
@@ -82,13 +82,13 @@ static void twice(char **arguments)
     void *kernel_arguments[] = {&data};
     CUgraph graph;
     CUgraphNode nodes[2];
+    CUmodule modules[2];
     CUgraphExec runnable;
     REQUIRE(cuGraphCreate(&graph, 0));
     for (int i = 0; i < 2; i++) {
-        CUmodule module;
         CUDA_KERNEL_NODE_PARAMS launch = {};
-        REQUIRE(cuModuleLoadData(&module, cubin.data()));
-        REQUIRE(cuModuleGetFunction(&launch.func, module, "first"));
+        REQUIRE(cuModuleLoadData(&modules[i], cubin.data()));
+        REQUIRE(cuModuleGetFunction(&launch.func, modules[i], "first"));
         launch.gridDimX = BLOCKS;
         launch.blockDimX = THREADS;
         launch.gridDimY = launch.gridDimZ = launch.blockDimY = launch.blockDimZ = 1;
@@ -99,6 +99,10 @@ static void twice(char **arguments)
     for (int i = 0; i < 6; i++)
         REQUIRE(cuGraphLaunch(runnable, nullptr));
     print_result(data);
+    REQUIRE(cuGraphExecDestroy(runnable));
+    REQUIRE(cuGraphDestroy(graph));
+    for (CUmodule module : modules)
+        REQUIRE(cuModuleUnload(module));
 }
 
 // One array, made of four pieces of memory that are mapped side by side.
