@@ -74,7 +74,8 @@ static void contexts(char **arguments)
     REQUIRE(cuCtxDestroy(older));
 }
 
-// A graph with two nodes, each from its own copy of one cubin. Both are unloaded at once.
+// A graph with two nodes, each from its own copy of one cubin. Both are unloaded before CUPTI
+// has reported the nodes.
 static void twice(char **arguments)
 {
     std::string cubin = compile(arguments[0], "first");
@@ -98,11 +99,13 @@ static void twice(char **arguments)
     REQUIRE(cuGraphInstantiate(&runnable, graph, 0));
     for (int i = 0; i < 6; i++)
         REQUIRE(cuGraphLaunch(runnable, nullptr));
-    print_result(data);
+    int word;
+    CHECK(cudaMemcpy(&word, data, sizeof word, cudaMemcpyDeviceToHost)); // Waits for the graphs.
     REQUIRE(cuGraphExecDestroy(runnable));
     REQUIRE(cuGraphDestroy(graph));
     for (CUmodule module : modules)
         REQUIRE(cuModuleUnload(module));
+    print_result(data);
 }
 
 // One array, made of four pieces of memory that are mapped side by side.
