@@ -6,6 +6,7 @@
 #include "analyzer/findings/locations.h"
 #include "analyzer/findings/pricing.h"
 #include "analyzer/limits/limit.h"
+#include "base/compare.h"
 #include "base/memory.h"
 
 /* A prediction further than this from the measured time gets a warning. */

@@ -7,6 +7,7 @@
 #include "analyzer/accesses/lanes.h"
 #include "analyzer/analysis.h"
 #include "analyzer/cubin/names.h"
+#include "base/compare.h"
 #include "base/memory.h"
 #include "model/calibration.h"
 

@@ -2,12 +2,13 @@
 
 #include <math.h>
 
+#include "base/compare.h"
 #include "base/memory.h"
 
 static int by_value(const void *left, const void *right)
 {
     uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    return WG_COMPARE(a, b);
 }
 
 double wg_trace_footprint_bytes(const struct wg_trace *trace, uint64_t begin, uint64_t end)

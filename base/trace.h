@@ -122,6 +122,11 @@ struct wg_trace {
     uint32_t longest_warp_requests; /* Over the whole grid. */
 };
 
+static inline bool wg_site_writes(const struct wg_site *site)
+{
+    return site->access == WG_ACCESS_STORE || site->access == WG_ACCESS_ATOMIC;
+}
+
 static inline uint64_t wg_request_address(const struct wg_trace *trace,
                                           const struct wg_request *request, unsigned lane)
 {

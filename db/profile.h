@@ -28,6 +28,8 @@ struct wg_rank_time {
     double total_ns;
 };
 
+int wg_rank_time_compare(const void *left, const void *right); /* By rank, for qsort. */
+
 /* A kernel with one launch geometry and one kind of work. */
 struct wg_class {
     char *name; /* Mangled. */

@@ -1,6 +1,7 @@
 /* The launch table: summed per class when a profile is opened, and walked for timelines. */
 #include <math.h>
 
+#include "base/compare.h"
 #include "db/limits.h"
 #include "db/profile_files.h"
 
@@ -64,14 +65,13 @@ void wg_profile_merge_launches(struct wg_profile *profile, struct wg_sql *sql)
 static int compare_doubles(const void *left, const void *right)
 {
     double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
+    return WG_COMPARE(a, b);
 }
 
-static int compare_ranks(const void *left, const void *right)
+int wg_rank_time_compare(const void *left, const void *right)
 {
-    int a = ((const struct wg_rank_time *)left)->rank,
-        b = ((const struct wg_rank_time *)right)->rank;
-    return (a > b) - (a < b);
+    const struct wg_rank_time *a = left, *b = right;
+    return WG_COMPARE(a->rank, b->rank);
 }
 
 static double take_median(struct wg_stored_class *stored)
@@ -116,7 +116,7 @@ void wg_profile_sum_launches(struct wg_profile *profile)
                 *WG_APPEND(class->ranks, class->rank_count) = time;
         }
         if (class->ranks)
-            qsort(class->ranks, class->rank_count, sizeof *class->ranks, compare_ranks);
+            qsort(class->ranks, class->rank_count, sizeof *class->ranks, wg_rank_time_compare);
     }
 }
 

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "base/trace.h"
 #include "model/calibration.h"
@@ -111,7 +112,7 @@ static const struct plot {
 static int by_x(const void *left, const void *right)
 {
     const struct wg_curve_point *a = left, *b = right;
-    return (a->x > b->x) - (a->x < b->x);
+    return WG_COMPARE(a->x, b->x);
 }
 
 static struct wg_curve draw(const struct wg_calibration *calibration, const struct plot *plot,

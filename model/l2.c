@@ -237,9 +237,8 @@ static void replay_touch(struct cache *cache, const struct wg_touch *touch, doub
         *line = first_use(cache, touch, progress);
     else
         age_line(cache, line, touch, distance);
-    enum wg_access access = cache->replay->kernel->trace->sites[touch->site].access;
     cache->tallies[touch->site].touches++;
-    if (access == WG_ACCESS_STORE || access == WG_ACCESS_ATOMIC)
+    if (wg_site_writes(&cache->replay->kernel->trace->sites[touch->site]))
         write_line(cache, entry, touch, time);
     else
         read_line(cache, line, &cache->bursts[chunk], touch, time);

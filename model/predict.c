@@ -50,7 +50,7 @@ static struct wg_traffic traffic_of(const struct wg_trace *trace, const struct w
     };
     for (size_t i = 0; i < trace->site_count; i++) {
         const struct wg_site *site = &trace->sites[i];
-        bool writes = site->access == WG_ACCESS_STORE || site->access == WG_ACCESS_ATOMIC;
+        bool writes = wg_site_writes(site);
         if (site->space == WG_SPACE_GLOBAL)
             *(writes ? &traffic.l1_write_sectors : &traffic.l1_read_sectors) += site->sectors;
     }

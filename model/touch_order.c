@@ -2,13 +2,13 @@
 
 #include <math.h>
 
+#include "base/compare.h"
 #include "base/memory.h"
 
 static int by_time(const void *left, const void *right)
 {
     const struct wg_timed_touch *a = left, *b = right;
-    return a->time != b->time ? (a->time > b->time) - (a->time < b->time)
-                              : (a->touch > b->touch) - (a->touch < b->touch);
+    return a->time != b->time ? WG_COMPARE(a->time, b->time) : WG_COMPARE(a->touch, b->touch);
 }
 
 /* Blocks start in order of their index. The first wave starts at once, and a few waves keep in

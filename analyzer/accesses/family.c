@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "model/shape.h"
 

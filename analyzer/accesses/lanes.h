@@ -7,9 +7,6 @@
 
 enum { WG_DIMENSIONS = 3 };
 
-/* -1, 0 or 1, for qsort. */
-#define WG_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* Sets `lane` to each active lane of `mask` in turn. */
 #define WG_EACH_LANE(lane, mask)                                                                   \
     for (uint32_t wg_rest = (mask), lane; wg_rest && ((lane) = __builtin_ctz(wg_rest), true);      \
@@ -62,11 +59,6 @@ static inline int64_t wg_distance(uint64_t from, uint64_t to)
     const int64_t limit = 1LL << 48;
     int64_t bytes = (int64_t)(to - from);
     return bytes > limit ? limit : bytes < -limit ? -limit : bytes;
-}
-
-static inline bool wg_site_writes(const struct wg_site *site)
-{
-    return site->access == WG_ACCESS_STORE || site->access == WG_ACCESS_ATOMIC;
 }
 
 struct wg_lane_addresses {

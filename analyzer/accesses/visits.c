@@ -1,6 +1,7 @@
 #include "analyzer/accesses/visits.h"
 
 #include "analyzer/accesses/lanes.h"
+#include "base/compare.h"
 #include "base/memory.h"
 #include "base/mix.h"
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyzer/cubin/paths.h"
+#include "base/compare.h"
 #include "base/memory.h"
 
 enum { MAX_FILES = 4096, MAX_PATH_BYTES = 4096, MAX_JOINED_BYTES = 1 << 29 };
@@ -129,7 +130,7 @@ static int compare_rows(const void *left, const void *right, void *rows)
     const struct wg_line_row *row = rows;
     if (row[a].address != row[b].address)
         return row[a].address < row[b].address ? -1 : 1;
-    return (a > b) - (a < b);
+    return WG_COMPARE(a, b);
 }
 
 /* Each unit comes sorted, but a linked cubin has several. Rows of one address keep their order. */

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "analyzer/cures/retile.h"
+#include "base/compare.h"
 #include "base/memory.h"
 #include "model/calibration.h"
 

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "base/mix.h"
 #include "model/shape.h"

@@ -2,6 +2,7 @@
 
 #include "analyzer/findings/guess.h"
 #include "analyzer/findings/locations.h"
+#include "base/compare.h"
 #include "base/memory.h"
 
 /* Less excess than this comes from tail warps and edges: of the site, and of the whole kernel. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "base/compare.h"
 #include "model/shape.h"
 
 static int compare_offset(const void *offset, const void *count)

@@ -8,6 +8,7 @@
 #include "analyzer/cubin/names.h"
 #include "analyzer/cubin/signature.h"
 #include "analyzer/findings/cost.h"
+#include "base/compare.h"
 #include "base/memory.h"
 
 enum { MAX_FRAMES = 32, MAX_LOCATIONS = 256, MAX_TEXT_BYTES = 1000 };

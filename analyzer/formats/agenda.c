@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/compare.h"
 #include "base/memory.h"
 
 static bool is_same_text(const char *a, const char *b)
@@ -101,7 +102,7 @@ static int compare_urgency(const void *left, const void *right)
         return a->saved_program_share > b->saved_program_share ? -1 : 1;
     if (a->program_share != b->program_share)
         return a->program_share > b->program_share ? -1 : 1;
-    return (a->kernel > b->kernel) - (a->kernel < b->kernel);
+    return WG_COMPARE(a->kernel, b->kernel);
 }
 
 static int compare_names(const void *left, const void *right)

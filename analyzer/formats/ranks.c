@@ -4,12 +4,6 @@
 
 #include "base/memory.h"
 
-static int compare_ranks(const void *left, const void *right)
-{
-    const struct wg_rank_time *a = left, *b = right;
-    return (a->rank > b->rank) - (a->rank < b->rank);
-}
-
 struct wg_rank_time *wg_ranks_total(const struct wg_report *report, size_t *count)
 {
     struct wg_rank_time *ranks = NULL;
@@ -21,7 +15,7 @@ struct wg_rank_time *wg_ranks_total(const struct wg_report *report, size_t *coun
     *count = 0;
     if (entries == 0)
         return NULL;
-    qsort(ranks, entries, sizeof *ranks, compare_ranks);
+    qsort(ranks, entries, sizeof *ranks, wg_rank_time_compare);
     size_t last = 0;
     for (size_t i = 1; i < entries; i++) {
         if (ranks[i].rank != ranks[last].rank) {

@@ -5,6 +5,11 @@
 #include "analyzer/patterns/pattern.h"
 #include "base/memory.h"
 
+static bool is_as_sparse_as(const struct wg_site *site, int64_t period)
+{
+    return (double)site->lanes * (double)period <= 1.1 * WG_LANES * (double)site->requests;
+}
+
 /* One lane in this many is active at the site, or 0 if it is not masked. */
 static int64_t period_of(const struct wg_study *study, size_t site)
 {
@@ -14,7 +19,7 @@ static int64_t period_of(const struct wg_study *study, size_t site)
         wg_step_bytes(&walk->steps, wg_lane_axis(study->geometry)) != at->width_bytes)
         return 0;
     int64_t period = walk->stride_bytes / at->width_bytes;
-    return (double)at->lanes * (double)period <= 1.1 * WG_LANES * (double)at->requests ? period : 0;
+    return is_as_sparse_as(at, period) ? period : 0;
 }
 
 /* Threads can go only if they are idle throughout. */
@@ -25,8 +30,7 @@ static bool matches(const struct wg_study *study, size_t site)
     for (size_t i = 0; period > 1 && i < study->trace->site_count; i++) {
         const struct wg_site *other = &study->trace->sites[i];
         requests += (double)other->requests;
-        if (other->space == WG_SPACE_GLOBAL &&
-            (double)other->lanes * (double)period <= 1.1 * WG_LANES * (double)other->requests)
+        if (other->space == WG_SPACE_GLOBAL && is_as_sparse_as(other, period))
             masked += (double)other->requests;
     }
     return masked > 0.95 * requests;

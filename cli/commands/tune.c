@@ -11,8 +11,6 @@
 #include "cli/tune/result.h"
 #include "cli/tune/runner.h"
 
-enum { SIGNAL_STATUS = 128 };
-
 struct tuner {
     struct wg_runner runner;
     struct wg_journal *journal;
@@ -142,7 +140,7 @@ static int tune(void *context)
     if (wg_trials_best(&tuner.trials))
         status = wg_command_finish(conclude(&tuner, !error));
     status |= wg_command_finish(error);
-    return tuner.runner.interruption ? SIGNAL_STATUS + tuner.runner.interruption : status;
+    return tuner.runner.interruption ? WG_SIGNAL_STATUS + tuner.runner.interruption : status;
 }
 
 static int run(int argc, char **argv)

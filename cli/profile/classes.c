@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/compare.h"
 #include "base/memory.h"
 
 enum { MAX_CLASSES_PER_SHAPE = 8, FEWEST_FOR_SPREAD = 5 };
@@ -30,7 +31,7 @@ struct variant {
 static int compare_times(const void *left, const void *right)
 {
     const struct timed *a = left, *b = right;
-    return (a->ns > b->ns) - (a->ns < b->ns);
+    return WG_COMPARE(a->ns, b->ns);
 }
 
 static int compare_variants_then_times(const void *left, const void *right)
@@ -42,13 +43,13 @@ static int compare_variants_then_times(const void *left, const void *right)
 static int compare_medians(const void *left, const void *right)
 {
     const struct variant *a = left, *b = right;
-    return (a->median_ns > b->median_ns) - (a->median_ns < b->median_ns);
+    return WG_COMPARE(a->median_ns, b->median_ns);
 }
 
 static int compare_hashes(const void *left, const void *right)
 {
     const struct variant *a = left, *b = right;
-    return (a->hash > b->hash) - (a->hash < b->hash);
+    return WG_COMPARE(a->hash, b->hash);
 }
 
 static struct timed *usable_times(const struct wg_run_launch *launches, size_t launch_count,

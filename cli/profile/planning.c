@@ -2,6 +2,7 @@
 
 #include <stdint.h>
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "base/trace.h"
 #include "collector/spool/orders.h"
@@ -20,7 +21,7 @@ static int compare_ranked(const void *left, const void *right)
     const struct ranked *a = left, *b = right;
     if (a->total_ns != b->total_ns)
         return a->total_ns > b->total_ns ? -1 : 1;
-    return (a->index > b->index) - (a->index < b->index);
+    return WG_COMPARE(a->index, b->index);
 }
 
 static bool has_flag(const struct wg_launch_class *class, uint32_t flag)

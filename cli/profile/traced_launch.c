@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "collector/spool/orders.h"
 #include "db/packing.h"
@@ -94,7 +95,7 @@ void wg_traced_launch_add(struct wg_traced_launch *launch, const struct wg_plan 
 static int compare_regions(const void *left, const void *right)
 {
     const struct wg_region *a = left, *b = right;
-    return (a->address > b->address) - (a->address < b->address);
+    return WG_COMPARE(a->address, b->address);
 }
 
 /* Compares global loads and stores of the kernel's own function, which both passes count alike. A

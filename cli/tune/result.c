@@ -3,6 +3,7 @@
 #include "analyzer/formats/json/value.h"
 #include "analyzer/formats/text/page.h"
 #include "analyzer/formats/text/quantity.h"
+#include "base/compare.h"
 #include "base/memory.h"
 #include "base/terminal.h"
 #include "cli/profile/session.h"
@@ -18,7 +19,7 @@ static int compare_trials(const void *left, const void *right)
         return a->failure ? 1 : -1;
     if (!a->failure && a->gpu_us != b->gpu_us)
         return a->gpu_us < b->gpu_us ? -1 : 1;
-    return (a->configuration > b->configuration) - (a->configuration < b->configuration);
+    return WG_COMPARE(a->configuration, b->configuration);
 }
 
 /* The copies borrow their failures. The caller frees the array. */

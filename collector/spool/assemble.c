@@ -2,15 +2,15 @@
 
 #include <string.h>
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "collector/spool/warp_sample.h"
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 static int compare_sites(const void *left, const void *right)
 {
     const struct wg_raw_site *a = left, *b = right;
-    return a->offset != b->offset ? COMPARE(a->offset, b->offset) : COMPARE(a->space, b->space);
+    return a->offset != b->offset ? WG_COMPARE(a->offset, b->offset)
+                                  : WG_COMPARE(a->space, b->space);
 }
 
 static void assemble_sites(const struct wg_raw_trace *raw, uint32_t *site_of_slot,
@@ -43,12 +43,13 @@ static int compare_touches(const void *left, const void *right)
 {
     const struct wg_touch *a = left, *b = right;
     if (a->line != b->line)
-        return COMPARE(a->line, b->line);
+        return WG_COMPARE(a->line, b->line);
     if (a->site != b->site)
-        return COMPARE(a->site, b->site);
+        return WG_COMPARE(a->site, b->site);
     if (a->block != b->block)
-        return COMPARE(a->block, b->block);
-    return a->thread != b->thread ? COMPARE(a->thread, b->thread) : COMPARE(a->order, b->order);
+        return WG_COMPARE(a->block, b->block);
+    return a->thread != b->thread ? WG_COMPARE(a->thread, b->thread)
+                                  : WG_COMPARE(a->order, b->order);
 }
 
 static void assemble_touches(const struct wg_raw_trace *raw, const uint32_t *site_of_slot,

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "collector/spool/orders.h"
 
@@ -21,13 +22,13 @@ static int compare_timings(const void *left, const void *right)
 {
     uint32_t a = (*(const struct wg_spool_timing *const *)left)->correlation;
     uint32_t b = (*(const struct wg_spool_timing *const *)right)->correlation;
-    return (a > b) - (a < b);
+    return WG_COMPARE(a, b);
 }
 
 static int compare_intervals(const void *left, const void *right)
 {
     const struct wg_spool_interval *a = left, *b = right;
-    return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+    return WG_COMPARE(a->start_ns, b->start_ns);
 }
 
 static bool is_finished(const struct wg_spool_timing *timing)

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/compare.h"
 #include "base/map.h"
 #include "base/memory.h"
 
@@ -72,7 +73,7 @@ static void share_list(struct sample *sample, struct wg_map **known, struct wg_r
 static int compare_requests(const void *left, const void *right)
 {
     const struct wg_raw_request *a = left, *b = right;
-    return a->warp != b->warp ? a->warp - b->warp : (a->order > b->order) - (a->order < b->order);
+    return a->warp != b->warp ? a->warp - b->warp : WG_COMPARE(a->order, b->order);
 }
 
 static void load_requests(struct sample *sample, const struct wg_raw_trace *raw,
@@ -157,7 +158,7 @@ static int compare_placed(const void *left, const void *right)
     const struct placed_block *a = left, *b = right;
     if (a->run != b->run)
         return a->run < b->run ? -1 : 1;
-    return (a->block > b->block) - (a->block < b->block);
+    return WG_COMPARE(a->block, b->block);
 }
 
 /* Returns the number of requests wanted. */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analyzer/formats/text/sections.h"
+#include "base/compare.h"
 #include "base/memory.h"
 
 static int compare_times(const void *left, const void *right)
@@ -10,7 +11,7 @@ static int compare_times(const void *left, const void *right)
     const struct wg_rank_time *a = left, *b = right;
     if (a->total_ns != b->total_ns)
         return a->total_ns > b->total_ns ? -1 : 1;
-    return (a->rank > b->rank) - (a->rank < b->rank);
+    return WG_COMPARE(a->rank, b->rank);
 }
 
 void wg_text_ranks(struct wg_page *page, const struct wg_report *report)

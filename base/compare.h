@@ -1,0 +1,4 @@
+#pragma once
+
+/* -1, 0 or 1, for qsort. */
+#define WG_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
