@@ -114,16 +114,28 @@ static int read_device(struct wg_sql *sql, int64_t id, struct wg_calibration *ca
     return sqlite3_column_int(row, 3);
 }
 
-/* By name, so that a setting which an older file lacks stays 0. */
-static void read_settings(sqlite3_stmt *row, struct wg_probe *probe)
+/* Each setting's column. It is 0 for one that an older file lacks, which then stays 0. */
+struct setting_columns {
+#define SETTING_COLUMN(name) int name;
+    WG_PROBE_SETTINGS(SETTING_COLUMN)
+};
+
+static struct setting_columns find_settings(sqlite3_stmt *row)
 {
+    struct setting_columns columns = {0};
     for (int column = 0; column < sqlite3_column_count(row); column++) {
         const char *title = sqlite3_column_name(row, column);
-#define READ_SETTING(name)                                                                         \
+#define FIND_SETTING(name)                                                                         \
     if (strcmp(title, #name) == 0)                                                                 \
-        probe->name = (uint32_t)sqlite3_column_int64(row, column);
-        WG_PROBE_SETTINGS(READ_SETTING)
+        columns.name = column;
+        WG_PROBE_SETTINGS(FIND_SETTING)
     }
+    return columns;
+}
+
+static uint32_t read_setting(sqlite3_stmt *row, int column)
+{
+    return column ? (uint32_t)sqlite3_column_int64(row, column) : 0;
 }
 
 static void read_samples(struct wg_sql *sql, int64_t id, struct wg_calibration *calibration)
@@ -133,6 +145,7 @@ static void read_samples(struct wg_sql *sql, int64_t id, struct wg_calibration *
                      "SELECT sweep, time_us, spread, residual, *"
                      " FROM calibration_sample WHERE calibration = ? ORDER BY rowid",
                      "i", id);
+    struct setting_columns columns = find_settings(row);
     while (wg_sql_next(sql, row)) {
         if (calibration->sample_count == MOST_SAMPLES)
             wg_sql_fail(sql, wg_error_create("it has more than %d samples", MOST_SAMPLES));
@@ -141,7 +154,8 @@ static void read_samples(struct wg_sql *sql, int64_t id, struct wg_calibration *
         sample->time_us = sqlite3_column_double(row, 1);
         sample->spread = sqlite3_column_double(row, 2);
         sample->fitted_us = sample->time_us * (1 + sqlite3_column_double(row, 3));
-        read_settings(row, &sample->probe);
+#define READ_SETTING(name) sample->probe.name = read_setting(row, columns.name);
+        WG_PROBE_SETTINGS(READ_SETTING)
     }
 }
 
