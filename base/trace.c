@@ -13,17 +13,17 @@ static int by_value(const void *left, const void *right)
 
 double wg_trace_footprint_bytes(const struct wg_trace *trace, uint64_t begin, uint64_t end)
 {
-    WG_AUTO_FREE uint64_t *lines = wg_allocate(trace->touch_count, sizeof *lines);
+    WG_AUTO_FREE uint64_t *lines = wg_allocate(trace->line_access_count, sizeof *lines);
     size_t count = 0, distinct = 0;
-    for (size_t i = 0; i < trace->touch_count; i++) {
-        uint64_t line = trace->touches[i].line;
+    for (size_t i = 0; i < trace->line_access_count; i++) {
+        uint64_t line = trace->line_accesses[i].line;
         if (line >= begin / WG_LINE_BYTES && line * WG_LINE_BYTES < end)
             lines[count++] = line;
     }
     qsort(lines, count, sizeof *lines, by_value);
     for (size_t i = 0; i < count; i++)
         distinct += i == 0 || lines[i] != lines[i - 1];
-    return ldexp((double)distinct * WG_LINE_BYTES, (int)trace->touch_level);
+    return ldexp((double)distinct * WG_LINE_BYTES, (int)trace->sample_level);
 }
 
 struct wg_trace wg_trace_copy(const struct wg_trace *trace)
@@ -33,7 +33,8 @@ struct wg_trace wg_trace_copy(const struct wg_trace *trace)
     copy.warps = wg_duplicate(trace->warps, trace->warp_count, sizeof *trace->warps);
     copy.requests = wg_duplicate(trace->requests, trace->request_count, sizeof *trace->requests);
     copy.lists = wg_duplicate(trace->lists, trace->list_count, sizeof *trace->lists);
-    copy.touches = wg_duplicate(trace->touches, trace->touch_count, sizeof *trace->touches);
+    copy.line_accesses =
+        wg_duplicate(trace->line_accesses, trace->line_access_count, sizeof *trace->line_accesses);
     return copy;
 }
 
@@ -43,6 +44,6 @@ void wg_trace_clear(struct wg_trace *trace)
     free(trace->warps);
     free(trace->requests);
     free(trace->lists);
-    free(trace->touches);
+    free(trace->line_accesses);
     *trace = (struct wg_trace){0};
 }

@@ -90,7 +90,7 @@ struct wg_warp {
 #define WG_NEIGHBOUR_RUN UINT32_MAX
 
 /* One global request's use of one line of the line sample. */
-struct wg_touch {
+struct wg_line_access {
     uint64_t line; /* Address / WG_LINE_BYTES. */
     uint64_t block;
     uint32_t order;  /* As in wg_request. */
@@ -112,12 +112,12 @@ struct wg_trace {
     struct wg_lane_offsets *lists; /* Requests may share a row. */
     size_t list_count;
 
-    /* The line sample: every touch, by the whole grid, of one chunk in 2^touch_level, chosen by a
+    /* The line sample: every touch, by the whole grid, of one chunk in 2^sample_level, chosen by a
      * hash of its address. It shows reuse at any distance, and so what L2 keeps. In no particular
      * order. */
-    struct wg_touch *touches;
-    size_t touch_count;
-    uint32_t touch_level;
+    struct wg_line_access *line_accesses;
+    size_t line_access_count;
+    uint32_t sample_level;
 
     uint32_t longest_warp_requests; /* Over the whole grid. */
 };

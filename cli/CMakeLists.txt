@@ -6,8 +6,8 @@ file(CONFIGURE OUTPUT command_list.h CONTENT "#define WG_EACH_COMMAND(X) @comman
 
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(wg_cli STATIC ${sources})
-target_link_libraries(wg_cli PUBLIC wg_formats wg_analyzer wg_db wg_spool wg_microbench wg_model
-                      wg_base Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(wg_cli PUBLIC wg_tune wg_record wg_formats wg_analyzer wg_db wg_microbench
+                      wg_model wg_base)
 
 add_executable(warpgauge main.c)
 target_include_directories(warpgauge PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -12,7 +12,7 @@
 #include "db/calibration.h"
 #include "microbench/gpu.h"
 #include "microbench/microbench.h"
-#include "model/fit.h"
+#include "model/fit/fit.h"
 
 static const char ERASE_LINE[] = "\r\033[K";
 

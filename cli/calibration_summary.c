@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "base/terminal.h"
-#include "model/usage.h"
+#include "model/traffic/usage.h"
 
 /* The best that a plain stream through DRAM reached. */
 static double best_gb_per_s(const struct wg_calibration *calibration, bool loads, bool stores)

@@ -8,7 +8,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "db/calibration.h"
-#include "model/fit.h"
+#include "model/fit/fit.h"
 
 /* Covers all that a fit depends on. */
 static char *cache_path(const struct wg_calibration *calibration)

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "db/calibration_tables.h"
-#include "model/fit.h"
+#include "model/fit/fit.h"
 
 enum { MOST_SAMPLES = 5000, MOST_NOTES = 16 };
 

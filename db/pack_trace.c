@@ -14,15 +14,15 @@ enum column {
     REQUEST_STRIDE,
     REQUEST_BASE,
     LISTS,
-    TOUCH_LINE,
-    TOUCH_SITE,
-    TOUCH_BLOCK,
-    TOUCH_ORDER,
-    TOUCH_WORDS,
-    TOUCH_THREAD,
+    ACCESS_LINE,
+    ACCESS_SITE,
+    ACCESS_BLOCK,
+    ACCESS_ORDER,
+    ACCESS_WORDS,
+    ACCESS_THREAD,
 };
 
-enum { WIDEST_ACCESS_BYTES = 32, HIGHEST_TOUCH_LEVEL = 32 };
+enum { WIDEST_ACCESS_BYTES = 32, HIGHEST_SAMPLE_LEVEL = 32 };
 
 struct subject {
     struct wg_trace *trace;
@@ -122,7 +122,7 @@ static void describe_lists(struct wg_columns *columns, struct wg_trace *trace)
 }
 
 /* Blocks mostly walk along an array, so a site's touches lie near a straight line. */
-static uint64_t predict_block(const struct wg_touch *first, const struct wg_touch *last,
+static uint64_t predict_block(const struct wg_line_access *first, const struct wg_line_access *last,
                               uint64_t line)
 {
     int64_t lines = (int64_t)(last->line - first->line);
@@ -132,31 +132,34 @@ static uint64_t predict_block(const struct wg_touch *first, const struct wg_touc
     return last->block + (uint64_t)((blocks * (int64_t)(line - last->line) + lines / 2) / lines);
 }
 
-static void describe_touches(struct wg_columns *columns, const struct subject *subject)
+static void describe_line_accesses(struct wg_columns *columns, const struct subject *subject)
 {
     struct wg_trace *trace = subject->trace;
-    WG_AUTO_FREE struct wg_touch *firsts = wg_allocate(trace->site_count, sizeof *firsts);
-    WG_AUTO_FREE struct wg_touch *lasts = wg_allocate(trace->site_count, sizeof *lasts);
-    struct wg_touch before = {0};
-    for (size_t i = 0; i < trace->touch_count; before = trace->touches[i++]) {
-        struct wg_touch *touch = &trace->touches[i];
-        WG_VALUE(columns, TOUCH_LINE, touch->line, before.line);
-        WG_VALUE(columns, TOUCH_SITE, touch->site, before.site);
-        wg_columns_require(columns, touch->site < trace->site_count, "a touch has no instruction");
+    WG_AUTO_FREE struct wg_line_access *firsts = wg_allocate(trace->site_count, sizeof *firsts);
+    WG_AUTO_FREE struct wg_line_access *lasts = wg_allocate(trace->site_count, sizeof *lasts);
+    struct wg_line_access before = {0};
+    for (size_t i = 0; i < trace->line_access_count; before = trace->line_accesses[i++]) {
+        struct wg_line_access *line_access = &trace->line_accesses[i];
+        WG_VALUE(columns, ACCESS_LINE, line_access->line, before.line);
+        WG_VALUE(columns, ACCESS_SITE, line_access->site, before.site);
+        wg_columns_require(columns, line_access->site < trace->site_count,
+                           "a touch has no instruction");
         if (columns->problem)
             return;
-        struct wg_touch *first = &firsts[touch->site], *last = &lasts[touch->site];
-        WG_VALUE(columns, TOUCH_BLOCK, touch->block, predict_block(first, last, touch->line));
-        WG_VALUE(columns, TOUCH_ORDER, touch->order, last->order);
-        WG_VALUE(columns, TOUCH_WORDS, touch->words, last->words);
-        WG_VALUE(columns, TOUCH_THREAD, touch->thread, last->thread);
+        struct wg_line_access *first = &firsts[line_access->site],
+                              *last = &lasts[line_access->site];
+        WG_VALUE(columns, ACCESS_BLOCK, line_access->block,
+                 predict_block(first, last, line_access->line));
+        WG_VALUE(columns, ACCESS_ORDER, line_access->order, last->order);
+        WG_VALUE(columns, ACCESS_WORDS, line_access->words, last->words);
+        WG_VALUE(columns, ACCESS_THREAD, line_access->thread, last->thread);
         wg_columns_require(columns,
-                           touch->words != 0 &&
-                               touch->block < wg_geometry_blocks(subject->geometry) &&
-                               touch->thread < wg_geometry_threads(subject->geometry),
+                           line_access->words != 0 &&
+                               line_access->block < wg_geometry_blocks(subject->geometry) &&
+                               line_access->thread < wg_geometry_threads(subject->geometry),
                            "a touch lies outside its grid");
-        *first = first->words ? *first : *touch;
-        *last = *touch;
+        *first = first->words ? *first : *line_access;
+        *last = *line_access;
     }
 }
 
@@ -164,21 +167,21 @@ static void describe_trace(struct wg_columns *columns, void *context)
 {
     const struct subject *subject = context;
     struct wg_trace *trace = subject->trace;
-    WG_VALUE(columns, HEAD, trace->touch_level, 0);
+    WG_VALUE(columns, HEAD, trace->sample_level, 0);
     WG_VALUE(columns, HEAD, trace->longest_warp_requests, 0);
-    wg_columns_require(columns, trace->touch_level <= HIGHEST_TOUCH_LEVEL,
+    wg_columns_require(columns, trace->sample_level <= HIGHEST_SAMPLE_LEVEL,
                        "its sampling rate makes no sense");
     WG_ARRAY(columns, trace->sites, trace->site_count, WG_LIMIT_SITES);
     WG_ARRAY(columns, trace->warps, trace->warp_count, WG_LIMIT_WARPS);
     WG_ARRAY(columns, trace->requests, trace->request_count, WG_LIMIT_REQUESTS);
     WG_ARRAY(columns, trace->lists, trace->list_count, WG_LIMIT_LISTS);
-    WG_ARRAY(columns, trace->touches, trace->touch_count, WG_LIMIT_TOUCHES);
+    WG_ARRAY(columns, trace->line_accesses, trace->line_access_count, WG_LIMIT_LINE_ACCESSES);
     describe_sites(columns, trace);
     describe_warps(columns, subject);
     for (size_t i = 0; i < trace->warp_count && !columns->problem; i++)
         describe_requests(columns, trace, &trace->warps[i], i > 0 ? &trace->warps[i - 1] : NULL);
     describe_lists(columns, trace);
-    describe_touches(columns, subject);
+    describe_line_accesses(columns, subject);
 }
 
 struct wg_error *wg_trace_pack(struct wg_trace *trace, const struct wg_geometry *geometry,

@@ -38,7 +38,7 @@ static void read_targets(struct wg_sql *sql, struct wg_plan *plan)
             .variant = sqlite3_column_int64(row, 2),
             .flags = sqlite3_column_int64(row, 3),
             .rank = sqlite3_column_int(row, 4),
-            .expected_touches = sqlite3_column_int64(row, 5),
+            .expected_line_accesses = sqlite3_column_int64(row, 5),
         };
         struct wg_blob counts = wg_column_blob(row, 6);
         class->counts = (struct wg_blob){wg_duplicate(counts.bytes, counts.size, 1), counts.size};

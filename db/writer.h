@@ -52,7 +52,7 @@ void wg_write_launch(struct wg_writer *writer, const struct wg_launch_row *launc
 struct wg_target_row {
     uint32_t class_id, ordinal, variant, flags;
     int rank;
-    uint64_t expected_touches;
+    uint64_t expected_line_accesses;
 };
 
 void wg_write_target(struct wg_writer *writer, const struct wg_target_row *target);

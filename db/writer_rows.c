@@ -87,7 +87,7 @@ void wg_write_target(struct wg_writer *writer, const struct wg_target_row *targe
 {
     wg_sql_run(&writer->sql, "INSERT INTO target VALUES (?, ?, ?, ?, ?, ?)", "uiuuui",
                target->class_id, (int64_t)target->rank, target->ordinal, target->variant,
-               target->flags, target->expected_touches);
+               target->flags, target->expected_line_accesses);
 }
 
 void wg_write_counts(struct wg_writer *writer, uint32_t class_id, struct wg_blob counts)

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/occupancy.h"
 #include "model/calibration.h"
-#include "model/timing.h"
+#include "model/timing/timing.h"
 
 const char *wg_resource_name(enum wg_resource resource)
 {

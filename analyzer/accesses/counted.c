@@ -61,8 +61,8 @@ void wg_add_counted_spills(const struct wg_kernel *kernel, struct wg_trace *trac
     }
     for (size_t i = 0; i < trace->request_count; i++)
         trace->requests[i].site = places[trace->requests[i].site];
-    for (size_t i = 0; i < trace->touch_count; i++)
-        trace->touches[i].site = places[trace->touches[i].site];
+    for (size_t i = 0; i < trace->line_access_count; i++)
+        trace->line_accesses[i].site = places[trace->line_accesses[i].site];
     free(trace->sites);
     trace->sites = sites;
     trace->site_count = count;

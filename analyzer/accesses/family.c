@@ -5,7 +5,7 @@
 
 #include "base/compare.h"
 #include "base/memory.h"
-#include "model/shape.h"
+#include "model/traffic/coalescing.h"
 
 struct evidence {
     const struct wg_trace *trace;
@@ -108,10 +108,10 @@ static double used_line_bytes(const struct wg_family *family, const struct wg_fa
 {
     WG_AUTO_FREE struct wg_line_use *uses = NULL;
     size_t count = 0, lines = 0, words = 0;
-    for (size_t i = 0; i < trace->touch_count; i++)
-        if (families->of_site[trace->touches[i].site] == family)
+    for (size_t i = 0; i < trace->line_access_count; i++)
+        if (families->of_site[trace->line_accesses[i].site] == family)
             *WG_APPEND(uses, count) =
-                (struct wg_line_use){trace->touches[i].line, trace->touches[i].words};
+                (struct wg_line_use){trace->line_accesses[i].line, trace->line_accesses[i].words};
     if (count == 0) {
         const struct wg_site *site = &trace->sites[family->sites[0]];
         double span = (double)(site->highest_address - site->lowest_address) + site->width_bytes;

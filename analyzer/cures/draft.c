@@ -6,7 +6,7 @@
 #include "base/compare.h"
 #include "base/memory.h"
 #include "base/mix.h"
-#include "model/shape.h"
+#include "model/traffic/coalescing.h"
 
 void wg_draft_begin(const struct wg_kernel *kernel, struct wg_draft *draft)
 {
@@ -139,8 +139,8 @@ void wg_draft_scale_grid(struct wg_draft *draft, double factor)
     uint64_t blocks = wg_scale(wg_geometry_blocks(&draft->kernel.geometry), factor);
     grid[0] = (uint32_t)MIN(blocks, UINT32_MAX);
     grid[1] = grid[2] = 1;
-    for (size_t i = 0; i < trace->touch_count; i++)
-        trace->touches[i].block = wg_scale(trace->touches[i].block, factor);
+    for (size_t i = 0; i < trace->line_access_count; i++)
+        trace->line_accesses[i].block = wg_scale(trace->line_accesses[i].block, factor);
 }
 
 void wg_draft_scale_instructions(struct wg_draft *draft, double factor)
@@ -151,9 +151,9 @@ void wg_draft_scale_instructions(struct wg_draft *draft, double factor)
         draft->counts[i].warps = wg_scale(draft->counts[i].warps, factor);
 }
 
-static int compare_touches(const void *left, const void *right)
+static int compare_line_accesses(const void *left, const void *right)
 {
-    const struct wg_touch *a = left, *b = right;
+    const struct wg_line_access *a = left, *b = right;
     int order = WG_COMPARE(a->line, b->line);
     order = order ? order : WG_COMPARE(a->block, b->block);
     order = order ? order : WG_COMPARE(a->thread / WG_LANES, b->thread / WG_LANES);
@@ -161,8 +161,8 @@ static int compare_touches(const void *left, const void *right)
     return order ? order : WG_COMPARE(a->site, b->site);
 }
 
-void wg_draft_sort_touches(struct wg_draft *draft)
+void wg_draft_sort_line_accesses(struct wg_draft *draft)
 {
-    qsort(draft->trace.touches, draft->trace.touch_count, sizeof *draft->trace.touches,
-          compare_touches);
+    qsort(draft->trace.line_accesses, draft->trace.line_access_count,
+          sizeof *draft->trace.line_accesses, compare_line_accesses);
 }

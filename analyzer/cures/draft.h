@@ -44,4 +44,4 @@ void wg_draft_scale_grid(struct wg_draft *draft, double factor);
 void wg_draft_scale_instructions(struct wg_draft *draft, double factor);
 
 /* Orders the line sample by line, and within a line by warp and request. */
-void wg_draft_sort_touches(struct wg_draft *draft);
+void wg_draft_sort_line_accesses(struct wg_draft *draft);

@@ -18,7 +18,7 @@ struct cut {
 struct site_state {
     struct cut cuts[EXAMPLES];
     uint32_t cut_count;
-    double draws, touches, dilution;
+    double draws, line_accesses, dilution;
 };
 
 struct array_state {
@@ -30,7 +30,7 @@ struct resampling {
     struct wg_draft *draft;
     struct site_state *sites;
     struct array_state *arrays;
-    struct wg_touch *touches; /* The new sample. */
+    struct wg_line_access *line_accesses; /* The new sample. */
     size_t count;
     uint32_t copies; /* New chunks for each recorded one. */
     uint32_t draws;
@@ -39,7 +39,7 @@ struct resampling {
 
 /* The recorded touches of one chunk. */
 struct history {
-    const struct wg_touch *touches;
+    const struct wg_line_access *line_accesses;
     size_t count;
 };
 
@@ -87,23 +87,25 @@ static double used_chunks(const struct wg_site *site)
 static void thicken(struct resampling *resampling)
 {
     struct wg_trace *trace = &resampling->draft->trace;
-    double touches = 0;
-    for (const struct wg_touch *touch = trace->touches; touch < trace->touches + trace->touch_count;
-         touch++) {
-        const struct site_state *site = &resampling->sites[touch->site];
-        touches += site->cut_count == 0 ? 1
-                                        : (double)__builtin_popcount(touch->words) * WORD_BYTES /
-                                              MIN(site->cuts[0].piece_bytes, WG_LINE_BYTES);
+    double line_accesses = 0;
+    for (const struct wg_line_access *line_access = trace->line_accesses;
+         line_access < trace->line_accesses + trace->line_access_count; line_access++) {
+        const struct site_state *site = &resampling->sites[line_access->site];
+        line_accesses += site->cut_count == 0
+                             ? 1
+                             : (double)__builtin_popcount(line_access->words) * WORD_BYTES /
+                                   MIN(site->cuts[0].piece_bytes, WG_LINE_BYTES);
     }
-    for (resampling->copies = 1; trace->touch_level > 0 && resampling->copies < CHUNK_WORDS &&
-                                 2 * resampling->copies * touches <= (double)trace->touch_count;
-         trace->touch_level--)
+    for (resampling->copies = 1;
+         trace->sample_level > 0 && resampling->copies < CHUNK_WORDS &&
+         2 * resampling->copies * line_accesses <= (double)trace->line_access_count;
+         trace->sample_level--)
         resampling->copies *= 2;
 }
 
-static uint64_t chunk_words(const struct wg_touch *touch)
+static uint64_t chunk_words(const struct wg_line_access *line_access)
 {
-    return (uint64_t)touch->words << touch->line % CHUNK_LINES * LINE_WORDS;
+    return (uint64_t)line_access->words << line_access->line % CHUNK_LINES * LINE_WORDS;
 }
 
 static uint64_t words_between(uint32_t begin_byte, uint32_t end_byte)
@@ -113,7 +115,7 @@ static uint64_t words_between(uint32_t begin_byte, uint32_t end_byte)
 }
 
 /* Adds the touches by which the warp of `like` and its neighbours cover a whole chunk. */
-static void cover_chunk(struct resampling *resampling, struct wg_touch like, uint64_t chunk)
+static void cover_chunk(struct resampling *resampling, struct wg_line_access like, uint64_t chunk)
 {
     struct site_state *site = &resampling->sites[like.site];
     struct cut cut = site->cut_count ? site->cuts[resampling->draws % site->cut_count]
@@ -130,8 +132,8 @@ static void cover_chunk(struct resampling *resampling, struct wg_touch like, uin
             like.line = chunk * CHUNK_LINES + line;
             like.words = (uint32_t)(words_between(begin, end) >> line * LINE_WORDS);
             if (like.words) {
-                *WG_APPEND(resampling->touches, resampling->count) = like;
-                site->touches++;
+                *WG_APPEND(resampling->line_accesses, resampling->count) = like;
+                site->line_accesses++;
             }
         }
         like.thread = (like.thread + WG_LANES) % wg_geometry_threads(geometry);
@@ -160,15 +162,16 @@ static void draw_word(struct resampling *resampling, struct history history, uin
     for (; skip > 0; skip--)
         used &= used - 1;
     uint64_t word = __builtin_ctzll(used);
-    uint64_t address = history.touches[0].line / CHUNK_LINES * WG_CHUNK_BYTES + word * WORD_BYTES +
-                       wg_mix32(resampling->draws) % WORD_BYTES;
+    uint64_t address = history.line_accesses[0].line / CHUNK_LINES * WG_CHUNK_BYTES +
+                       word * WORD_BYTES + wg_mix32(resampling->draws) % WORD_BYTES;
     size_t nth = 0, array = WG_NO_ARRAY;
-    for (const struct wg_touch *touch = history.touches; touch < history.touches + history.count;
-         touch++) {
-        if (resampling->draft->moved_sites[touch->site] && chunk_words(touch) >> word & 1 &&
-            holds_byte(resampling->study, touch->site, address, nth++)) {
-            cover_chunk(resampling, *touch, chunk);
-            array = resampling->study->arrays.of_site[touch->site];
+    for (const struct wg_line_access *line_access = history.line_accesses;
+         line_access < history.line_accesses + history.count; line_access++) {
+        if (resampling->draft->moved_sites[line_access->site] &&
+            chunk_words(line_access) >> word & 1 &&
+            holds_byte(resampling->study, line_access->site, address, nth++)) {
+            cover_chunk(resampling, *line_access, chunk);
+            array = resampling->study->arrays.of_site[line_access->site];
         }
     }
     if (array != WG_NO_ARRAY)
@@ -182,15 +185,15 @@ static void resample_chunk(struct resampling *resampling, struct history history
     uint64_t used = 0;
     size_t array = WG_NO_ARRAY;
     for (size_t i = 0; i < history.count; i++) {
-        struct wg_touch touch = history.touches[i];
-        if (resampling->draft->moved_sites[touch.site]) {
-            used |= chunk_words(&touch);
-            array = resampling->study->arrays.of_site[touch.site];
+        struct wg_line_access line_access = history.line_accesses[i];
+        if (resampling->draft->moved_sites[line_access.site]) {
+            used |= chunk_words(&line_access);
+            array = resampling->study->arrays.of_site[line_access.site];
             continue;
         }
-        touch.line = first_chunk * CHUNK_LINES + touch.line % CHUNK_LINES;
-        for (uint32_t copy = 0; copy < resampling->copies; copy++, touch.line += CHUNK_LINES)
-            *WG_APPEND(resampling->touches, resampling->count) = touch;
+        line_access.line = first_chunk * CHUNK_LINES + line_access.line % CHUNK_LINES;
+        for (uint32_t copy = 0; copy < resampling->copies; copy++, line_access.line += CHUNK_LINES)
+            *WG_APPEND(resampling->line_accesses, resampling->count) = line_access;
     }
     if (!used)
         return;
@@ -233,24 +236,25 @@ void wg_resample_lines(const struct wg_study *study, struct wg_draft *draft)
         .study = study, .draft = draft, .sites = sites, .arrays = arrays};
     find_cuts(&resampling);
     thicken(&resampling);
-    wg_draft_sort_touches(draft);
+    wg_draft_sort_line_accesses(draft);
     uint64_t free_chunk = 0;
-    for (size_t first = 0, end = 0; first < trace->touch_count; first = end) {
-        uint64_t chunk = trace->touches[first].line / CHUNK_LINES;
-        while (end < trace->touch_count && trace->touches[end].line / CHUNK_LINES == chunk)
+    for (size_t first = 0, end = 0; first < trace->line_access_count; first = end) {
+        uint64_t chunk = trace->line_accesses[first].line / CHUNK_LINES;
+        while (end < trace->line_access_count &&
+               trace->line_accesses[end].line / CHUNK_LINES == chunk)
             end++;
         /* New chunks stay near the old one, where the history of earlier launches expects them. */
         free_chunk = MAX(free_chunk, chunk) + resampling.copies;
-        resample_chunk(&resampling, (struct history){&trace->touches[first], end - first},
+        resample_chunk(&resampling, (struct history){&trace->line_accesses[first], end - first},
                        free_chunk - resampling.copies);
     }
-    free(trace->touches);
-    trace->touches = resampling.touches;
-    trace->touch_count = resampling.count;
+    free(trace->line_accesses);
+    trace->line_accesses = resampling.line_accesses;
+    trace->line_access_count = resampling.count;
     for (size_t i = 0; i < trace->site_count; i++)
         if (sites[i].draws > 0)
             trace->sites[i].lines =
                 wg_scale(1, used_chunks(&trace->sites[i]) * sites[i].dilution / sites[i].draws *
-                                sites[i].touches / sites[i].draws);
+                                sites[i].line_accesses / sites[i].draws);
     shrink_history(&resampling);
 }

@@ -154,32 +154,32 @@ static void rescale(const struct retiling *retiling)
     wg_draft_recount(draft, is_global);
 }
 
-static bool is_same_request(const struct wg_touch *a, const struct wg_touch *b)
+static bool is_same_request(const struct wg_line_access *a, const struct wg_line_access *b)
 {
     return a->line == b->line && a->block == b->block && a->site == b->site &&
            a->order == b->order && a->thread / WG_LANES == b->thread / WG_LANES;
 }
 
 /* Short rows that were in different warps are now one run. */
-static void join_touches(struct wg_draft *draft)
+static void join_line_accesses(struct wg_draft *draft)
 {
     struct wg_trace *trace = &draft->trace;
     WG_AUTO_FREE struct {
         double before, after;
     } *counts = wg_allocate(trace->site_count, sizeof *counts);
-    wg_draft_sort_touches(draft);
+    wg_draft_sort_line_accesses(draft);
     size_t kept = 0;
-    for (const struct wg_touch *touch = trace->touches; touch < trace->touches + trace->touch_count;
-         touch++) {
-        counts[touch->site].before++;
-        if (kept > 0 && is_same_request(&trace->touches[kept - 1], touch)) {
-            trace->touches[kept - 1].words |= touch->words;
+    for (const struct wg_line_access *line_access = trace->line_accesses;
+         line_access < trace->line_accesses + trace->line_access_count; line_access++) {
+        counts[line_access->site].before++;
+        if (kept > 0 && is_same_request(&trace->line_accesses[kept - 1], line_access)) {
+            trace->line_accesses[kept - 1].words |= line_access->words;
         } else {
-            counts[touch->site].after++;
-            trace->touches[kept++] = *touch;
+            counts[line_access->site].after++;
+            trace->line_accesses[kept++] = *line_access;
         }
     }
-    trace->touch_count = kept;
+    trace->line_access_count = kept;
     for (size_t i = 0; i < trace->site_count; i++)
         if (counts[i].before > 0)
             trace->sites[i].lines =
@@ -196,10 +196,10 @@ void wg_retile(const struct wg_tiling *tiling, const uint32_t block[WG_DIMENSION
     draft->is_retiled = true;
     for (size_t site = 0; site < trace->site_count; site++)
         steps[site] = restep(&retiling, tiling->steps[site]);
-    for (size_t i = 0; i < trace->touch_count; i++)
-        relocate(&retiling, &trace->touches[i].block, &trace->touches[i].thread);
+    for (size_t i = 0; i < trace->line_access_count; i++)
+        relocate(&retiling, &trace->line_accesses[i].block, &trace->line_accesses[i].thread);
     if (tiling->geometry.block[0] < MIN(block[0], WG_LANES))
-        join_touches(draft);
+        join_line_accesses(draft);
     sample_anew(&retiling, device);
     rescale(&retiling);
 }

@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "base/compare.h"
-#include "model/shape.h"
+#include "model/traffic/coalescing.h"
 
 static int compare_offset(const void *offset, const void *count)
 {

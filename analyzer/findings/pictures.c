@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "model/shape.h"
+#include "model/traffic/coalescing.h"
 
 static bool is_wasteful(const struct wg_trace *trace, size_t request)
 {

@@ -9,7 +9,7 @@
 #include "cli/command.h"
 #include "cli/option.h"
 #include "db/calibration.h"
-#include "model/fit.h"
+#include "model/fit/fit.h"
 
 static const char HELP[] =
     "Usage: warpgauge calibrate [--device N] [--calibration FILE] [--show | --refit]\n"

@@ -5,8 +5,8 @@
 #include "base/memory.h"
 #include "base/terminal.h"
 #include "cli/command.h"
-#include "cli/profile/checkup.h"
 #include "db/calibration.h"
+#include "record/checkup.h"
 
 static const char HELP[] =
     "Usage: warpgauge doctor [--calibration FILE]\n"

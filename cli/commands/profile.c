@@ -6,10 +6,10 @@
 #include "cli/command.h"
 #include "cli/profile/calibrations.h"
 #include "cli/profile/options.h"
-#include "cli/profile/output_name.h"
-#include "cli/profile/signals.h"
 #include "cli/report/short.h"
 #include "db/profile.h"
+#include "record/output_name.h"
+#include "record/signals.h"
 
 static void print_safely(const char *text)
 {

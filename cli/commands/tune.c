@@ -3,15 +3,17 @@
 #include "base/terminal.h"
 #include "cli/command.h"
 #include "cli/profile/calibrations.h"
-#include "cli/profile/session.h"
-#include "cli/profile/signals.h"
 #include "cli/report/analysis.h"
 #include "cli/report/output.h"
-#include "cli/tune/journal.h"
-#include "cli/tune/result.h"
-#include "cli/tune/runner.h"
+#include "cli/tune/options.h"
+#include "record/session.h"
+#include "record/signals.h"
+#include "tune/journal.h"
+#include "tune/result.h"
+#include "tune/runner.h"
 
 struct tuner {
+    const struct wg_tune_options *options;
     struct wg_runner runner;
     struct wg_journal *journal;
     struct wg_trials trials;
@@ -32,14 +34,14 @@ WG_PRINTF(2) static void show(const struct tuner *tuner, const char *format, ...
     WG_AUTO_FREE char *text = wg_vformat(format, arguments);
     va_end(arguments);
     WG_AUTO_FREE char *safe = wg_terminal_text(text);
-    if (!tuner->runner.options->is_quiet)
+    if (!tuner->options->is_quiet)
         fprintf(stderr, "%s\n", safe);
 }
 
 static struct wg_error *run_trial(void *context, double timeout_s, struct wg_trial *trial)
 {
     struct tuner *tuner = context;
-    const struct wg_tune_options *options = tuner->runner.options;
+    const struct wg_tune_options *options = tuner->options;
     WG_TRY(wg_runner_time(&tuner->runner, timeout_s, trial));
     const struct wg_trial *best = wg_trials_best(&tuner->trials);
     bool is_best = !trial->failure && (!best || trial->gpu_us < best->gpu_us);
@@ -53,7 +55,7 @@ static struct wg_error *run_trial(void *context, double timeout_s, struct wg_tri
 static struct wg_error *analyse(const struct tuner *tuner, const char *path,
                                 struct wg_analysis *analysis)
 {
-    WG_TRY(wg_profile_add_calibrations(path, tuner->runner.options->calibration_store, true));
+    WG_TRY(wg_profile_add_calibrations(path, tuner->options->calibration_store, true));
     WG_TRY(wg_analysis_open(analysis, &path, 1, &(struct wg_card){0}));
     return wg_analysis_run(analysis, NULL);
 }
@@ -62,7 +64,7 @@ static struct wg_error *explain(struct tuner *tuner)
 {
     const struct wg_trial *baseline = wg_trials_baseline(&tuner->trials);
     const struct wg_trial *winner = wg_trials_best(&tuner->trials);
-    if (baseline == winner || tuner->runner.options->skips_explanation)
+    if (baseline == winner || tuner->options->skips_explanation)
         return NULL;
     WG_AUTO_FREE char *before_path = wg_format("%s.baseline.wgp", tuner->runner.stem);
     WG_AUTO_FREE char *after_path = wg_format("%s.best.wgp", tuner->runner.stem);
@@ -81,7 +83,7 @@ static struct wg_error *explain(struct tuner *tuner)
 /* The measurements stand without an explanation. */
 static struct wg_error *conclude(struct tuner *tuner, bool is_complete)
 {
-    const struct wg_tune_options *options = tuner->runner.options;
+    const struct wg_tune_options *options = tuner->options;
     struct wg_error *unexplained = is_complete ? explain(tuner) : NULL;
     if (unexplained)
         wg_notes_add(&tuner->explanation.sentences, "The model was not asked: %s.",
@@ -99,13 +101,13 @@ static struct wg_error *conclude(struct tuner *tuner, bool is_complete)
 
 static struct wg_error *search(struct tuner *tuner)
 {
-    struct wg_tuning tuning = tuner->runner.options->tuning;
+    struct wg_tuning tuning = tuner->options->tuning;
     tuning.run = run_trial;
     tuning.context = tuner;
     if (tuner->trials.count)
         show(tuner, "Resuming after %zu run%s in %s", tuner->trials.count,
              wg_plural(tuner->trials.count), tuner->runner.stem);
-    else if (tuner->runner.options->resumes)
+    else if (tuner->options->resumes)
         show(tuner, "Nothing to resume in %s, so starting afresh", tuner->runner.stem);
     wg_signals_hold();
     struct wg_error *error = wg_tuning_run(&tuning, &tuner->trials);
@@ -131,7 +133,9 @@ static int tune(void *context)
     enum wg_journal_mode mode = options->resumes                           ? WG_JOURNAL_RESUME
                                 : options->overwrites || !options->journal ? WG_JOURNAL_REPLACE
                                                                            : WG_JOURNAL_CREATE;
-    WG_CLEANUP(tuner_clear) struct tuner tuner = {.runner = {.options = options, .stem = path}};
+    WG_CLEANUP(tuner_clear)
+    struct tuner tuner = {
+        options, .runner = {&options->domain, options->command, &options->filter, .stem = path}};
     struct wg_error *error = wg_journal_open(path, mode, &subject, &tuner.trials, &tuner.journal);
     if (error)
         return wg_command_finish(error);

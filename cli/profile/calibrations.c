@@ -2,9 +2,9 @@
 
 #include "base/memory.h"
 #include "cli/calibrating.h"
-#include "cli/profile/signals.h"
 #include "db/calibration.h"
 #include "db/plan.h"
+#include "record/signals.h"
 
 static struct wg_error *add_calibration(const char *path, const char *store,
                                         const struct wg_device *device, bool may_measure)

@@ -1,7 +1,7 @@
 /* The command line of `warpgauge profile`. */
 #pragma once
 
-#include "cli/profile/session.h"
+#include "record/session.h"
 
 struct wg_profile_options {
     struct wg_session session; /* Without its path. */

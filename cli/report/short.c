@@ -3,9 +3,9 @@
 #include "analyzer/formats/text/short.h"
 #include "base/memory.h"
 #include "base/terminal.h"
-#include "cli/profile/session.h"
 #include "cli/report/analysis.h"
 #include "cli/report/output.h"
+#include "record/session.h"
 
 enum { TASKS_SHOWN = 3 };
 

@@ -3,7 +3,7 @@
 #include <getopt.h>
 
 #include "cli/option.h"
-#include "cli/tune/search.h"
+#include "tune/search.h"
 
 const char wg_tune_help[] =
     "Usage: warpgauge tune --param NAME=V1,V2,... [OPTION...] [--] PROGRAM [ARG...]\n"

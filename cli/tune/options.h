@@ -1,8 +1,8 @@
 /* The command line of `warpgauge tune`. */
 #pragma once
 
-#include "cli/tune/tuning.h"
 #include "collector/spool/orders.h"
+#include "tune/tuning.h"
 
 struct wg_tune_options {
     struct wg_domain domain;

@@ -39,9 +39,9 @@ static void assemble_sites(const struct wg_raw_trace *raw, uint32_t *site_of_slo
     }
 }
 
-static int compare_touches(const void *left, const void *right)
+static int compare_line_accesses(const void *left, const void *right)
 {
-    const struct wg_touch *a = left, *b = right;
+    const struct wg_line_access *a = left, *b = right;
     if (a->line != b->line)
         return WG_COMPARE(a->line, b->line);
     if (a->site != b->site)
@@ -52,19 +52,21 @@ static int compare_touches(const void *left, const void *right)
                                   : WG_COMPARE(a->order, b->order);
 }
 
-static void assemble_touches(const struct wg_raw_trace *raw, const uint32_t *site_of_slot,
-                             struct wg_trace *trace)
+static void assemble_line_accesses(const struct wg_raw_trace *raw, const uint32_t *site_of_slot,
+                                   struct wg_trace *trace)
 {
-    size_t count = WG_SPAN_COUNT(raw->touches, struct wg_touch);
-    trace->touches = wg_duplicate(raw->touches.bytes, count, sizeof *trace->touches);
+    size_t count = WG_SPAN_COUNT(raw->line_accesses, struct wg_line_access);
+    trace->line_accesses =
+        wg_duplicate(raw->line_accesses.bytes, count, sizeof *trace->line_accesses);
     for (size_t i = 0; i < count; i++) {
-        struct wg_touch touch = trace->touches[i];
-        uint32_t site = site_of_slot[touch.site % WG_MAX_SITE_SLOTS];
-        touch.site = site;
+        struct wg_line_access line_access = trace->line_accesses[i];
+        uint32_t site = site_of_slot[line_access.site % WG_MAX_SITE_SLOTS];
+        line_access.site = site;
         if (site != WG_NO_SITE)
-            trace->touches[trace->touch_count++] = touch;
+            trace->line_accesses[trace->line_access_count++] = line_access;
     }
-    qsort(trace->touches, trace->touch_count, sizeof *trace->touches, compare_touches);
+    qsort(trace->line_accesses, trace->line_access_count, sizeof *trace->line_accesses,
+          compare_line_accesses);
 }
 
 struct wg_error *wg_trace_assemble(const struct wg_raw_trace *raw, struct wg_trace *trace)
@@ -77,10 +79,10 @@ struct wg_error *wg_trace_assemble(const struct wg_raw_trace *raw, struct wg_tra
         return wg_error_create("the sizes of its parts do not agree");
     WG_AUTO_FREE uint32_t *site_of_slot = wg_allocate(WG_MAX_SITE_SLOTS, sizeof *site_of_slot);
     memset(site_of_slot, 0xff, WG_MAX_SITE_SLOTS * sizeof *site_of_slot);
-    *trace = (struct wg_trace){.touch_level = raw->head->touch_level,
+    *trace = (struct wg_trace){.sample_level = raw->head->sample_level,
                                .longest_warp_requests = raw->head->longest_warp_requests};
     assemble_sites(raw, site_of_slot, trace);
-    assemble_touches(raw, site_of_slot, trace);
+    assemble_line_accesses(raw, site_of_slot, trace);
     wg_warp_sample_assemble(raw, site_of_slot, trace);
     return NULL;
 }

@@ -7,7 +7,7 @@
 
 struct wg_raw_trace {
     const struct wg_spool_trace *head;
-    struct wg_span sites, blocks, warp_totals, requests, lists, touches;
+    struct wg_span sites, blocks, warp_totals, requests, lists, line_accesses;
 };
 
 /* On success the caller clears *trace. */

@@ -34,15 +34,15 @@ enum wg_record_type {
     WG_RECORD_MIGRATION, /* wg_spool_interval. */
 
     /* The parts of one trace, and the record that closes it. See sampling.h. */
-    WG_RECORD_SITES,       /* wg_raw_site[]. */
-    WG_RECORD_BLOCKS,      /* wg_sampled_block[]. */
-    WG_RECORD_WARP_TOTALS, /* uint32_t[]. */
-    WG_RECORD_REQUESTS,    /* wg_raw_request[]. */
-    WG_RECORD_LISTS,       /* wg_lane_offsets[]. */
-    WG_RECORD_TOUCHES,     /* wg_touch[], with slots for sites. */
-    WG_RECORD_REGION,      /* wg_spool_region, name. */
-    WG_RECORD_OPERATION,   /* wg_spool_operation, layout, bytes. The traced launch comes first. */
-    WG_RECORD_TRACE,       /* wg_spool_trace. */
+    WG_RECORD_SITES,         /* wg_raw_site[]. */
+    WG_RECORD_BLOCKS,        /* wg_sampled_block[]. */
+    WG_RECORD_WARP_TOTALS,   /* uint32_t[]. */
+    WG_RECORD_REQUESTS,      /* wg_raw_request[]. */
+    WG_RECORD_LISTS,         /* wg_lane_offsets[]. */
+    WG_RECORD_LINE_ACCESSES, /* wg_line_access[], with slots for sites. */
+    WG_RECORD_REGION,        /* wg_spool_region, name. */
+    WG_RECORD_OPERATION,     /* wg_spool_operation, layout, bytes. The traced launch comes first. */
+    WG_RECORD_TRACE,         /* wg_spool_trace. */
 
     WG_RECORD_FAULT,  /* Text: the error with which a kernel ended all work of its context. */
     WG_RECORD_CAVEAT, /* Text: a sentence on the trace that is being written. Also one of its parts.
@@ -137,6 +137,6 @@ struct wg_spool_operation {
 
 struct wg_spool_trace {
     uint32_t class_id, warps_per_block;
-    uint32_t touch_level, longest_warp_requests;
+    uint32_t sample_level, longest_warp_requests;
     uint32_t request_cap, sites_overflowed;
 };

@@ -48,7 +48,7 @@ enum wg_target_flag {
 /* A launch to trace. */
 struct wg_target {
     uint64_t shape, code;
-    uint64_t expected_touches; /* 0 if unknown. */
+    uint64_t expected_line_accesses; /* 0 if unknown. */
     uint32_t class_id, ordinal, variant, flags;
     int32_t rank;
     uint32_t registers, shared_bytes; /* Of the unpatched kernel. */

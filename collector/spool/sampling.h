@@ -7,7 +7,7 @@
 enum {
     WG_RUNS = 4,
     WG_REQUEST_BUDGET = 32768,
-    WG_TOUCH_BUDGET = 24576,
+    WG_LINE_SAMPLE_BUDGET = 24576,
     WG_LATE_EXAMPLES = 32,  /* Per site, of requests past a warp's cap. */
     WG_NEIGHBOUR_CAP = 128, /* Requests kept of each warp of a neighbouring block. */
     WG_MAX_SITE_SLOTS = 16384,

@@ -45,7 +45,7 @@ static size_t lay_out(struct wg_capture *capture, uintptr_t start)
     probe->orders = carve(&cursor, MIN(warps, WG_ORDER_SLOTS), sizeof *probe->orders);
     probe->requests = carve(&cursor, probe->request_capacity, sizeof *probe->requests);
     probe->lists = carve(&cursor, probe->request_capacity, sizeof *probe->lists);
-    probe->touches = carve(&cursor, WG_TOUCH_CAPACITY, sizeof *probe->touches);
+    probe->line_accesses = carve(&cursor, WG_LINE_SAMPLE_CAPACITY, sizeof *probe->line_accesses);
     return cursor - start;
 }
 
@@ -67,12 +67,12 @@ static void size_probe(struct wg_capture *capture, const struct wg_geometry *geo
 }
 
 /* Errs low: the level can only rise. Without counts, most warps are taken to touch a line. */
-static uint32_t first_touch_level(const struct wg_capture *capture, uint64_t warps)
+static uint32_t first_sample_level(const struct wg_capture *capture, uint64_t warps)
 {
-    uint64_t touches =
-        capture->target->expected_touches ? capture->target->expected_touches : warps;
+    uint64_t line_accesses =
+        capture->target->expected_line_accesses ? capture->target->expected_line_accesses : warps;
     uint32_t level = 0;
-    while (touches >> level > 8 * WG_TOUCH_BUDGET)
+    while (line_accesses >> level > 8 * WG_LINE_SAMPLE_BUDGET)
         level++;
     return level;
 }
@@ -94,7 +94,7 @@ static SanitizerResult upload(const struct wg_capture *capture, CUcontext contex
     CHECK(wg_device_zero(context, capture->memory,
                          (char *)probe->requests - (char *)capture->memory));
     CHECK(wg_device_write(context, probe->blocks, slots, sizeof slots));
-    return wg_device_write(context, &probe->progress->touch_level, &level, sizeof level);
+    return wg_device_write(context, &probe->progress->sample_level, &level, sizeof level);
 }
 
 SanitizerResult wg_capture_prepare(struct wg_capture *capture, CUcontext context,
@@ -113,7 +113,7 @@ SanitizerResult wg_capture_prepare(struct wg_capture *capture, CUcontext context
     CHECK(wg_sanitizer.sanitizerAlloc(context, &capture->memory, lay_out(capture, 0)));
     lay_out(capture, (uintptr_t)capture->memory);
     uint64_t warps = wg_geometry_blocks(&geometry) * capture->probe.warps_per_block;
-    return upload(capture, context, first_touch_level(capture, warps));
+    return upload(capture, context, first_sample_level(capture, warps));
 }
 
 /* Host copies of the probe's arrays. */
@@ -168,30 +168,30 @@ static SanitizerResult spool_array(CUcontext context, enum wg_record_type type, 
     return result;
 }
 
-static size_t keep_level(struct wg_touch *touches, size_t count, uint32_t level)
+static size_t keep_level(struct wg_line_access *line_accesses, size_t count, uint32_t level)
 {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
-        if (wg_chunk_level(touches[i].line * WG_LINE_BYTES) >= level)
-            touches[kept++] = touches[i];
+        if (wg_chunk_level(line_accesses[i].line * WG_LINE_BYTES) >= level)
+            line_accesses[kept++] = line_accesses[i];
     return kept;
 }
 
 /* A sample with holes would mislead, so one that overflowed is left out. */
-static SanitizerResult spool_touches(const struct wg_probe *probe, CUcontext context,
-                                     struct wg_progress *progress)
+static SanitizerResult spool_line_accesses(const struct wg_probe *probe, CUcontext context,
+                                           struct wg_progress *progress)
 {
-    size_t count = progress->touches <= WG_TOUCH_CAPACITY ? progress->touches : 0;
-    struct wg_touch *touches = calloc(count + 1, sizeof *touches);
-    if (!touches)
+    size_t count = progress->line_accesses <= WG_LINE_SAMPLE_CAPACITY ? progress->line_accesses : 0;
+    struct wg_line_access *line_accesses = calloc(count + 1, sizeof *line_accesses);
+    if (!line_accesses)
         return SANITIZER_ERROR_OUT_OF_MEMORY;
     SanitizerResult result =
-        wg_device_read(context, touches, probe->touches, count * sizeof *touches);
-    count = keep_level(touches, count, progress->touch_level);
-    while (count > WG_TOUCH_BUDGET)
-        count = keep_level(touches, count, ++progress->touch_level);
-    wg_spool_write(WG_RECORD_TOUCHES, touches, count * sizeof *touches, NULL, 0);
-    free(touches);
+        wg_device_read(context, line_accesses, probe->line_accesses, count * sizeof *line_accesses);
+    count = keep_level(line_accesses, count, progress->sample_level);
+    while (count > WG_LINE_SAMPLE_BUDGET)
+        count = keep_level(line_accesses, count, ++progress->sample_level);
+    wg_spool_write(WG_RECORD_LINE_ACCESSES, line_accesses, count * sizeof *line_accesses, NULL, 0);
+    free(line_accesses);
     return result;
 }
 
@@ -217,7 +217,7 @@ static SanitizerResult spool_samples(const struct wg_capture *capture, CUcontext
                       MIN(progress->requests, probe->request_capacity) * sizeof *probe->requests));
     CHECK(spool_array(context, WG_RECORD_LISTS, probe->lists,
                       MIN(progress->lists, probe->request_capacity) * sizeof *probe->lists));
-    return spool_touches(probe, context, progress);
+    return spool_line_accesses(probe, context, progress);
 }
 
 static void spool_caveat(const char *text)
@@ -268,7 +268,7 @@ SanitizerResult wg_capture_spool(struct wg_capture *capture, CUcontext context)
         struct wg_spool_trace trace = {
             .class_id = capture->target->class_id,
             .warps_per_block = capture->probe.warps_per_block,
-            .touch_level = readout->progress.touch_level,
+            .sample_level = readout->progress.sample_level,
             .longest_warp_requests = readout->longest_warp_requests,
             .request_cap = capture->choice.request_cap,
             .sites_overflowed = readout->progress.sites_overflowed,

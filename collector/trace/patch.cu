@@ -176,25 +176,25 @@ DEVICE void sample_request(const wg_probe *probe, const request &r, const wg_blo
 }
 
 /* The level rises each time that the budget has been filled at it. */
-DEVICE void keep_touch(const wg_probe *probe, const request &r, uint32_t words)
+DEVICE void keep_line_access(const wg_probe *probe, const request &r, uint32_t words)
 {
     wg_progress *progress = probe->progress;
-    uint32_t level = __ldcg(&progress->touch_level);
+    uint32_t level = __ldcg(&progress->sample_level);
     if (wg_chunk_level(r.address) < level)
         return;
-    if (atomicAdd(&progress->touches_at_level[level], 1) == WG_TOUCH_BUDGET)
-        atomicMax(&progress->touch_level, level + 1);
-    uint32_t index = atomicAdd(&progress->touches, 1);
-    if (index < WG_TOUCH_CAPACITY)
-        probe->touches[index] = {r.address / WG_LINE_BYTES, r.block,           r.order, words,
-                                 (uint16_t)r.slot,          (uint16_t)r.thread};
+    if (atomicAdd(&progress->accesses_at_level[level], 1) == WG_LINE_SAMPLE_BUDGET)
+        atomicMax(&progress->sample_level, level + 1);
+    uint32_t index = atomicAdd(&progress->line_accesses, 1);
+    if (index < WG_LINE_SAMPLE_CAPACITY)
+        probe->line_accesses[index] = {r.address / WG_LINE_BYTES, r.block,           r.order, words,
+                                       (uint16_t)r.slot,          (uint16_t)r.thread};
 }
 
 DEVICE void sample_lines(const wg_probe *probe, const request &r, const firsts &first)
 {
     /* A stale level is a lower one, so this test may come from the cache. */
     uint32_t chosen =
-        __ballot_sync(r.mask, wg_chunk_level(r.address) >= probe->progress->touch_level);
+        __ballot_sync(r.mask, wg_chunk_level(r.address) >= probe->progress->sample_level);
     if (!(chosen >> r.lane & 1))
         return;
     uint32_t own = ((1U << (r.width_bytes + 3) / 4) - 1) << r.address % WG_LINE_BYTES / 4;
@@ -204,7 +204,7 @@ DEVICE void sample_lines(const wg_probe *probe, const request &r, const firsts &
         words |= group & left & -left ? other : 0;
     }
     if (first.lines >> r.lane & 1)
-        keep_touch(probe, r, words);
+        keep_line_access(probe, r, words);
 }
 
 DEVICE void record(const wg_probe *probe, request &r, uint64_t pc, wg_space space, wg_access access)

@@ -8,8 +8,8 @@ enum {
     WG_MAX_OCCURRENCES = 64, /* Nodes of one shape that can be told apart in such a launch. */
     WG_BLOCK_SLOTS = 4 * WG_MAX_SAMPLED_BLOCKS,
     WG_ORDER_SLOTS = 1 << 19,
-    WG_TOUCH_CAPACITY = 32 * WG_TOUCH_BUDGET,
-    WG_TOUCH_LEVELS = 32,
+    WG_LINE_SAMPLE_CAPACITY = 32 * WG_LINE_SAMPLE_BUDGET,
+    WG_SAMPLE_LEVELS = 32,
     WG_DIRECT_LAUNCH = -1,
 };
 
@@ -36,10 +36,10 @@ struct wg_block_slot {
 };
 
 struct wg_progress {
-    uint32_t touch_level;
+    uint32_t sample_level;
     uint32_t apart[31]; /* The level is read often, and the counters are written often. */
-    uint32_t requests, lists, touches, sites_overflowed;
-    uint32_t touches_at_level[WG_TOUCH_LEVELS];
+    uint32_t requests, lists, line_accesses, sites_overflowed;
+    uint32_t accesses_at_level[WG_SAMPLE_LEVELS];
     unsigned long long grids_plus_one[WG_MAX_OCCURRENCES];
 };
 
@@ -57,7 +57,7 @@ struct wg_probe {
     unsigned long long *orders; /* A count of requests, below the number of wraps. */
     struct wg_raw_request *requests;
     struct wg_lane_offsets *lists;
-    struct wg_touch *touches;
+    struct wg_line_access *line_accesses;
 };
 
 /* The callback data of a patched launch, which may also be NULL. */

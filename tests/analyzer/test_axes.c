@@ -161,7 +161,7 @@ static void two_rows_each(const struct thread *t)
 static void tiled(const struct thread *t)
 {
     by_rows(t);
-    touch(t, 4, WG_SPACE_SHARED, WG_ACCESS_STORE, 4, 4 * t->tx);
+    line_access(t, 4, WG_SPACE_SHARED, WG_ACCESS_STORE, 4, 4 * t->tx);
 }
 
 TEST(shapes_that_the_code_forbids_are_not_ranked)

@@ -156,8 +156,8 @@ TEST(a_slight_flaw_outside_the_sample_is_harmless_by_its_bound)
 static void many_arrays(const struct thread *t)
 {
     for (uint64_t site = 0; site < 80; site++)
-        touch(t, site, WG_SPACE_GLOBAL, WG_ACCESS_LOAD, 4,
-              (0x5000000 + site) << 20 | t->x * (site < 70 ? 8 : 32));
+        line_access(t, site, WG_SPACE_GLOBAL, WG_ACCESS_LOAD, 4,
+                    (0x5000000 + site) << 20 | t->x * (site < 70 ? 8 : 32));
 }
 
 TEST(of_too_many_findings_the_worst_are_kept)

@@ -66,7 +66,7 @@ static void tile(const struct thread *t)
 {
     load(t, 0, 1, 16, t->x);
     for (uint32_t k = 1; k <= 4; k++)
-        touch(t, k, WG_SPACE_SHARED, WG_ACCESS_LOAD, 4, 4 * (t->tx % 32 * t->p[0] + k));
+        line_access(t, k, WG_SPACE_SHARED, WG_ACCESS_LOAD, 4, 4 * (t->tx % 32 * t->p[0] + k));
 }
 
 TEST(bank_conflicts_are_padded_away)
@@ -83,8 +83,8 @@ static void spilling(const struct thread *t)
 {
     load(t, 0, 1, 4, t->x);
     for (uint32_t k = 0; k < 24; k++)
-        touch(t, 1 + k / 12, WG_SPACE_LOCAL, k < 12 ? WG_ACCESS_STORE : WG_ACCESS_LOAD, 4,
-              4 * (k % 12));
+        line_access(t, 1 + k / 12, WG_SPACE_LOCAL, k < 12 ? WG_ACCESS_STORE : WG_ACCESS_LOAD, 4,
+                    4 * (k % 12));
 }
 
 TEST(local_memory_is_a_spill)
@@ -120,7 +120,7 @@ static void merged_row(const struct thread *t)
 {
     load(t, 0, 1, 4, t->x);
     for (uint32_t k = 0; k < 8; k++)
-        touch(t, 1 + k, WG_SPACE_SHARED, WG_ACCESS_LOAD, 16, 128 * (t->tx % 32) + 16 * k);
+        line_access(t, 1 + k, WG_SPACE_SHARED, WG_ACCESS_LOAD, 16, 128 * (t->tx % 32) + 16 * k);
 }
 
 TEST(padding_keeps_the_width_of_merged_loads)

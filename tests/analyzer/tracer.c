@@ -10,9 +10,9 @@
 #include "base/occupancy.h"
 #include "model/calibration.h"
 #include "model/parameters.h"
-#include "model/shape.h"
+#include "model/traffic/coalescing.h"
 
-enum { MAX_REQUESTS = 512, TOUCH_LEVEL = 5, ACCESS_SPACING = 3 * WG_INSTRUCTION_BYTES };
+enum { MAX_REQUESTS = 512, SAMPLE_LEVEL = 5, ACCESS_SPACING = 3 * WG_INSTRUCTION_BYTES };
 
 static const struct wg_device DEVICE = {
     .name = "Small GPU",
@@ -45,8 +45,8 @@ int64_t draw(uint32_t *seed, int64_t limit)
     return (wg_mix32(++*seed) >> 4) % limit;
 }
 
-void touch(const struct thread *t, uint32_t site, enum wg_space space, enum wg_access access,
-           uint32_t width, uint64_t address)
+void line_access(const struct thread *t, uint32_t site, enum wg_space space, enum wg_access access,
+                 uint32_t width, uint64_t address)
 {
     struct recorder *recorder = t->recorder;
     uint32_t occurrence = recorder->made[site]++;
@@ -66,12 +66,12 @@ void touch(const struct thread *t, uint32_t site, enum wg_space space, enum wg_a
 
 void load(const struct thread *t, uint32_t site, int array, uint32_t width, int64_t index)
 {
-    touch(t, site, WG_SPACE_GLOBAL, WG_ACCESS_LOAD, width, ARRAY(array) + index * width);
+    line_access(t, site, WG_SPACE_GLOBAL, WG_ACCESS_LOAD, width, ARRAY(array) + index * width);
 }
 
 void store(const struct thread *t, uint32_t site, int array, uint32_t width, int64_t index)
 {
-    touch(t, site, WG_SPACE_GLOBAL, WG_ACCESS_STORE, width, ARRAY(array) + index * width);
+    line_access(t, site, WG_SPACE_GLOBAL, WG_ACCESS_STORE, width, ARRAY(array) + index * width);
 }
 
 static void run_warp(const struct launch *launch, const struct wg_geometry *geometry,
@@ -93,7 +93,8 @@ static void run_warp(const struct launch *launch, const struct wg_geometry *geom
     }
 }
 
-static void count_request(struct wg_trace *trace, const struct pending *request, struct wg_touch by)
+static void count_request(struct wg_trace *trace, const struct pending *request,
+                          struct wg_line_access by)
 {
     struct wg_site *site = &trace->sites[request->site];
     site->requests++;
@@ -111,13 +112,13 @@ static void count_request(struct wg_trace *trace, const struct pending *request,
     }
     for (uint32_t i = 0; i < shape.line_count; i++) {
         uint64_t line = shape.lines[i].line, chunk = line * WG_LINE_BYTES / WG_CHUNK_BYTES;
-        if (wg_mix32(wg_mix32(chunk) ^ chunk >> 32) >> (32 - TOUCH_LEVEL) != 0)
+        if (wg_mix32(wg_mix32(chunk) ^ chunk >> 32) >> (32 - SAMPLE_LEVEL) != 0)
             continue;
         uint32_t first = 0;
         while (!(request->lanes.mask >> first & 1) ||
                request->lanes.lane[first] / WG_LINE_BYTES != line)
             first++;
-        *WG_APPEND(trace->touches, trace->touch_count) = (struct wg_touch){
+        *WG_APPEND(trace->line_accesses, trace->line_access_count) = (struct wg_line_access){
             line, by.block, by.order, shape.lines[i].words, request->site, by.thread + first};
     }
 }
@@ -174,7 +175,7 @@ static void trace_launch(const struct launch *launch, const struct wg_geometry *
 {
     WG_AUTO_FREE struct recorder *recorder = wg_allocate(1, sizeof *recorder);
     recorder->trace = trace;
-    trace->touch_level = TOUCH_LEVEL;
+    trace->sample_level = SAMPLE_LEVEL;
     trace->sites = wg_allocate(TRACER_SITES, sizeof *trace->sites);
     for (int i = 0; i < TRACER_SITES; i++)
         trace->sites[i] =
@@ -185,7 +186,7 @@ static void trace_launch(const struct launch *launch, const struct wg_geometry *
             for (uint32_t k = 0; k < recorder->count; k++)
                 count_request(
                     trace, &recorder->requests[k],
-                    (struct wg_touch){.block = block, .order = k, .thread = warp * WG_LANES});
+                    (struct wg_line_access){.block = block, .order = k, .thread = warp * WG_LANES});
             trace->longest_warp_requests = MAX(trace->longest_warp_requests, recorder->count);
         }
     }

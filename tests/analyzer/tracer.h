@@ -19,8 +19,8 @@ struct thread {
 };
 
 /* The k-th accesses that the lanes of a warp make at one site form a request. */
-void touch(const struct thread *t, uint32_t site, enum wg_space space, enum wg_access access,
-           uint32_t width, uint64_t address);
+void line_access(const struct thread *t, uint32_t site, enum wg_space space, enum wg_access access,
+                 uint32_t width, uint64_t address);
 
 /* Element `index` of an array of `width`-byte elements. */
 void load(const struct thread *t, uint32_t site, int array, uint32_t width, int64_t index);

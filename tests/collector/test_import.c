@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "analyzer/report.h"
-#include "cli/profile/import.h"
 #include "collector/spool/orders.h"
 #include "collector/spool/reader.h"
 #include "db/calibration.h"
-#include "model/fit.h"
+#include "model/fit/fit.h"
+#include "record/import.h"
 #include "tests/base/testing.h"
 
 #define SPOOLS WG_TESTS_DIR "/collector/spools"

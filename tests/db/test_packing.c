@@ -4,7 +4,7 @@
 #include "db/packing.h"
 #include "tests/base/testing.h"
 
-enum { SITES = 5, WARPS = 12, LISTS = 3, TOUCHES = 200, LONGEST_WARP = 20 };
+enum { SITES = 5, WARPS = 12, LISTS = 3, LINE_ACCESSES = 200, LONGEST_WARP = 20 };
 
 static const struct wg_geometry geometry = {.grid = {100, 3, 1}, .block = {64, 2, 1}};
 
@@ -35,7 +35,7 @@ static void add_warp(struct wg_trace *trace, uint32_t *seed)
 
 static struct wg_trace random_trace(uint32_t seed)
 {
-    struct wg_trace trace = {.touch_level = 3};
+    struct wg_trace trace = {.sample_level = 3};
     for (int64_t i = 0; i < SITES; i++) {
         struct wg_site *site = WG_APPEND(trace.sites, trace.site_count);
         site->offset = (i - 1) * WG_INSTRUCTION_BYTES;
@@ -50,13 +50,14 @@ static struct wg_trace random_trace(uint32_t seed)
         for (int lane = 0; lane < WG_LANES; lane++)
             list->lane[lane] = (int64_t)-random_word(&seed);
     }
-    for (int i = 0; i < TOUCHES; i++) {
-        struct wg_touch *touch = WG_APPEND(trace.touches, trace.touch_count);
-        touch->line = random_word(&seed);
-        touch->block = random_below(&seed, 300);
-        touch->words = 1 + random_below(&seed, UINT32_MAX);
-        touch->site = random_below(&seed, SITES);
-        touch->thread = random_below(&seed, 128);
+    for (int i = 0; i < LINE_ACCESSES; i++) {
+        struct wg_line_access *line_access =
+            WG_APPEND(trace.line_accesses, trace.line_access_count);
+        line_access->line = random_word(&seed);
+        line_access->block = random_below(&seed, 300);
+        line_access->words = 1 + random_below(&seed, UINT32_MAX);
+        line_access->site = random_below(&seed, SITES);
+        line_access->thread = random_below(&seed, 128);
     }
     return trace;
 }
@@ -84,7 +85,7 @@ UNIT(any_trace_comes_back_as_it_was)
         assert_same(trace, copy, warps, warp_count);
         assert_same(trace, copy, requests, request_count);
         assert_same(trace, copy, lists, list_count);
-        assert_same(trace, copy, touches, touch_count);
+        assert_same(trace, copy, line_accesses, line_access_count);
         wg_trace_clear(&trace);
         wg_trace_clear(&copy);
         free(packed.bytes);

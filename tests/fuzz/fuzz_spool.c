@@ -1,9 +1,9 @@
 /* The spools of both passes, one after the other, through import. Works in the current folder. */
 #include <string.h>
 
-#include "cli/profile/import.h"
 #include "collector/spool/format.h"
 #include "collector/spool/orders.h"
+#include "record/import.h"
 #include "tests/fuzz/fuzzing.h"
 
 static const char spool[] = WG_SPOOL_PREFIX "input", path[] = "imported.wgp";

@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "db/calibration.h"
-#include "model/fit.h"
-#include "model/probe.h"
-#include "model/timing.h"
+#include "model/fit/fit.h"
+#include "model/fit/probe.h"
+#include "model/timing/timing.h"
 #include "tests/base/testing.h"
 
 static struct wg_calibration *shipped(const char *gpu)

@@ -1,5 +1,5 @@
-#include "model/history.h"
-#include "model/recency.h"
+#include "model/traffic/l2_history.h"
+#include "model/traffic/recency.h"
 #include "tests/base/testing.h"
 
 UNIT(distances_equal_those_of_a_plain_list)

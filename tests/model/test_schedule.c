@@ -1,4 +1,4 @@
-#include "model/schedule.h"
+#include "model/timing/schedule.h"
 #include "tests/base/testing.h"
 
 enum { SITES = 3, WARPS = 4 };

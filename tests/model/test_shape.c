@@ -1,4 +1,4 @@
-#include "model/shape.h"
+#include "model/traffic/coalescing.h"
 #include "tests/base/testing.h"
 
 static struct wg_shape strided(uint64_t base, int64_t stride, uint32_t width)

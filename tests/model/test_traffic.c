@@ -1,6 +1,6 @@
 /* The replays, on probes whose traffic can be worked out by hand. Figures are per warp. */
 #include "microbench/sweep.h"
-#include "model/probe.h"
+#include "model/fit/probe.h"
 #include "tests/base/testing.h"
 
 static const struct wg_device DEVICE = {

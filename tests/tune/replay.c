@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-#include "cli/tune/search.h"
 #include "tests/tune/table.h"
+#include "tune/search.h"
 
 enum { SEEDS = 200 };
 static const double goal = 0.03;

@@ -1,7 +1,7 @@
 /* Times of every configuration of a program, measured once, which stand in for running it. */
 #pragma once
 
-#include "cli/tune/tuning.h"
+#include "tune/tuning.h"
 
 struct table {
     struct wg_domain domain;

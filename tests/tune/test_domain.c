@@ -1,8 +1,8 @@
 #include <string.h>
 
-#include "cli/tune/domain.h"
-#include "cli/tune/features.h"
 #include "tests/base/testing.h"
+#include "tune/domain.h"
+#include "tune/features.h"
 
 static void assert_refused(struct wg_error *error, const char *cause)
 {

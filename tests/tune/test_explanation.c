@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "cli/tune/explanation.h"
 #include "tests/formats/sample.h"
+#include "tune/explanation.h"
 
 static bool says(const struct wg_explanation *explanation, const char *words)
 {

@@ -1,8 +1,8 @@
 #include <math.h>
 
-#include "cli/tune/search.h"
 #include "tests/base/testing.h"
 #include "tests/tune/table.h"
+#include "tune/search.h"
 
 /* A bowl with one lowest point, where the last values of the first two parameters fail together. */
 static struct table bowl(size_t parameter_count)

@@ -4,8 +4,8 @@
 
 #include "cli/command.h"
 #include "cli/option.h"
-#include "cli/profile/session.h"
 #include "db/profile.h"
+#include "record/session.h"
 
 static void print_launch(const struct wg_launch *launch, void *context)
 {

@@ -1,7 +1,7 @@
 /* Draws the cache lines that one request touches, a character for each sector. */
 
 #include "analyzer/formats/text/sections.h"
-#include "model/shape.h"
+#include "model/traffic/coalescing.h"
 
 enum { INDENT = 8, PICTURE_COLUMN = 14, LINES_SHOWN = 7, CAPTION_COLUMN = 55 };
 enum { SECTORS_PER_LINE = WG_LINE_BYTES / WG_SECTOR_BYTES };

@@ -19,15 +19,15 @@ static void add_site(const struct fake_launch *launch, const struct wg_probe *pr
          ~launch->data}};
 }
 
-static void add_touches(const struct wg_probe *probe, uint64_t block, uint32_t warp,
-                        const struct wg_raw_request *request)
+static void add_line_accesses(const struct wg_probe *probe, uint64_t block, uint32_t warp,
+                              const struct wg_raw_request *request)
 {
     struct wg_progress *progress = probe->progress;
     for (uint32_t line = 0; line < WARP_LINES; line++) {
         uint64_t address = request->base + (uint64_t)line * WG_LINE_BYTES;
-        if (wg_chunk_level(address) >= progress->touch_level &&
-            progress->touches++ < WG_TOUCH_CAPACITY)
-            probe->touches[progress->touches - 1] = (struct wg_touch){
+        if (wg_chunk_level(address) >= progress->sample_level &&
+            progress->line_accesses++ < WG_LINE_SAMPLE_CAPACITY)
+            probe->line_accesses[progress->line_accesses - 1] = (struct wg_line_access){
                 address / WG_LINE_BYTES, block,
                 request->order,          0x01010101,
                 request->slot,           warp * WG_LANES + line * WG_LANES / WARP_LINES};
@@ -47,7 +47,7 @@ static void run_block(const struct fake_launch *launch, const struct wg_probe *p
             struct wg_raw_request request = {
                 base,          FAKE_STRIDE_BYTES,         WG_AFFINE, UINT32_MAX, order,
                 order % SITES, sampled->first_warp + warp};
-            add_touches(probe, block, warp, &request);
+            add_line_accesses(probe, block, warp, &request);
             if (sampled->block_plus_one)
                 probe->sampled_orders[request.warp]++;
             if (order < sampled->request_cap)

@@ -1,9 +1,0 @@
-/* Decides which classes the trace pass is to trace. */
-#pragma once
-
-#include "cli/profile/classes.h"
-#include "db/writer.h"
-
-/* Writes a target for each such class, and for each other one a note that says why not. */
-void wg_write_plan(struct wg_writer *writer, const struct wg_run *run,
-                   const struct wg_launch_class *classes, size_t class_count, size_t max_traced);

@@ -1,0 +1,273 @@
+/* Levenberg-Marquardt on the logarithms of the parameters, which keeps them positive, against the
+ * logarithms of the times, which makes every probe count by its relative error. */
+#include "model/fit/fit.h"
+
+#include <cminpack.h>
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "model/fit/probe.h"
+#include "model/timing/timing.h"
+
+static const double OUTLIER_ERROR = 0.03; /* Beyond this, errors count linearly, not squared. */
+
+/* It must never rise, or stored calibrations would stop opening. The priors hold whatever
+ * constants their samples do not. */
+enum { FEWEST_SAMPLES = 100 };
+
+struct fit {
+    struct wg_calibration *calibration;
+    struct wg_parameters start;
+    struct wg_demand *demands; /* Per sample. */
+    size_t *chosen;            /* The samples of this stage. */
+    size_t chosen_count;
+    size_t first, count; /* Its parameters. */
+    double step;
+    bool *is_nil; /* By parameter and chosen sample. */
+};
+
+static double predicted_us(const struct fit *fit, size_t sample)
+{
+    const struct wg_calibration *calibration = fit->calibration;
+    double resources[WG_RESOURCE_COUNT];
+    return 1e3 / calibration->device.clock_khz *
+           wg_timing_cycles(&fit->demands[sample], &calibration->device, calibration->parameters,
+                            resources);
+}
+
+static void replay(struct fit *fit, size_t sample)
+{
+    const struct wg_calibration *calibration = fit->calibration;
+    wg_demand_clear(&fit->demands[sample]);
+    fit->demands[sample] = wg_probe_demand(&calibration->samples[sample].probe,
+                                           &calibration->device, calibration->parameters);
+}
+
+static void set_parameters(const struct fit *fit, const double *logarithms)
+{
+    for (size_t i = 0; i < fit->count; i++)
+        fit->calibration->parameters->all[fit->first + i] =
+            fit->start.all[fit->first + i] * exp(fmax(-8, fmin(logarithms[i], 8)));
+}
+
+#define INDEX(name) (offsetof(struct wg_parameters, name) / sizeof(double))
+
+/* Holds parameters that no probe pins down. Streams load DRAM and L2 alike, and only the rated
+ * bandwidth tells which of the two is their limit. */
+static double prior_weight(size_t parameter)
+{
+    return parameter == INDEX(dram_read_cycles) || parameter == INDEX(dram_write_cycles) ? 2 : 0.1;
+}
+
+static double residual(struct fit *fit, size_t row)
+{
+    size_t sample = fit->chosen[row];
+    if (fit->first < WG_DEMAND_PARAMETER_COUNT)
+        replay(fit, sample);
+    double error = log(predicted_us(fit, sample) / fit->calibration->samples[sample].time_us);
+    return error / sqrt(sqrt(1 + pow(error / OUTLIER_ERROR, 2)));
+}
+
+/* Most parameters bear on few samples. Where a slope was nil at first, it is left at that. */
+static void differentiate(struct fit *fit, const double *logarithms, const double *errors,
+                          double *slopes, size_t rows)
+{
+    double moved[WG_PARAMETER_COUNT];
+    for (size_t column = 0; column < fit->count; column++, slopes += rows) {
+        memcpy(moved, logarithms, fit->count * sizeof *moved);
+        moved[column] += fit->step;
+        set_parameters(fit, moved);
+        bool *is_nil = fit->is_nil + column * rows;
+        memset(slopes, 0, rows * sizeof *slopes);
+#pragma omp parallel for schedule(dynamic, 8)
+        for (size_t row = 0; row < fit->chosen_count; row++) {
+            if (!is_nil[row])
+                slopes[row] = (residual(fit, row) - errors[row]) / fit->step;
+            is_nil[row] = fit->first >= WG_DEMAND_PARAMETER_COUNT && fabs(slopes[row]) < 1e-6;
+        }
+        slopes[fit->chosen_count + column] = prior_weight(fit->first + column);
+    }
+}
+
+static int evaluate(void *context, int rows, int columns, const double *logarithms, double *errors,
+                    double *slopes, int stride, int request)
+{
+    enum { ERRORS = 1 };
+    (void)stride;
+    struct fit *fit = context;
+    if (request != ERRORS) {
+        differentiate(fit, logarithms, errors, slopes, rows);
+        return 0;
+    }
+    set_parameters(fit, logarithms);
+#pragma omp parallel for schedule(dynamic, 8)
+    for (size_t row = 0; row < fit->chosen_count; row++)
+        errors[row] = residual(fit, row);
+    for (int i = 0; i < columns; i++)
+        errors[fit->chosen_count + i] = prior_weight(fit->first + i) * logarithms[i];
+    return 0;
+}
+
+/* `step` is the relative size of the finite differences: a replay is not smooth at a small scale.
+ */
+static void solve(struct fit *fit, size_t first, size_t count, double step, int iterations)
+{
+    enum { OWN_SCALES = 2 };
+    fit->first = first;
+    fit->count = count;
+    fit->step = step;
+    int n = (int)count, m = (int)fit->chosen_count + n, evaluations, derivations;
+    double x[WG_PARAMETER_COUNT], scales[WG_PARAMETER_COUNT], work[4][WG_PARAMETER_COUNT];
+    int pivots[WG_PARAMETER_COUNT];
+    double length = 0;
+    for (size_t i = 0; i < count; i++) {
+        x[i] = log(fit->calibration->parameters->all[first + i] / fit->start.all[first + i]);
+        length = hypot(length, x[i]);
+        scales[i] = 1;
+    }
+    /* MINPACK bounds its first step by this times the length of x, unless that is 0. */
+    double first_step = 0.2 * sqrt(n) / (length > 0 ? length : 1);
+    WG_AUTO_FREE double *errors = wg_allocate(m, sizeof *errors);
+    WG_AUTO_FREE double *scratch = wg_allocate(m, sizeof *scratch);
+    WG_AUTO_FREE double *slopes = wg_allocate((size_t)m * n, sizeof *slopes);
+    WG_AUTO_FREE bool *is_nil = wg_allocate((size_t)m * n, sizeof *is_nil);
+    fit->is_nil = is_nil;
+    lmder(evaluate, fit, m, n, x, errors, slopes, m, 1e-4, 1e-3, 0, iterations + 1, scales,
+          OWN_SCALES, first_step, 0, &evaluations, &derivations, pivots, work[0], work[1], work[2],
+          work[3], scratch);
+    set_parameters(fit, x);
+}
+
+static void choose(struct fit *fit, const char *const *sweeps, size_t one_in)
+{
+    fit->chosen_count = 0;
+    for (size_t i = 0; i < fit->calibration->sample_count; i++) {
+        bool wanted = !sweeps;
+        for (const char *const *sweep = sweeps; sweep && *sweep; sweep++)
+            wanted |= strcmp(*sweep, fit->calibration->samples[i].sweep) == 0;
+        if (wanted && i % one_in == 0)
+            fit->chosen[fit->chosen_count++] = i;
+    }
+}
+
+static void fit_timing(struct fit *fit, size_t one_in, int iterations)
+{
+    choose(fit, NULL, one_in);
+#pragma omp parallel for schedule(dynamic, 8)
+    for (size_t i = 0; i < fit->chosen_count; i++)
+        replay(fit, fit->chosen[i]);
+    solve(fit, WG_DEMAND_PARAMETER_COUNT, WG_PARAMETER_COUNT - WG_DEMAND_PARAMETER_COUNT, 1e-3,
+          iterations);
+}
+
+static double mean_error(struct fit *fit)
+{
+    WG_AUTO_FREE double *errors = wg_allocate(fit->chosen_count, sizeof *errors);
+#pragma omp parallel for schedule(dynamic, 8)
+    for (size_t row = 0; row < fit->chosen_count; row++)
+        errors[row] = residual(fit, row);
+    double sum = 0;
+    for (size_t row = 0; row < fit->chosen_count; row++)
+        sum += errors[row] * errors[row];
+    return sum / fmax(1, fit->chosen_count);
+}
+
+/* For a constant on which replays depend in steps, and so have no slope. It takes a weighted mean
+ * of the values that it tries, since the single best would jump with the noise of the samples. */
+static void scan(struct fit *fit, size_t parameter, double ratio)
+{
+    enum { REACH = 2, TRIES = 2 * REACH + 1 };
+    static const double TOLERANCE = 0.02; /* So much more error leaves 1/e of the weight. */
+    double *value = &fit->calibration->parameters->all[parameter], middle = *value;
+    double errors[TRIES], least = INFINITY, weights = 0, steps = 0;
+    fit->first = parameter;
+    for (int i = 0; i < TRIES; i++) {
+        *value = middle * pow(ratio, i - REACH);
+        errors[i] = mean_error(fit);
+        least = fmin(least, errors[i]);
+    }
+    for (int i = 0; i < TRIES; i++) {
+        double weight = exp((least - errors[i]) / (TOLERANCE * least + DBL_MIN));
+        weights += weight;
+        steps += weight * (i - REACH);
+    }
+    *value = middle * pow(ratio, steps / weights);
+}
+
+static void fit_demand(struct fit *fit)
+{
+    static const struct {
+        size_t first, count;
+        const char *sweeps[4];
+    } smooth[] = {
+        {INDEX(l1_capacity_share), 2, {"stride-l1", "gather-l1", "gather-capacity"}},
+        {INDEX(l2_capacity_share), 2, {"capacity-relaunch"}},
+        {INDEX(shared_latency), 2, {"units"}},
+    };
+    static const struct {
+        size_t parameter;
+        double ratio;
+        const char *sweeps[4];
+    } stepped[] = {
+        {INDEX(l1_queue_sectors), 1.25, {"store-joined", "store-record-l2", "store-fields"}},
+        {INDEX(l1_intrusion_share), 1.15, {"store-joined", "store-record-l2"}},
+        {INDEX(l1_paced_intrusion_share), 1.4, {"store-record-l2", "store-fields"}},
+        {INDEX(l1_fair_cycles), 1.4, {"record-again", "record-load"}},
+        {INDEX(l2_shared_growth), 1.12, {"tile-planes"}},
+        {INDEX(l2_round_growth), 1.2, {"store-runs", "store-fields", "store-record-dram"}},
+        {INDEX(l2_own_growth), 1.15, {"store-runs"}},
+        {INDEX(l2_own_sharpness), 1.3, {"store-runs"}},
+        {INDEX(dram_page_closings), 1.7, {"tile-late", "tile-width"}},
+    };
+    for (size_t i = 0; i < WG_COUNT(smooth); i++) {
+        choose(fit, smooth[i].sweeps, 1);
+        solve(fit, smooth[i].first, smooth[i].count, 0.08, 3);
+    }
+    for (size_t i = 0; i < WG_COUNT(stepped); i++) {
+        choose(fit, stepped[i].sweeps, 1);
+        scan(fit, stepped[i].parameter, stepped[i].ratio);
+    }
+}
+
+struct wg_error *wg_calibration_check(const struct wg_calibration *calibration)
+{
+    const struct wg_device *device = &calibration->device;
+    if (device->sm_count == 0 || device->sm_count > 4096 || device->blocks_per_sm > 64 ||
+        device->warps_per_sm > 256 || device->clock_khz == 0 || device->l2_bytes == 0)
+        return wg_error_create("the description of the GPU is impossible");
+    if (calibration->sample_count < FEWEST_SAMPLES)
+        return wg_error_create("%zu samples are too few to fit", calibration->sample_count);
+    for (size_t i = 0; i < calibration->sample_count; i++) {
+        const struct wg_sample *sample = &calibration->samples[i];
+        if (!wg_probe_is_sound(&sample->probe) || !isfinite(sample->time_us) ||
+            sample->time_us <= 0)
+            return wg_error_create("sample %zu, of the sweep '%s', is impossible", i,
+                                   sample->sweep);
+    }
+    return NULL;
+}
+
+struct wg_error *wg_calibration_fit(struct wg_calibration *calibration)
+{
+    WG_TRY(wg_calibration_check(calibration));
+    struct fit fit = {
+        .calibration = calibration,
+        .start = wg_parameters_start(&calibration->device),
+        .demands = wg_allocate(calibration->sample_count, sizeof *fit.demands),
+        .chosen = wg_allocate(calibration->sample_count, sizeof *fit.chosen),
+    };
+    free(calibration->parameters);
+    calibration->parameters = wg_duplicate(&fit.start, 1, sizeof fit.start);
+    fit_timing(&fit, 3, 8);
+    fit_demand(&fit);
+    fit_timing(&fit, 1, 14);
+    for (size_t i = 0; i < calibration->sample_count; i++) {
+        calibration->samples[i].fitted_us = predicted_us(&fit, i);
+        wg_demand_clear(&fit.demands[i]);
+    }
+    free(fit.demands);
+    free(fit.chosen);
+    return NULL;
+}

@@ -1,0 +1,84 @@
+/* The addresses of base/sample.h, as a collector would have sampled them. */
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/memory.h"
+#include "base/mix.h"
+#include "model/fit/probe.h"
+#include "model/fit/probe_addresses.h"
+#include "model/traffic/coalescing.h"
+
+enum { MOST_REQUESTS = 2048 };
+
+static void add_request(struct wg_trace *trace, const uint64_t addresses[WG_LANES], uint32_t site,
+                        uint32_t order)
+{
+    *WG_APPEND(trace->requests, trace->request_count) = (struct wg_request){
+        .base = addresses[0], .list = trace->list_count, .mask = ~0U, .site = site, .order = order};
+    struct wg_lane_offsets *list = WG_APPEND(trace->lists, trace->list_count);
+    for (uint32_t lane = 0; lane < WG_LANES; lane++)
+        list->lane[lane] = (int64_t)(addresses[lane] - addresses[0]);
+    struct wg_shape shape;
+    wg_shape_from_lanes(addresses, ~0U, trace->sites[site].width_bytes, &shape);
+    trace->sites[site].requests++;
+    trace->sites[site].sectors += shape.sectors;
+    trace->sites[site].ideal_sectors += shape.ideal_sectors;
+    trace->sites[site].lines += shape.line_count;
+}
+
+static void sample_warps(const struct wg_probe *probe, const struct wg_side sides[2],
+                         uint32_t sm_count, struct wg_trace *trace)
+{
+    uint32_t warps = probe->threads / WG_LANES, sites = trace->site_count;
+    uint32_t groups = (probe->blocks + sm_count - 1) / sm_count,
+             resident = fmin(probe->resident_blocks, groups);
+    uint32_t rounds = MIN(probe->rounds, MAX(2, MOST_REQUESTS / (resident * warps * sites)));
+    uint32_t waves = MIN(8, MAX(1, MOST_REQUESTS / (resident * warps * sites * rounds)));
+    for (uint32_t group = 0; group < resident * waves && group < groups; group++) {
+        uint64_t block = (group * sm_count + wg_mix32(group) % sm_count) % probe->blocks;
+        for (uint32_t warp = 0; warp < warps; warp++) {
+            *WG_APPEND(trace->warps, trace->warp_count) = (struct wg_warp){
+                block, warp, 0, trace->request_count, rounds * sites, probe->rounds * sites};
+            for (uint32_t order = 0; order < rounds * sites; order++) {
+                uint64_t addresses[WG_LANES];
+                /* A local array is written before it is read. */
+                uint32_t site =
+                    (order + (probe->kind == WG_PROBE_LOCAL ? sides[0].count : 0)) % sites;
+                wg_probe_address_lanes(probe, sides, site, block * warps + warp, order / sites,
+                                       addresses);
+                add_request(trace, addresses, site, order);
+            }
+        }
+    }
+}
+
+struct wg_trace wg_probe_trace(const struct wg_probe *probe, const struct wg_device *device)
+{
+    struct wg_side sides[2];
+    wg_probe_sides(probe, sides);
+    bool adds = probe->kind == WG_PROBE_ATOMIC || probe->kind == WG_PROBE_SCATTER_ATOMIC;
+    struct wg_trace trace = {0};
+    for (uint32_t i = 0; i < sides[0].count + sides[1].count; i++)
+        *WG_APPEND(trace.sites, trace.site_count) = (struct wg_site){
+            .space = probe->kind == WG_PROBE_LOCAL ? WG_SPACE_LOCAL : WG_SPACE_GLOBAL,
+            .access = i < sides[0].count ? WG_ACCESS_LOAD
+                      : adds             ? WG_ACCESS_ATOMIC
+                                         : WG_ACCESS_STORE,
+            .width_bytes = probe->width_bytes,
+        };
+    if (trace.site_count == 0)
+        return trace;
+    sample_warps(probe, sides, device->sm_count, &trace);
+    uint64_t requests =
+        (uint64_t)probe->blocks * probe->repeats * (probe->threads / WG_LANES) * probe->rounds;
+    for (size_t i = 0; i < trace.site_count; i++) {
+        struct wg_site *site = &trace.sites[i];
+        site->sectors = (double)site->sectors / site->requests * requests;
+        site->ideal_sectors = (double)site->ideal_sectors / site->requests * requests;
+        site->lines = (double)site->lines / site->requests * requests;
+        site->requests = requests;
+    }
+    if (probe->kind != WG_PROBE_LOCAL)
+        wg_probe_sample_lines(probe, device->l2_bytes, &trace);
+    return trace;
+}

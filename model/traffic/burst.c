@@ -1,0 +1,40 @@
+#include "model/traffic/burst.h"
+
+#include <math.h>
+
+enum {
+    FIRST_LINE = 0x3,
+    SECOND_LINE = 0xc,
+    QUEUED_BYTES = 1 << 20,
+};
+
+void wg_burst_close(struct wg_burst *burst)
+{
+    uint32_t pieces = burst->pieces;
+    if (!pieces)
+        return;
+    burst->flow->dram_read_half_lines +=
+        burst->share * __builtin_popcount((pieces ^ pieces >> 1) & 0x5);
+    burst->flow->dram_read_lone_pieces += burst->share * (__builtin_popcount(pieces) == 1);
+    burst->flow->dram_read_late_lines +=
+        burst->share * (pieces == FIRST_LINE || pieces == SECOND_LINE);
+    burst->pieces = 0;
+}
+
+void wg_burst_join(struct wg_burst *burst, struct wg_burst next, double grain_bytes,
+                   double page_closings)
+{
+    /* DRAM joins only what is in its queues at once. A warp's own round counts as such. */
+    double delay = next.rounds - burst->rounds;
+    bool is_same_round = next.warp == burst->warp && delay < 1;
+    if (next.fetched_bytes - burst->fetched_bytes > QUEUED_BYTES + grain_bytes && !is_same_round)
+        wg_burst_close(burst);
+    if (!burst->pieces) {
+        *burst = next;
+        return;
+    }
+    bool is_other_line = (burst->pieces > FIRST_LINE) != (next.pieces > FIRST_LINE);
+    if (is_other_line && next.warp / WG_LANES != burst->warp / WG_LANES)
+        next.flow->dram_read_late_lines += next.share * fmin(2, page_closings * delay);
+    burst->pieces |= next.pieces;
+}

@@ -1,0 +1,17 @@
+/* Spills and local arrays. Their addresses are offsets in each thread's own window, and the line
+ * sample holds none of them. */
+#pragma once
+
+#include "model/traffic/coalescing.h"
+#include "model/traffic/usage.h"
+
+/* The lines of a request of the sampled warp numbered `warp`. */
+void wg_local_shape(const struct wg_trace *trace, const struct wg_request *request, uint32_t warp,
+                    struct wg_shape *shape);
+
+/* How much of the resident threads' local memory does not fit in an L1 of this size. */
+double wg_local_miss_share(const struct wg_replay *replay, double l1_bytes);
+
+/* Adds the DRAM traffic of the local sites, after wg_replay_l2 has given the footprint. */
+void wg_local_spill_to_dram(const struct wg_replay *replay, double footprint_bytes,
+                            struct wg_site_usage *sites);

@@ -1,0 +1,75 @@
+#include "model/traffic/store_queue.h"
+
+#include <math.h>
+
+struct wg_store_queue wg_store_queue_create(double room_sectors)
+{
+    return (struct wg_store_queue){.room_sectors =
+                                       fmin(round(room_sectors), WG_MOST_QUEUED_STORES)};
+}
+
+static int sector_count(uint32_t words)
+{
+    return __builtin_popcount(wg_words_sectors(words));
+}
+
+void wg_store_queue_flush(struct wg_store_queue *queue)
+{
+    for (const struct wg_queued_store *store = queue->stores; store < queue->stores + queue->count;
+         store++) {
+        uint32_t words = store->use.words;
+        bool is_partial = wg_words_sectors(words) != wg_words_whole_sectors(words);
+        store->flow->l2_write_sectors += store->weight * sector_count(words);
+        store->flow->l2_write_lines += store->weight;
+        store->flow->l2_write_partial_lines += store->weight * is_partial;
+        store->flow->l2_write_lone_lines +=
+            store->weight * (!is_partial && sector_count(words) == 1);
+    }
+    queue->count = queue->sectors = 0;
+}
+
+static uint32_t place_of(const struct wg_store_queue *queue, uint64_t line)
+{
+    uint32_t at = 0;
+    while (at < queue->count && queue->stores[at].use.line != line)
+        at++;
+    return at;
+}
+
+/* How many sectors the request would add. */
+static uint32_t growth(const struct wg_store_queue *queue, const struct wg_shape *shape)
+{
+    uint32_t sectors = 0;
+    for (const struct wg_line_use *use = shape->lines; use < shape->lines + shape->line_count;
+         use++) {
+        uint32_t at = place_of(queue, use->line),
+                 words = at < queue->count ? queue->stores[at].use.words : 0;
+        sectors += sector_count(words | use->words) - sector_count(words);
+    }
+    return sectors;
+}
+
+void wg_store_queue_add(struct wg_store_queue *queue, const struct wg_shape *shape,
+                        struct wg_flow *flow, double weight)
+{
+    uint32_t added = growth(queue, shape);
+    if (added == shape->sectors || queue->sectors + added > queue->room_sectors ||
+        queue->count > queue->room_sectors / 2) {
+        wg_store_queue_flush(queue);
+        added = shape->sectors;
+    }
+    queue->sectors += added;
+    for (const struct wg_line_use *use = shape->lines; use < shape->lines + shape->line_count;
+         use++) {
+        uint32_t at = place_of(queue, use->line);
+        if (at == queue->count)
+            queue->stores[queue->count++] = (struct wg_queued_store){*use, flow, weight};
+        queue->stores[at].use.words |= use->words;
+    }
+}
+
+void wg_store_queue_intrude(struct wg_store_queue *queue, double chance)
+{
+    if (chance < 2.0 * queue->sectors / queue->room_sectors - 1)
+        wg_store_queue_flush(queue);
+}

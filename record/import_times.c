@@ -1,0 +1,219 @@
+#include <sys/param.h>
+
+#include "base/memory.h"
+#include "db/limits.h"
+#include "db/packing.h"
+#include "record/gaps.h"
+#include "record/import.h"
+#include "record/planning.h"
+#include "record/sources.h"
+
+/* A block that can spin, alone on the GPU for this long, is more likely waiting than working. */
+static const double long_wait_ns = 10e6;
+
+struct import {
+    const struct wg_run *run;
+    struct wg_writer *writer;
+    struct wg_source_search sources;
+    struct wg_map *written; /* Codes and cubins. */
+    uint64_t origin_ns;
+};
+
+static bool is_new(struct import *import, uint64_t key)
+{
+    return !wg_map_find(import->written, key) && wg_map_add(&import->written, key, import);
+}
+
+static void write_code(struct import *import, const struct wg_run_code *code)
+{
+    const struct wg_spool_code *record = code->record;
+    const struct wg_span *cubin = wg_map_find(import->run->cubins, record->cubin);
+    if (cubin && is_new(import, record->cubin) &&
+        wg_write_cubin(import->writer, record->cubin, cubin->bytes, cubin->size))
+        wg_write_sources_of(import->writer, *cubin, &import->sources);
+    WG_AUTO_FREE char *name = wg_format("%.*s", WG_LIMIT_TEXT_BYTES, code->name);
+    if (is_new(import, record->key))
+        wg_write_code(import->writer, record->key, name, code->device + 1, record->cubin);
+}
+
+/* Counting changes a kernel's registers, so another launch is asked if there is one. */
+static struct wg_geometry geometry_of(const struct wg_launch_class *class)
+{
+    const struct wg_spool_timing *timing = &(struct wg_spool_timing){0};
+    for (size_t i = 0; i < class->launch_count; i++) {
+        timing = class->launches[i].timing ? class->launches[i].timing : timing;
+        if (class->launches[i].timing && !(class->launches[i].flags & WG_LAUNCH_COUNTED))
+            break;
+    }
+    struct wg_geometry geometry = {
+        .registers = timing->registers,
+        .shared_bytes = timing->shared_bytes,
+        .local_bytes = MAX(timing->local_bytes, class->shape->code->record->local_bytes),
+        .carveout_bytes = timing->carveout_bytes,
+    };
+    for (int axis = 0; axis < 3; axis++) {
+        geometry.grid[axis] = class->shape->record->grid[axis];
+        geometry.block[axis] = class->shape->record->block[axis];
+        geometry.cluster[axis] = MAX(timing->cluster[axis], 1);
+    }
+    return geometry;
+}
+
+/* Launches that follow a counted one are disturbed, unless the class has no others. */
+static void write_launches(struct import *import, uint32_t id, const struct wg_launch_class *class)
+{
+    size_t clean = 0, migrated = 0;
+    for (size_t i = 0; i < class->launch_count; i++) {
+        const struct wg_run_launch *launch = &class->launches[i];
+        clean += wg_has_usable_time(launch) && !(launch->flags & WG_LAUNCH_AFTER_COUNTED);
+        migrated += (launch->flags & WG_LAUNCH_MIGRATED) != 0;
+    }
+    for (size_t i = 0; i < class->launch_count; i++) {
+        const struct wg_run_launch *launch = &class->launches[i];
+        struct wg_launch_row row = {
+            .class_id = id,
+            .process_id = launch->process + 1,
+            .stream = launch->timing ? launch->timing->stream : 0,
+            .flags = launch->flags,
+            .start_ns = launch->timing ? launch->timing->start_ns - import->origin_ns : 0,
+            .duration_ns = wg_run_duration_ns(launch),
+            .disturbed = !wg_has_usable_time(launch) ||
+                         (clean > 0 && launch->flags & WG_LAUNCH_AFTER_COUNTED),
+        };
+        wg_write_launch(import->writer, &row);
+    }
+    if (migrated > 0)
+        wg_write_note(import->writer, id, WG_PASS_CUPTI,
+                      "Pages of managed memory migrated during %zu of its %zu launches, which are "
+                      "left out of the measured time.",
+                      migrated, class->launch_count);
+    else if (clean == 0 && class->median_ns > 0)
+        wg_write_note(import->writer, id, WG_PASS_CUPTI,
+                      "It only ran right after an instrumented kernel, so its measured time may be "
+                      "up to 10%% too long.");
+}
+
+static void write_counts(struct import *import, uint32_t id, const struct wg_launch_class *class)
+{
+    const struct wg_notes *reasons = &class->shape->notes;
+    for (size_t i = 0; !class->counts && i < reasons->count; i++)
+        wg_write_note(import->writer, id, WG_PASS_CUPTI, "%s", reasons->items[i]);
+    if (!class->counts)
+        return;
+    struct wg_recording recording = {.count_count =
+                                         WG_SPAN_COUNT(class->counts->counts, struct wg_count)};
+    recording.counts =
+        wg_duplicate(class->counts->counts.bytes, recording.count_count, sizeof(struct wg_count));
+    struct wg_blob packed;
+    struct wg_error *error = wg_counts_pack(&recording, &packed);
+    if (error)
+        wg_write_note(import->writer, id, WG_PASS_CUPTI, "Its counts were lost: %s.",
+                      error->message);
+    else
+        wg_write_counts(import->writer, id, packed);
+    wg_error_destroy(error);
+    free(packed.bytes);
+    wg_recording_clear(&recording);
+}
+
+static void write_class(struct import *import, uint32_t id, const struct wg_launch_class *class)
+{
+    const struct wg_run_shape *shape = class->shape;
+    struct wg_geometry geometry = geometry_of(class);
+    uint32_t traits = shape->code->record->traits;
+    const struct {
+        bool applies;
+        const char *text;
+    } notes[] = {
+        {traits & WG_CODE_TEXTURES, "Its texture and surface accesses were not seen."},
+        {traits & WG_CODE_BULK_COPIES, "Its bulk (TMA) copies were not seen."},
+        {traits & WG_CODE_MAY_LAUNCH, "If it launches kernels from the GPU, their accesses were "
+                                      "not seen, but its measured time includes them."},
+        {traits & WG_CODE_GENERIC && (geometry.shared_bytes || geometry.local_bytes),
+         "It uses generic addresses, so its shared and local accesses cannot be traced."},
+        {traits & WG_CODE_MAY_WAIT && wg_geometry_blocks(&geometry) == 1 &&
+             class->median_ns > long_wait_ns,
+         "If it waits for the host, the profiler's pauses may have made its time far too long."},
+        {class->is_split, "Launches of this shape with other arguments do other work, and are "
+                          "listed apart."},
+        {class->is_uneven, "Its launches differ by more than a factor of two, so its figures are "
+                           "those of the median launch."},
+    };
+    const struct wg_run_launch *typical =
+        class->representative ? class->representative : class->launches;
+    struct wg_class_row row = {
+        .code = shape->record->code,
+        .shape = shape->record->key,
+        .variant = class->is_split ? (int64_t)typical->call->variant : -1,
+        .geometry = geometry,
+        .nvtx_range = shape->nvtx_range,
+        .has_unseen_accesses =
+            traits & (WG_CODE_TEXTURES | WG_CODE_BULK_COPIES | WG_CODE_MAY_LAUNCH),
+    };
+    write_code(import, shape->code);
+    wg_write_class(import->writer, &row);
+    write_launches(import, id, class);
+    write_counts(import, id, class);
+    for (size_t i = 0; i < WG_COUNT(notes); i++)
+        if (notes[i].applies)
+            wg_write_note(import->writer, id, WG_PASS_CUPTI, "%s", notes[i].text);
+}
+
+static uint64_t earliest_start_ns(const struct wg_run *run)
+{
+    uint64_t earliest = INT64_MAX;
+    for (size_t i = 0; i < run->shape_count; i++)
+        for (size_t j = 0; j < run->shapes[i]->launch_count; j++)
+            if (run->shapes[i]->launches[j].timing)
+                earliest = MIN(earliest, run->shapes[i]->launches[j].timing->start_ns);
+    return earliest;
+}
+
+static struct wg_error *write_profile(const struct wg_run *run,
+                                      const struct wg_launch_class *classes, size_t count,
+                                      const struct wg_import_options *options)
+{
+    if (run->launch_count > WG_LIMIT_LAUNCHES || run->process_count > WG_LIMIT_PROCESSES ||
+        count > WG_LIMIT_CLASSES)
+        return wg_error_create("the run is too large for one profile; narrow it with -k or -c");
+    struct wg_writer *writer = wg_writer_create(options->path, options->overwrite);
+    struct import import = {run, writer, .sources.folders = options->source_folders,
+                            .origin_ns = earliest_start_ns(run)};
+    wg_write_run(writer, options->command, !wg_gaps_exist(run, options), import.origin_ns);
+    for (size_t i = 0; i < run->process_count; i++)
+        wg_write_process(writer, run->processes[i].pid, run->processes[i].rank);
+    for (size_t i = 0; i < run->device_count; i++)
+        wg_write_device(writer, &run->devices[i].device);
+    wg_write_gaps(writer, run, options);
+    for (size_t i = 0; i < count; i++)
+        write_class(&import, i + 1, &classes[i]);
+    wg_write_plan(writer, run, classes, count, options->max_traced);
+    wg_map_clear(&import.written, NULL);
+    wg_finish_sources(writer, &import.sources);
+    return wg_writer_publish(writer);
+}
+
+static struct wg_error *import_run(const struct wg_run *run,
+                                   const struct wg_import_options *options)
+{
+    WG_TRY(wg_gaps_check(run, options));
+    size_t count;
+    struct wg_launch_class *classes = wg_classify(run, &count);
+    struct wg_error *error = write_profile(run, classes, count, options);
+    wg_launch_classes_destroy(classes, count);
+    return error;
+}
+
+struct wg_error *wg_import_times(const char *spool_folder, const struct wg_import_options *options)
+{
+    struct wg_spool_files spool;
+    struct wg_run run = {0};
+    struct wg_error *error = wg_spool_files_open(spool_folder, &spool);
+    for (size_t i = 0; i < spool.count && !error; i++)
+        error = wg_run_add(&run, spool.files[i]);
+    if (!error)
+        error = import_run(&run, options);
+    wg_run_clear(&run);
+    wg_spool_files_close(&spool);
+    return error;
+}
