@@ -2,7 +2,7 @@
 #pragma once
 
 enum {
-    WG_PROFILE_FORMAT = 1,
+    WG_PROFILE_FORMAT = 2,
     WG_PROFILE_APPLICATION_ID = 0x57475046, /* "WGPF" */
 
     WG_LIMIT_GPUS = 64,
@@ -12,6 +12,10 @@ enum {
     WG_LIMIT_NOTES = 4 * WG_LIMIT_CLASSES,
     WG_LIMIT_NOTES_EACH = 64, /* Shown for one class, or for the profile. */
     WG_LIMIT_SOURCES = 4096,
+    WG_LIMIT_OPERATIONS = 4000000,
+    WG_LIMIT_CALL_SITES = 65536,
+    WG_LIMIT_TRIALS = 65536,
+    WG_LIMIT_TRIALS_EACH = 256, /* Of one class. */
 
     WG_LIMIT_TEXT_BYTES = 1 << 20, /* A name, path, note or command line. */
     WG_LIMIT_SOURCE_BYTES = 4 << 20,

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "base/compare.h"
 #include "base/hash.h"
 #include "db/limits.h"
 #include "db/packing.h"
@@ -28,6 +29,12 @@ static struct wg_error *add_file(struct wg_profile *profile, const char *path)
     return wg_profile_file_close(path, &sql);
 }
 
+static int compare_starts(const void *left, const void *right)
+{
+    const struct wg_recorded_operation *a = left, *b = right;
+    return WG_COMPARE(a->operation.start_ns, b->operation.start_ns);
+}
+
 struct wg_error *wg_profile_open(const char *const *paths, size_t path_count,
                                  struct wg_profile **opened)
 {
@@ -45,6 +52,9 @@ struct wg_error *wg_profile_open(const char *const *paths, size_t path_count,
         return error;
     }
     wg_profile_sum_launches(profile);
+    if (profile->operations)
+        qsort(profile->operations, profile->operation_count, sizeof *profile->operations,
+              compare_starts);
     *opened = profile;
     return NULL;
 }
@@ -53,6 +63,28 @@ static void destroy_cubin(void *cubin)
 {
     free(((struct wg_cubin *)cubin)->bytes);
     free(cubin);
+}
+
+static void clear_file(struct wg_file *file)
+{
+    for (size_t i = 0; i < file->call_site_count; i++) {
+        free((char *)file->call_sites[i].api);
+        free((char *)file->call_sites[i].file);
+        free((char *)file->call_sites[i].nvtx_range);
+    }
+    free(file->call_sites);
+    free(file->path);
+    free(file->classes);
+    free(file->processes);
+}
+
+static void clear_program(struct wg_program *program)
+{
+    for (char **word = program->argv; word && *word; word++)
+        free(*word);
+    free(program->argv);
+    free(program->folder);
+    free(program->executable);
 }
 
 static void destroy_files(struct wg_profile_files *files, size_t class_count)
@@ -65,11 +97,8 @@ static void destroy_files(struct wg_profile_files *files, size_t class_count)
         free(stored->ranks);
         free(stored->durations_ns);
     }
-    for (size_t i = 0; i < files->file_count; i++) {
-        free(files->files[i].path);
-        free(files->files[i].classes);
-        free(files->files[i].processes);
-    }
+    for (size_t i = 0; i < files->file_count; i++)
+        clear_file(&files->files[i]);
     wg_map_clear(&files->classes_by_key, NULL);
     wg_map_clear(&files->cubins, destroy_cubin);
     free(files->classes);
@@ -85,6 +114,8 @@ void wg_profile_close(struct wg_profile *profile)
     for (size_t i = 0; i < profile->class_count; i++) {
         free(profile->classes[i].name);
         free(profile->classes[i].ranks);
+        free(profile->classes[i].nvtx_range);
+        free(profile->classes[i].trials);
         wg_notes_clear(&profile->classes[i].notes);
     }
     for (size_t i = 0; i < profile->source_count; i++) {
@@ -99,6 +130,8 @@ void wg_profile_close(struct wg_profile *profile)
     free(profile->classes);
     free(profile->sources);
     free(profile->command);
+    free(profile->operations);
+    clear_program(&profile->program);
     free(profile);
 }
 

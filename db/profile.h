@@ -7,6 +7,8 @@
 #include "base/error.h"
 #include "base/notes.h"
 #include "base/trace.h"
+#include "base/trial.h"
+#include "db/operation.h"
 
 struct wg_calibration;
 
@@ -33,21 +35,49 @@ int wg_rank_time_compare(const void *left, const void *right); /* By rank, for q
 /* A kernel with one launch geometry and one kind of work. */
 struct wg_class {
     char *name; /* Mangled. */
-    struct wg_geometry geometry;
-    size_t device;                /* Index in wg_profile.devices. */
-    const struct wg_cubin *cubin; /* Or NULL. */
-    uint64_t launches;            /* Over all processes. */
-    double median_ns;             /* Of the undisturbed launches; NAN if there is none. */
-    double total_ns;              /* With disturbed launches taken at the median. */
-    struct wg_rank_time *ranks;   /* Empty unless there are several ranks. */
+    /* Its number in the first file that has it, and the keys that wg_class_row gave it. */
+    uint32_t id;
+    uint64_t code, shape;
+    int64_t variant;
+    struct wg_geometry geometry;        /* Of the launch that stands for the others. */
+    uint64_t least_blocks, most_blocks; /* Over its launches. */
+    double
+        traced_grid_share; /* Below 1 if its trace and counts are scaled from part of the grid. */
+    char *nvtx_range;      /* Or NULL. */
+    const struct wg_call_site *call; /* That launched it, or NULL. */
+    size_t device;                   /* Index in wg_profile.devices. */
+    const struct wg_cubin *cubin;    /* Or NULL. */
+    uint64_t launches;               /* Over all processes. */
+    double median_ns;                /* Of the undisturbed launches; NAN if there is none. */
+    double total_ns;                 /* With disturbed launches taken at the median. */
+    struct wg_rank_time *ranks;      /* Empty unless there are several ranks. */
     size_t rank_count;
     bool counted, traced;
     bool has_unseen_accesses; /* Such as bulk copies; the notes say which. */
     struct wg_notes notes;    /* Why it was not counted or traced, and what was not seen. */
+    struct wg_trial *trials;  /* Those that are WG_TRIAL_UNTRIED too. */
+    size_t trial_count;
+};
+
+/* What it takes to run the program again, and to tell whether it has changed. */
+struct wg_program {
+    char **argv; /* It ends in NULL. NULL if the program was not recorded. */
+    char *folder, *executable;
+    uint64_t executable_hash;
+};
+
+struct wg_recorded_operation {
+    struct wg_operation operation; /* Its start is on the clock of wg_launch.start_ns. */
+    uint32_t process;
+    int rank;
+    const struct wg_call_site *call; /* Never NULL. */
 };
 
 struct wg_profile {
     char *command; /* The profiled command line. */
+    struct wg_program program;
+    uint32_t runs;  /* How often `profile` ran the program. */
+    double wall_ns; /* Summed over the files; 0 unless each has recorded it. */
     bool complete;
     struct wg_notes notes;
     struct wg_device *devices;
@@ -57,6 +87,8 @@ struct wg_profile {
     size_t class_count;
     struct wg_source *sources;
     size_t source_count;
+    struct wg_recorded_operation *operations; /* By start. */
+    size_t operation_count;
     struct wg_profile_files *files; /* Private. */
 };
 

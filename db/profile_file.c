@@ -27,17 +27,23 @@ static void distrust(sqlite3 *db)
     sqlite3_limit(db, SQLITE_LIMIT_SQL_LENGTH, MAX_SCHEMA_BYTES);
 }
 
+int64_t wg_profile_file_format(struct wg_sql *sql)
+{
+    return wg_sql_integer(sql, 0, "PRAGMA user_version", "");
+}
+
 static void check_format(struct wg_sql *sql)
 {
     int64_t id = wg_sql_integer(sql, 0, "PRAGMA application_id", "");
     if (sql->error && sqlite3_errcode(sql->db) == SQLITE_NOTADB)
         wg_error_destroy(wg_sql_finish(sql));
     wg_profile_file_require(sql, id == WG_PROFILE_APPLICATION_ID, "it is not a warpgauge profile");
-    long long format = wg_sql_integer(sql, 0, "PRAGMA user_version", "");
-    if (format != WG_PROFILE_FORMAT)
-        wg_sql_fail(sql, wg_error_create("it has format %lld, but this warpgauge reads format %d%s",
-                                         format, WG_PROFILE_FORMAT,
-                                         format > WG_PROFILE_FORMAT ? "; use a newer one" : ""));
+    long long format = wg_profile_file_format(sql);
+    if (format < 1 || format > WG_PROFILE_FORMAT)
+        wg_sql_fail(
+            sql, wg_error_create("it has format %lld, but this warpgauge reads formats 1 to %d%s",
+                                 format, WG_PROFILE_FORMAT,
+                                 format > WG_PROFILE_FORMAT ? "; use a newer one" : ""));
 }
 
 static void check_tables(struct wg_sql *sql, off_t file_bytes)

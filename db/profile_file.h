@@ -13,6 +13,8 @@ void wg_profile_file_open(const char *path, struct wg_sql *sql);
 /* Returns the first failure since opening, with the file's name. */
 struct wg_error *wg_profile_file_close(const char *path, struct wg_sql *sql);
 
+int64_t wg_profile_file_format(struct wg_sql *sql);
+
 /* Fails the connection unless `holds`, and returns whether it is still sound. */
 bool wg_profile_file_require(struct wg_sql *sql, bool holds, const char *problem);
 

@@ -18,11 +18,15 @@ struct wg_file {
     size_t class_count;
     struct wg_process *processes; /* Likewise. */
     size_t process_count;
+    struct wg_call_site *call_sites; /* Likewise. */
+    size_t call_site_count;
+    uint64_t wall_ns;
 };
 
 /* What is kept beside each wg_class. */
 struct wg_stored_class {
-    size_t file; /* Whose recording this is. */
+    size_t file;       /* Whose recording this is. */
+    size_t trial_file; /* Whose trials these are, plus one. */
     struct wg_blob counts, samples, context;
     struct wg_rank_sum {
         struct wg_rank_time time; /* Of undisturbed launches, until the median is known. */
@@ -39,11 +43,22 @@ struct wg_profile_files {
     struct wg_stored_class *classes;
     struct wg_map *classes_by_key; /* Index plus one. */
     struct wg_map *cubins;
-    uint64_t held_bytes, launch_count;
+    uint64_t held_bytes, launch_count, trial_count;
 };
+
+/* A copy of a text column, counted against the limits. The caller frees it. */
+char *wg_profile_take_text(struct wg_profile_files *files, struct wg_sql *sql, sqlite3_stmt *row,
+                           int column);
 
 /* Adds the open file, the last of profile->files, to the profile. */
 void wg_profile_merge_file(struct wg_profile *profile, struct wg_sql *sql);
+
+/* Parts of that, for what format 2 added. Call sites come before classes, and those before trials.
+ */
+void wg_profile_merge_program(struct wg_profile *profile, struct wg_sql *sql);
+void wg_profile_merge_call_sites(struct wg_profile *profile, struct wg_sql *sql);
+void wg_profile_merge_operations(struct wg_profile *profile, struct wg_sql *sql);
+void wg_profile_merge_trials(struct wg_profile *profile, struct wg_sql *sql);
 
 /* Adds that file's launches, and then, after the last file, works out each class's times. */
 void wg_profile_merge_launches(struct wg_profile *profile, struct wg_sql *sql);

@@ -34,12 +34,19 @@ static bool hold(const struct merge *merge, size_t bytes)
                    "it needs more than the limit of 768 MB");
 }
 
-static char *take_text(const struct merge *merge, sqlite3_stmt *row, int column)
+char *wg_profile_take_text(struct wg_profile_files *files, struct wg_sql *sql, sqlite3_stmt *row,
+                           int column)
 {
+    const struct merge *merge = &(struct merge){.files = files, .sql = sql};
     size_t size = sqlite3_column_bytes(row, column);
     bool fits =
         require(merge, size <= WG_LIMIT_TEXT_BYTES, "a text is longer than the limit of 1 MB");
     return fits && hold(merge, size) ? wg_sql_text(row, column) : wg_format("%s", "");
+}
+
+static char *take_text(const struct merge *merge, sqlite3_stmt *row, int column)
+{
+    return wg_profile_take_text(merge->files, merge->sql, row, column);
 }
 
 static struct wg_blob expand(const struct merge *merge, sqlite3_stmt *row, int column, size_t limit)
@@ -153,6 +160,23 @@ static void destroy_code(void *code)
     free(code);
 }
 
+/* From the columns that follow the geometry. */
+static void describe_launches(const struct merge *merge, sqlite3_stmt *row, struct wg_class *class)
+{
+    enum { NVTX_RANGE = 18, LEAST_BLOCKS, MOST_BLOCKS, TRACED_GRID_SHARE, CALL_SITE };
+    uint64_t least = sqlite3_column_int64(row, LEAST_BLOCKS);
+    uint64_t call = sqlite3_column_int64(row, CALL_SITE);
+    double share = sqlite3_column_double(row, TRACED_GRID_SHARE);
+    class->least_blocks = least ? MIN(class->least_blocks, least) : class->least_blocks;
+    class->most_blocks = MAX(class->most_blocks, (uint64_t)sqlite3_column_int64(row, MOST_BLOCKS));
+    if (!class->traced)
+        class->traced_grid_share = share > 0 && share < 1 ? share : 1;
+    if (!class->nvtx_range && sqlite3_column_type(row, NVTX_RANGE) != SQLITE_NULL)
+        class->nvtx_range = take_text(merge, row, NVTX_RANGE);
+    if (!class->call && call - 1 < merge->file->call_site_count)
+        class->call = &merge->file->call_sites[call - 1];
+}
+
 static size_t add_class(const struct merge *merge, const struct code *code, sqlite3_stmt *row)
 {
     struct wg_profile *profile = merge->profile;
@@ -160,9 +184,16 @@ static size_t add_class(const struct merge *merge, const struct code *code, sqli
     files->classes = wg_grow(files->classes, profile->class_count, sizeof *files->classes);
     files->classes[profile->class_count].file = files->file_count - 1;
     hold(merge, strlen(code->name));
+    struct wg_geometry geometry = wg_column_geometry(merge->sql, row, 5);
     *WG_APPEND(profile->classes, profile->class_count) = (struct wg_class){
         .name = wg_format("%s", code->name),
-        .geometry = wg_column_geometry(merge->sql, row, 5),
+        .id = sqlite3_column_int(row, 0),
+        .code = sqlite3_column_int64(row, 1),
+        .shape = sqlite3_column_int64(row, 2),
+        .variant = sqlite3_column_int64(row, 3),
+        .geometry = geometry,
+        .least_blocks = wg_geometry_blocks(&geometry),
+        .most_blocks = wg_geometry_blocks(&geometry),
         .device = code->device,
         .cubin = code->cubin,
         .has_unseen_accesses = sqlite3_column_int(row, 4),
@@ -174,10 +205,13 @@ static size_t add_class(const struct merge *merge, const struct code *code, sqli
 
 static void read_classes(const struct merge *merge)
 {
-    WG_AUTO_STATEMENT *row = wg_sql_query(merge->sql,
-                                          "SELECT id, code, shape, ifnull(variant, -1), "
-                                          "has_unseen_accesses, " WG_GEOMETRY_COLUMNS " FROM class",
-                                          "");
+    WG_AUTO_FREE char *query = wg_format(
+        "SELECT id, code, shape, ifnull(variant, -1), has_unseen_accesses, " WG_GEOMETRY_COLUMNS
+        ", nvtx_range, %s FROM class",
+        wg_profile_file_format(merge->sql) >= 2
+            ? "least_blocks, most_blocks, traced_grid_share, call_site"
+            : "NULL, NULL, NULL, NULL");
+    WG_AUTO_STATEMENT *row = wg_sql_query(merge->sql, query, "");
     for (int64_t id = 1; wg_sql_next(merge->sql, row); id++) {
         const struct code *code = wg_map_find(merge->codes, sqlite3_column_int64(row, 1));
         if (!require(merge, code && sqlite3_column_int64(row, 0) == id && id <= WG_LIMIT_CLASSES,
@@ -191,6 +225,7 @@ static void read_classes(const struct merge *merge)
         size_t index = found ? found - 1 : add_class(merge, code, row);
         if (!found)
             wg_map_add(&merge->files->classes_by_key, key, (void *)(index + 1));
+        describe_launches(merge, row, &merge->profile->classes[index]);
         *WG_APPEND(merge->file->classes, merge->file->class_count) = index;
     }
 }
@@ -271,7 +306,10 @@ void wg_profile_merge_file(struct wg_profile *profile, struct wg_sql *sql)
     struct wg_profile_files *files = profile->files;
     struct merge merge = {profile, files, &files->files[files->file_count - 1], .sql = sql};
     read_run(&merge);
+    wg_profile_merge_program(profile, sql);
     read_processes(&merge);
+    wg_profile_merge_call_sites(profile, sql);
+    wg_profile_merge_operations(profile, sql);
     read_devices(&merge);
     read_cubins(&merge);
     read_sources(&merge);
@@ -279,5 +317,6 @@ void wg_profile_merge_file(struct wg_profile *profile, struct wg_sql *sql)
     read_classes(&merge);
     read_recordings(&merge);
     read_notes(&merge);
+    wg_profile_merge_trials(profile, sql);
     wg_map_clear(&merge.codes, destroy_code);
 }

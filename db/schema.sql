@@ -1,4 +1,4 @@
--- A profile, format 1. docs/file-formats.md explains it.
+-- A profile of format 1, on which schema_2.sql builds. docs/file-formats.md explains it.
 
 CREATE TABLE run (
     command TEXT NOT NULL,

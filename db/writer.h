@@ -13,10 +13,16 @@ enum wg_pass { WG_PASS_CUPTI = 1, WG_PASS_TRACE = 2 };
 struct wg_error *wg_writer_check_path(const char *path, bool overwrite);
 
 struct wg_writer *wg_writer_create(const char *path, bool overwrite);
-struct wg_writer *wg_writer_extend(const char *path);
+struct wg_writer *wg_writer_extend(const char *path); /* Migrates it to the newest format. */
 struct wg_error *wg_writer_publish(struct wg_writer *writer); /* Destroys the writer. */
 
 void wg_write_run(struct wg_writer *writer, const char *command, bool complete, uint64_t origin_ns);
+
+/* These three follow wg_write_run, and may be called again. The wall time runs from the first GPU
+ * operation to the last, without the profiler's pauses. */
+void wg_write_program(struct wg_writer *writer, const struct wg_program *program);
+void wg_write_runs(struct wg_writer *writer, uint32_t runs);
+void wg_write_wall_time(struct wg_writer *writer, uint64_t wall_ns);
 
 /* Processes, GPUs and classes are numbered from 1, in the order of these calls. */
 void wg_write_process(struct wg_writer *writer, uint32_t pid, int rank);
@@ -28,6 +34,8 @@ struct wg_class_row {
     struct wg_geometry geometry;
     const char *nvtx_range; /* Or NULL. */
     bool has_unseen_accesses;
+    uint64_t least_blocks, most_blocks; /* Over its launches; 0 if all have the geometry's grid. */
+    const struct wg_call_site *call;    /* That launched it, or NULL. */
 };
 
 void wg_write_class(struct wg_writer *writer, const struct wg_class_row *class);
@@ -48,6 +56,11 @@ struct wg_launch_row {
 
 void wg_write_launch(struct wg_writer *writer, const struct wg_launch_row *launch);
 
+/* Its start counts from the run's origin, and may be before it. `call` may be NULL. False past the
+ * limit, from where operations are left out. */
+bool wg_write_operation(struct wg_writer *writer, uint32_t process_id,
+                        const struct wg_operation *operation, const struct wg_call_site *call);
+
 /* Which launch of a class the trace pass is to trace. */
 struct wg_target_row {
     uint32_t class_id, ordinal, variant, flags;
@@ -59,6 +72,9 @@ void wg_write_target(struct wg_writer *writer, const struct wg_target_row *targe
 void wg_write_counts(struct wg_writer *writer, uint32_t class_id, struct wg_blob counts);
 void wg_write_trace(struct wg_writer *writer, uint32_t class_id, struct wg_blob samples,
                     struct wg_blob context);
+
+/* Says that a class's trace and counts were scaled up from this share of its blocks. */
+void wg_write_traced_grid_share(struct wg_writer *writer, uint32_t class_id, double share);
 void wg_write_calibration(struct wg_writer *writer, const struct wg_calibration *calibration);
 
 /* A class_id of 0 stands for the whole profile. */

@@ -9,7 +9,7 @@
 #include "db/limits.h"
 #include "db/profile_file.h"
 
-extern const char wg_profile_schema[];
+extern const char wg_profile_schema[], wg_profile_schema_2[];
 
 /* Replacing a link would leave the file that it names as it was. */
 static char *resolve(const char *path)
@@ -71,11 +71,11 @@ static struct wg_writer *open_writer(const char *path, bool overwrite)
 struct wg_writer *wg_writer_create(const char *path, bool overwrite)
 {
     struct wg_writer *writer = open_writer(path, overwrite);
-    WG_AUTO_FREE char *header = wg_format("PRAGMA page_size = 2048; PRAGMA application_id = %d; "
-                                          "PRAGMA user_version = %d; BEGIN",
-                                          WG_PROFILE_APPLICATION_ID, WG_PROFILE_FORMAT);
+    WG_AUTO_FREE char *header = wg_format(
+        "PRAGMA page_size = 2048; PRAGMA application_id = %d; BEGIN", WG_PROFILE_APPLICATION_ID);
     wg_sql_script(&writer->sql, header);
     wg_sql_script(&writer->sql, wg_profile_schema);
+    wg_sql_script(&writer->sql, wg_profile_schema_2);
     return writer;
 }
 
@@ -93,6 +93,8 @@ struct wg_writer *wg_writer_extend(const char *path)
     }
     wg_sql_fail(sql, wg_profile_file_close(path, &original));
     wg_sql_script(sql, "BEGIN");
+    if (wg_profile_file_format(sql) == 1)
+        wg_sql_script(sql, wg_profile_schema_2);
     return writer;
 }
 
@@ -121,6 +123,8 @@ static struct wg_error *take_name(struct wg_writer *writer)
 struct wg_error *wg_writer_publish(struct wg_writer *writer)
 {
     sqlite3_finalize(writer->insert_launch);
+    sqlite3_finalize(writer->insert_operation);
+    wg_map_clear(&writer->call_sites, NULL);
     wg_sql_script(&writer->sql, "COMMIT");
     sqlite3_close_v2(writer->sql.db);
     struct wg_error *error = wg_sql_finish(&writer->sql);

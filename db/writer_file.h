@@ -1,6 +1,7 @@
 /* The inside of a writer. Private to db/. */
 #pragma once
 
+#include "base/map.h"
 #include "db/sql.h"
 #include "db/writer.h"
 
@@ -8,6 +9,11 @@ struct wg_writer {
     struct wg_sql sql;
     char *path, *temporary_path;
     bool overwrite;
-    sqlite3_stmt *insert_launch;
+    sqlite3_stmt *insert_launch, *insert_operation;
+    struct wg_map *call_sites; /* Their ids. */
+    size_t call_site_count, operation_count;
     size_t cubin_bytes, source_bytes, source_count;
 };
+
+/* The id of a row of call_site, which is added if it is new. */
+int64_t wg_writer_call_site(struct wg_writer *writer, const struct wg_call_site *call);

@@ -5,8 +5,10 @@
 
 void wg_write_run(struct wg_writer *writer, const char *command, bool complete, uint64_t origin_ns)
 {
-    wg_sql_run(&writer->sql, "INSERT INTO run VALUES (substr(?, 1, 65536), ?, ?, ?)", "tuit",
-               command, complete, origin_ns, WG_VERSION);
+    wg_sql_run(&writer->sql,
+               "INSERT INTO run (command, complete, origin_ns, warpgauge_version) VALUES "
+               "(substr(?, 1, 65536), ?, ?, ?)",
+               "tuit", command, complete, origin_ns, WG_VERSION);
 }
 
 void wg_write_process(struct wg_writer *writer, uint32_t pid, int rank)
@@ -29,13 +31,16 @@ void wg_write_device(struct wg_writer *writer, const struct wg_device *device)
 void wg_write_class(struct wg_writer *writer, const struct wg_class_row *class)
 {
     const struct wg_geometry *g = &class->geometry;
-    wg_sql_run(&writer->sql,
-               "INSERT INTO class VALUES (NULL, ?, ?, nullif(?, -1), ?, nullif(?, ''), "
-               "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-               "iiiutuuuuuuuuuuuuu", class->code, class->shape, class->variant,
-               class->has_unseen_accesses, class->nvtx_range, g->grid[0], g->grid[1], g->grid[2],
-               g->block[0], g->block[1], g->block[2], g->cluster[0], g->cluster[1], g->cluster[2],
-               g->registers, g->shared_bytes, g->local_bytes, g->carveout_bytes);
+    int64_t call_site = class->call ? wg_writer_call_site(writer, class->call) : 0;
+    wg_sql_run(
+        &writer->sql,
+        "INSERT INTO class VALUES (NULL, ?, ?, nullif(?, -1), ?, nullif(?, ''), "
+        "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), nullif(?, 0), NULL, nullif(?, 0))",
+        "iiiutuuuuuuuuuuuuuiii", class->code, class->shape, class->variant,
+        class->has_unseen_accesses, class->nvtx_range, g->grid[0], g->grid[1], g->grid[2],
+        g->block[0], g->block[1], g->block[2], g->cluster[0], g->cluster[1], g->cluster[2],
+        g->registers, g->shared_bytes, g->local_bytes, g->carveout_bytes, class->least_blocks,
+        class->most_blocks, call_site);
 }
 
 bool wg_write_cubin(struct wg_writer *writer, uint64_t key, const void *bytes, size_t size)
@@ -106,6 +111,12 @@ void wg_write_trace(struct wg_writer *writer, uint32_t class_id, struct wg_blob 
 {
     wg_sql_run(&writer->sql, "INSERT OR REPLACE INTO trace VALUES (?, ?, ?)", "ubb", class_id,
                samples.bytes, samples.size, context.bytes, context.size);
+}
+
+void wg_write_traced_grid_share(struct wg_writer *writer, uint32_t class_id, double share)
+{
+    wg_sql_run(&writer->sql, "UPDATE class SET traced_grid_share = nullif(?, 1) WHERE id = ?", "du",
+               share, class_id);
 }
 
 void wg_write_calibration(struct wg_writer *writer, const struct wg_calibration *calibration)

@@ -131,7 +131,8 @@ class FromOthers(unittest.TestCase):
 
     def test_nonsense(self):
         for script, words in {
-            "PRAGMA user_version = 2": "format 2, but this warpgauge reads format 1",
+            "PRAGMA user_version = 3": "format 3, but this warpgauge reads formats 1 to 2",
+            "PRAGMA user_version = 2": "no such",
             "UPDATE class SET block_x = 2048": "block_x is 2048",
             "UPDATE class SET grid_x = 1": "outside its grid",
             "UPDATE gpu SET sm_count = 0": "sm_count is 0",
