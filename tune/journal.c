@@ -38,7 +38,7 @@ char *wg_journal_default_path(const struct wg_journal_subject *subject)
                      (unsigned)wg_hash(WG_HASH_START, text, strlen(text)));
 }
 
-json_t *wg_journal_entry(const struct wg_domain *domain, const struct wg_trial *trial)
+json_t *wg_journal_entry(const struct wg_domain *domain, const struct wg_tune_trial *trial)
 {
     json_t *values = json_object();
     for (size_t i = 0; i < domain->parameter_count; i++)
@@ -57,7 +57,7 @@ static struct wg_error *append_line(struct wg_journal *journal, const json_t *js
     return NULL;
 }
 
-struct wg_error *wg_journal_append(struct wg_journal *journal, const struct wg_trial *trial)
+struct wg_error *wg_journal_append(struct wg_journal *journal, const struct wg_tune_trial *trial)
 {
     json_auto_t *entry = wg_journal_entry(journal->domain, trial);
     journal->is_needless = false;
@@ -94,7 +94,7 @@ static struct wg_error *take_entry(const struct wg_domain *domain, const json_t 
 {
     const json_t *values = json_object_get(entry, "values");
     const char *failure = json_string_value(json_object_get(entry, "failure"));
-    struct wg_trial trial = {
+    struct wg_tune_trial trial = {
         .gpu_us = failure ? NAN : json_number_value(json_object_get(entry, "gpu_us")),
         .launches = json_integer_value(json_object_get(entry, "launches")),
         .wall_s = json_number_value(json_object_get(entry, "wall_s")),

@@ -30,7 +30,7 @@ struct wg_error *wg_journal_open(const char *path, enum wg_journal_mode mode,
 /* Removes a new file that got no trial. Accepts NULL. */
 void wg_journal_close(struct wg_journal *journal);
 
-struct wg_error *wg_journal_append(struct wg_journal *journal, const struct wg_trial *trial);
+struct wg_error *wg_journal_append(struct wg_journal *journal, const struct wg_tune_trial *trial);
 
 /* A trial as the journal has it. The caller owns the reference. */
-struct json_t *wg_journal_entry(const struct wg_domain *domain, const struct wg_trial *trial);
+struct json_t *wg_journal_entry(const struct wg_domain *domain, const struct wg_tune_trial *trial);

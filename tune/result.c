@@ -14,7 +14,7 @@ enum { FORMAT = 1, SHOWN = 5, TIME_COLUMNS = 12, NAME_COLUMN = 22 };
 /* Fastest first, and failures last. */
 static int compare_trials(const void *left, const void *right)
 {
-    const struct wg_trial *a = left, *b = right;
+    const struct wg_tune_trial *a = left, *b = right;
     if (!a->failure != !b->failure)
         return a->failure ? 1 : -1;
     if (!a->failure && a->gpu_us != b->gpu_us)
@@ -23,15 +23,15 @@ static int compare_trials(const void *left, const void *right)
 }
 
 /* The copies borrow their failures. The caller frees the array. */
-static struct wg_trial *ranking_of(const struct wg_trials *trials)
+static struct wg_tune_trial *ranking_of(const struct wg_trials *trials)
 {
-    struct wg_trial *ranking = wg_duplicate(trials->items, trials->count, sizeof *ranking);
+    struct wg_tune_trial *ranking = wg_duplicate(trials->items, trials->count, sizeof *ranking);
     qsort(ranking, trials->count, sizeof *ranking, compare_trials);
     return ranking;
 }
 
 static void write_trial(struct wg_page *page, const struct wg_tune_result *result,
-                        const struct wg_trial *trial)
+                        const struct wg_tune_trial *trial)
 {
     WG_AUTO_FREE char *name = wg_domain_describe(result->domain, trial->configuration);
     if (trial->failure) {
@@ -39,7 +39,7 @@ static void write_trial(struct wg_page *page, const struct wg_tune_result *resul
         wg_page_put(page, WG_STYLE_PLAIN, "%s: %s", name, trial->failure);
         return;
     }
-    const struct wg_trial *baseline = wg_trials_baseline(result->trials);
+    const struct wg_tune_trial *baseline = wg_trials_baseline(result->trials);
     wg_page_line(page, 2, NAME_COLUMN);
     wg_page_put(page, WG_STYLE_PLAIN, "%s", wg_quantity_time(trial->gpu_us).text);
     wg_page_tab(page, TIME_COLUMNS);
@@ -54,7 +54,7 @@ static void write_trial(struct wg_page *page, const struct wg_tune_result *resul
 static void write_ranking(struct wg_page *page, const struct wg_tune_result *result)
 {
     size_t count = result->trials->count, successes = 0;
-    WG_AUTO_FREE struct wg_trial *ranking = ranking_of(result->trials);
+    WG_AUTO_FREE struct wg_tune_trial *ranking = ranking_of(result->trials);
     size_t baseline = wg_trials_baseline(result->trials)->configuration;
     wg_page_heading(page, "Least GPU time");
     for (; successes < count && !ranking[successes].failure; successes++)
@@ -134,7 +134,7 @@ static json_t *json_of_totals(const struct wg_tune_totals *totals)
                      wg_json_count(totals->dram_bytes));
 }
 
-static json_t *json_of_side(const struct wg_domain *domain, const struct wg_trial *trial,
+static json_t *json_of_side(const struct wg_domain *domain, const struct wg_tune_trial *trial,
                             const struct wg_tune_totals *totals)
 {
     json_t *side = wg_journal_entry(domain, trial);

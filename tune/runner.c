@@ -55,7 +55,7 @@ static char *describe_failure(const struct run *run)
 }
 
 /* A sum that lacks launches would win unfairly. */
-static struct wg_error *read_time(const char *path, struct wg_trial *trial)
+static struct wg_error *read_time(const char *path, struct wg_tune_trial *trial)
 {
     struct wg_profile *profile;
     WG_TRY(wg_profile_open(&path, 1, &profile));
@@ -77,7 +77,7 @@ static struct wg_error *read_time(const char *path, struct wg_trial *trial)
 }
 
 static struct wg_error *time_into(const char *path, struct wg_runner *runner, double timeout_s,
-                                  struct wg_trial *trial)
+                                  struct wg_tune_trial *trial)
 {
     WG_CLEANUP(run_clear) struct run run = {0};
     struct wg_session session = {.path = path, .passes = WG_TIMES_ONLY, .timeout_s = timeout_s};
@@ -90,7 +90,8 @@ static struct wg_error *time_into(const char *path, struct wg_runner *runner, do
     return trial->failure ? NULL : read_time(path, trial);
 }
 
-struct wg_error *wg_runner_time(struct wg_runner *runner, double timeout_s, struct wg_trial *trial)
+struct wg_error *wg_runner_time(struct wg_runner *runner, double timeout_s,
+                                struct wg_tune_trial *trial)
 {
     WG_AUTO_FREE char *path = wg_format("%s.trial.wgp", runner->stem);
     struct wg_error *error = time_into(path, runner, timeout_s, trial);
@@ -98,7 +99,7 @@ struct wg_error *wg_runner_time(struct wg_runner *runner, double timeout_s, stru
     return error;
 }
 
-struct wg_error *wg_runner_profile(struct wg_runner *runner, const struct wg_trial *trial,
+struct wg_error *wg_runner_profile(struct wg_runner *runner, const struct wg_tune_trial *trial,
                                    const char *path)
 {
     WG_CLEANUP(run_clear) struct run run = {0};

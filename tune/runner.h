@@ -15,8 +15,9 @@ struct wg_runner {
 
 /* Completes `trial`, whose configuration is set. Fails only if no configuration could run, or on an
  * interruption. */
-struct wg_error *wg_runner_time(struct wg_runner *runner, double timeout_s, struct wg_trial *trial);
+struct wg_error *wg_runner_time(struct wg_runner *runner, double timeout_s,
+                                struct wg_tune_trial *trial);
 
 /* Makes a full profile, without a calibration, at `path`. Fails if the program does. */
-struct wg_error *wg_runner_profile(struct wg_runner *runner, const struct wg_trial *trial,
+struct wg_error *wg_runner_profile(struct wg_runner *runner, const struct wg_tune_trial *trial,
                                    const char *path);

@@ -2,22 +2,22 @@
 
 #include <stdlib.h>
 
-const struct wg_trial *wg_trials_best(const struct wg_trials *trials)
+const struct wg_tune_trial *wg_trials_best(const struct wg_trials *trials)
 {
-    const struct wg_trial *best = NULL;
+    const struct wg_tune_trial *best = NULL;
     for (size_t i = 0; i < trials->count; i++) {
-        const struct wg_trial *trial = &trials->items[i];
+        const struct wg_tune_trial *trial = &trials->items[i];
         if (!trial->failure && (!best || trial->gpu_us < best->gpu_us))
             best = trial;
     }
     return best;
 }
 
-const struct wg_trial *wg_trials_baseline(const struct wg_trials *trials)
+const struct wg_tune_trial *wg_trials_baseline(const struct wg_trials *trials)
 {
-    const struct wg_trial *first = NULL;
+    const struct wg_tune_trial *first = NULL;
     for (size_t i = 0; i < trials->count; i++) {
-        const struct wg_trial *trial = &trials->items[i];
+        const struct wg_tune_trial *trial = &trials->items[i];
         if (!trial->failure && (!first || trial->configuration < first->configuration))
             first = trial;
     }

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-struct wg_trial {
+struct wg_tune_trial {
     size_t configuration;
     double gpu_us; /* Of the chosen kernels, over all their launches. NAN if it failed. */
     size_t launches;
@@ -12,14 +12,14 @@ struct wg_trial {
 };
 
 struct wg_trials {
-    struct wg_trial *items; /* In the order that they ran. */
+    struct wg_tune_trial *items; /* In the order that they ran. */
     size_t count;
 };
 
 /* The fastest success, or NULL. */
-const struct wg_trial *wg_trials_best(const struct wg_trials *trials);
+const struct wg_tune_trial *wg_trials_best(const struct wg_trials *trials);
 
 /* What the best is compared with: the success nearest the start of the lists of values, or NULL. */
-const struct wg_trial *wg_trials_baseline(const struct wg_trials *trials);
+const struct wg_tune_trial *wg_trials_baseline(const struct wg_trials *trials);
 
 void wg_trials_clear(struct wg_trials *trials);

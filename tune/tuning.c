@@ -12,14 +12,14 @@ static double timeout_s(const struct wg_tuning *tuning, const struct wg_trials *
 {
     if (tuning->timeout_s > 0)
         return tuning->timeout_s;
-    const struct wg_trial *best = wg_trials_best(trials);
+    const struct wg_tune_trial *best = wg_trials_best(trials);
     return best ? fmax(LEAST_TIMEOUT_S, TIMEOUT_FACTOR * best->wall_s) : FIRST_TIMEOUT_S;
 }
 
 static struct wg_error *run_one(const struct wg_tuning *tuning, size_t configuration,
                                 struct wg_trials *trials)
 {
-    struct wg_trial trial = {.configuration = configuration, .gpu_us = NAN};
+    struct wg_tune_trial trial = {.configuration = configuration, .gpu_us = NAN};
     struct wg_error *error = tuning->run(tuning->context, timeout_s(tuning, trials), &trial);
     if (error)
         free(trial.failure);
@@ -47,7 +47,7 @@ static struct wg_error *run_chosen(const struct wg_tuning *tuning, struct wg_tri
     struct wg_error *error = NULL;
     while (!error && trials->count < tuning->runs && trials->count < size) {
         for (; observed < trials->count; observed++) {
-            const struct wg_trial *trial = &trials->items[observed];
+            const struct wg_tune_trial *trial = &trials->items[observed];
             wg_search_observe(search, trial->configuration, trial->gpu_us);
         }
         error = run_one(tuning, wg_search_next(search), trials);

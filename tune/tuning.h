@@ -16,7 +16,7 @@ struct wg_tuning {
 
     /* Completes `trial`, whose configuration is set. A failure of the program goes in the trial.
      * An error ends the tuning, and the trial is dropped. */
-    struct wg_error *(*run)(void *context, double timeout_s, struct wg_trial *trial);
+    struct wg_error *(*run)(void *context, double timeout_s, struct wg_tune_trial *trial);
     void *context;
 };
 

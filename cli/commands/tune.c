@@ -38,12 +38,12 @@ WG_PRINTF(2) static void show(const struct tuner *tuner, const char *format, ...
         fprintf(stderr, "%s\n", safe);
 }
 
-static struct wg_error *run_trial(void *context, double timeout_s, struct wg_trial *trial)
+static struct wg_error *run_trial(void *context, double timeout_s, struct wg_tune_trial *trial)
 {
     struct tuner *tuner = context;
     const struct wg_tune_options *options = tuner->options;
     WG_TRY(wg_runner_time(&tuner->runner, timeout_s, trial));
-    const struct wg_trial *best = wg_trials_best(&tuner->trials);
+    const struct wg_tune_trial *best = wg_trials_best(&tuner->trials);
     bool is_best = !trial->failure && (!best || trial->gpu_us < best->gpu_us);
     WG_AUTO_FREE char *name = wg_domain_describe(&options->domain, trial->configuration);
     show(tuner, "%3zu/%zu %9s %c %s%s%s", tuner->trials.count + 1, options->tuning.runs,
@@ -62,8 +62,8 @@ static struct wg_error *analyse(const struct tuner *tuner, const char *path,
 
 static struct wg_error *explain(struct tuner *tuner)
 {
-    const struct wg_trial *baseline = wg_trials_baseline(&tuner->trials);
-    const struct wg_trial *winner = wg_trials_best(&tuner->trials);
+    const struct wg_tune_trial *baseline = wg_trials_baseline(&tuner->trials);
+    const struct wg_tune_trial *winner = wg_trials_best(&tuner->trials);
     if (baseline == winner || tuner->options->skips_explanation)
         return NULL;
     WG_AUTO_FREE char *before_path = wg_format("%s.baseline.wgp", tuner->runner.stem);

@@ -52,7 +52,7 @@ void table_clear(struct table *table)
     free(table->us);
 }
 
-struct wg_error *table_run(void *context, double timeout_s, struct wg_trial *trial)
+struct wg_error *table_run(void *context, double timeout_s, struct wg_tune_trial *trial)
 {
     (void)timeout_s;
     const struct table *table = context;
@@ -76,7 +76,7 @@ double table_shortfall(struct table *table, size_t runs, uint32_t seed)
         .domain = &table->domain, .runs = runs, .seed = seed, .run = table_run, .context = table};
     WG_CLEANUP(wg_trials_clear) struct wg_trials trials = {0};
     wg_error_destroy(wg_tuning_run(&tuning, &trials));
-    const struct wg_trial *best = wg_trials_best(&trials);
+    const struct wg_tune_trial *best = wg_trials_best(&trials);
     return best ? best->gpu_us / least_us(table) - 1 : INFINITY;
 }
 

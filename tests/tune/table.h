@@ -14,7 +14,7 @@ struct wg_error *table_read(const char *path, struct table *table);
 void table_clear(struct table *table);
 
 /* The `run` of a wg_tuning whose context is a table. */
-struct wg_error *table_run(void *context, double timeout_s, struct wg_trial *trial);
+struct wg_error *table_run(void *context, double timeout_s, struct wg_tune_trial *trial);
 
 /* How far the best of a search lies above the best of all: 0.03 for 3%. */
 double table_shortfall(struct table *table, size_t runs, uint32_t seed);
