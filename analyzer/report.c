@@ -5,8 +5,8 @@
 #include <sys/param.h>
 
 #include "analyzer/accesses/lanes.h"
-#include "analyzer/analysis.h"
 #include "analyzer/cubin/names.h"
+#include "analyzer/kernel_report.h"
 #include "base/compare.h"
 #include "base/memory.h"
 #include "model/calibration.h"
@@ -93,12 +93,13 @@ static struct job *plan_jobs(struct wg_report *report, const struct wg_calibrati
 
 static void run_job(const struct wg_profile *profile, const struct wg_image *image, struct job *job)
 {
-    struct wg_subject subject;
-    job->error = wg_subject_load(profile, job->recorded - profile->classes, image, &subject);
+    struct wg_recorded_kernel recorded;
+    job->error =
+        wg_recorded_kernel_load(profile, job->recorded - profile->classes, image, &recorded);
     if (job->error)
         return;
-    wg_analyse_kernel(profile, &subject, &job->options, job->kernel);
-    wg_subject_clear(&subject);
+    wg_analyse_kernel(profile, &recorded, &job->options, job->kernel);
+    wg_recorded_kernel_clear(&recorded);
 }
 
 /* The jobs share one cubin, which is open only while they run. */

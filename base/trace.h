@@ -112,7 +112,7 @@ struct wg_trace {
     struct wg_lane_offsets *lists; /* Requests may share a row. */
     size_t list_count;
 
-    /* The line sample: every touch, by the whole grid, of one chunk in 2^sample_level, chosen by a
+    /* The line sample: every access, by the whole grid, of one chunk in 2^sample_level, chosen by a
      * hash of its address. It shows reuse at any distance, and so what L2 keeps. In no particular
      * order. */
     struct wg_line_access *line_accesses;

@@ -4,9 +4,7 @@
 
 #include "base/memory.h"
 #include "cli/command.h"
-#include "cli/refit.h"
 #include "command_list.h"
-#include "db/calibration.h"
 
 #define DECLARE(name) extern const struct wg_command wg_command_##name;
 #define ENTRY(name) &wg_command_##name,
@@ -49,7 +47,6 @@ int main(int argc, char **argv)
 {
     /* For the widths of characters only: numbers are written the same way everywhere. */
     setlocale(LC_CTYPE, "C.UTF-8");
-    wg_calibration_refit_with(wg_refit_once);
     if (argc < 2) {
         print_help(stderr);
         return WG_EXIT_USAGE;

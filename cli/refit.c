@@ -22,20 +22,13 @@ static char *cache_path(const struct wg_calibration *calibration)
     return wg_format("%s/model%d-%016" PRIx64 ".db", folder, WG_MODEL_VERSION, hash);
 }
 
-static struct wg_error *refuse(struct wg_calibration *calibration)
-{
-    (void)calibration;
-    return wg_error_create("the cached fit is damaged");
-}
-
 static bool take_cached(const char *path, struct wg_calibration *calibration)
 {
     struct wg_calibration *cached;
-    wg_calibration_refit_with(refuse);
     wg_error_destroy(wg_calibration_find(path, &calibration->device, &cached));
-    wg_calibration_refit_with(wg_refit_once);
-    bool suits = cached && cached->sample_count == calibration->sample_count;
+    bool suits = cached && !cached->needs_fit && cached->sample_count == calibration->sample_count;
     if (suits) {
+        calibration->needs_fit = false;
         *calibration->parameters = *cached->parameters;
         for (size_t i = 0; i < calibration->sample_count; i++)
             calibration->samples[i].fitted_us = cached->samples[i].fitted_us;
@@ -44,9 +37,10 @@ static bool take_cached(const char *path, struct wg_calibration *calibration)
     return suits;
 }
 
-struct wg_error *wg_refit_once(struct wg_calibration *calibration)
+struct wg_error *wg_refit_if_needed(struct wg_calibration *calibration)
 {
-    WG_TRY(wg_calibration_check(calibration));
+    if (!calibration || !calibration->needs_fit)
+        return NULL;
     WG_AUTO_FREE char *path = cache_path(calibration);
     if (take_cached(path, calibration))
         return NULL;

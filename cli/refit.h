@@ -6,5 +6,6 @@
 
 struct wg_calibration;
 
-/* As wg_calibration_fit, for wg_calibration_refit_with. Says on stderr when it has to fit. */
-struct wg_error *wg_refit_once(struct wg_calibration *calibration);
+/* Does nothing unless the calibration needs a fit. Says on stderr when it has to fit. Accepts NULL.
+ */
+struct wg_error *wg_refit_if_needed(struct wg_calibration *calibration);

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "db/calibration_tables.h"
-#include "model/fit/fit.h"
 
 enum { MOST_SAMPLES = 5000, MOST_NOTES = 16 };
 
@@ -42,13 +41,6 @@ static const char SELECT_CALIBRATION[] =
     " FROM calibration WHERE id = ?";
 /* clang-format on */
 
-static struct wg_error *(*refit)(struct wg_calibration *calibration) = wg_calibration_fit;
-
-void wg_calibration_refit_with(struct wg_error *(*function)(struct wg_calibration *calibration))
-{
-    refit = function;
-}
-
 static void forget(struct wg_sql *sql, const char *uuid)
 {
 #define OF_THIS_GPU " WHERE calibration IN (SELECT id FROM calibration WHERE uuid = ?)"
@@ -78,7 +70,8 @@ struct wg_error *wg_calibration_write(struct sqlite3 *db, const struct wg_calibr
     forget(&sql, device->uuid);
 #define NUMBER(name) , device->name
     wg_sql_run(&sql, INSERT_CALIBRATION, "ttiui" DEVICE_NUMBERS(UNSIGNED), device->name,
-               device->uuid, calibration->created_unix_s, WG_MODEL_VERSION,
+               device->uuid, calibration->created_unix_s,
+               calibration->needs_fit ? 0 : WG_MODEL_VERSION,
                (int64_t)device->memory_bytes DEVICE_NUMBERS(NUMBER));
     int64_t id = sqlite3_last_insert_rowid(db);
     write_samples(&sql, id, calibration);
@@ -197,11 +190,11 @@ struct wg_error *wg_calibration_load(struct wg_sql *sql, int64_t id, struct wg_c
     int version = read_device(sql, id, calibration);
     read_samples(sql, id, calibration);
     read_notes(sql, id, &calibration->notes);
-    bool is_current =
-        read_parameters(sql, id, calibration->parameters) && version == WG_MODEL_VERSION;
+    calibration->needs_fit =
+        !read_parameters(sql, id, calibration->parameters) || version != WG_MODEL_VERSION;
     struct wg_error *error = wg_sql_finish(sql);
     if (!error)
-        error = is_current ? wg_calibration_check(calibration) : refit(calibration);
+        error = wg_calibration_check(calibration);
     if (error)
         wg_calibration_destroy(calibration);
     else

@@ -1,15 +1,12 @@
 /* Calibrations at rest: in the user's store, inside a profile, and shipped for reference. On
- * success the caller owns *calibration. */
+ * success the caller owns *calibration. One that another version of the model fitted has
+ * `needs_fit` set. */
 #pragma once
 
 #include "base/error.h"
 #include "model/calibration.h"
 
 struct sqlite3;
-
-/* A calibration that another version of the model fitted is passed to this function as it is read.
- * At first that is wg_calibration_fit. */
-void wg_calibration_refit_with(struct wg_error *(*function)(struct wg_calibration *calibration));
 
 /* $XDG_DATA_HOME/warpgauge/calibration.db. The caller frees the result. */
 char *wg_calibration_default_path(void);

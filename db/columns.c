@@ -62,10 +62,10 @@ static struct wg_error *problem_of(const struct wg_columns *columns)
     return columns->problem ? wg_error_create("%s", columns->problem) : NULL;
 }
 
-struct wg_error *wg_columns_pack(wg_describe_fn *describe, void *subject, struct wg_blob *packed)
+struct wg_error *wg_columns_pack(wg_describe_fn *describe, void *traced, struct wg_blob *packed)
 {
     struct wg_columns columns = {0};
-    describe(&columns, subject);
+    describe(&columns, traced);
     struct wg_column sizes = {0};
     size_t total = 0;
     for (int i = 0; i < WG_COLUMNS; i++) {
@@ -86,7 +86,7 @@ struct wg_error *wg_columns_pack(wg_describe_fn *describe, void *subject, struct
     return problem_of(&columns);
 }
 
-struct wg_error *wg_columns_unpack(wg_describe_fn *describe, void *subject, struct wg_blob packed)
+struct wg_error *wg_columns_unpack(wg_describe_fn *describe, void *traced, struct wg_blob packed)
 {
     struct wg_blob plain;
     WG_TRY(wg_blob_expand(packed, WG_LIMIT_UNPACKED_BYTES, &plain));
@@ -102,7 +102,7 @@ struct wg_error *wg_columns_unpack(wg_describe_fn *describe, void *subject, stru
         all.position += column->size;
     }
     if (!columns.problem)
-        describe(&columns, subject);
+        describe(&columns, traced);
     free(plain.bytes);
     return problem_of(&columns);
 }

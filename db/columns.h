@@ -34,8 +34,8 @@ void *wg_columns_array(struct wg_columns *columns, void *items, size_t *count, s
 
 void wg_columns_require(struct wg_columns *columns, bool holds, const char *problem);
 
-typedef void wg_describe_fn(struct wg_columns *columns, void *subject);
+typedef void wg_describe_fn(struct wg_columns *columns, void *traced);
 
-/* Packing leaves the subject as it was. */
-struct wg_error *wg_columns_pack(wg_describe_fn *describe, void *subject, struct wg_blob *packed);
-struct wg_error *wg_columns_unpack(wg_describe_fn *describe, void *subject, struct wg_blob packed);
+/* Packing leaves the value as it was. */
+struct wg_error *wg_columns_pack(wg_describe_fn *describe, void *traced, struct wg_blob *packed);
+struct wg_error *wg_columns_unpack(wg_describe_fn *describe, void *traced, struct wg_blob packed);

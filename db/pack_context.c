@@ -7,7 +7,7 @@
 
 enum column { HEAD, LAYOUT, BYTES, REGIONS, PREDECESSORS };
 
-struct subject {
+struct traced {
     struct wg_recording *recording;
     uint32_t *classes;
 };
@@ -55,14 +55,14 @@ static void describe_regions(struct wg_columns *columns, struct wg_recording *re
 
 static void describe_context(struct wg_columns *columns, void *context)
 {
-    const struct subject *subject = context;
-    struct wg_recording *recording = subject->recording;
+    const struct traced *traced = context;
+    struct wg_recording *recording = traced->recording;
     describe_arguments(columns, &recording->arguments);
     describe_regions(columns, recording);
     WG_ARRAY(columns, recording->predecessors, recording->predecessor_count, WG_LIMIT_PREDECESSORS);
     for (size_t i = 0; i < recording->predecessor_count && !columns->problem; i++) {
         struct wg_predecessor *predecessor = &recording->predecessors[i];
-        WG_VALUE(columns, PREDECESSORS, subject->classes[i], 0);
+        WG_VALUE(columns, PREDECESSORS, traced->classes[i], 0);
         WG_VALUE(columns, PREDECESSORS, predecessor->address, 0);
         WG_VALUE(columns, PREDECESSORS, predecessor->size, 0);
         wg_columns_require(columns, predecessor->size <= ~predecessor->address,
@@ -74,11 +74,11 @@ static void describe_context(struct wg_columns *columns, void *context)
 struct wg_error *wg_context_pack(struct wg_recording *recording, uint32_t *classes,
                                  struct wg_blob *packed)
 {
-    return wg_columns_pack(describe_context, &(struct subject){recording, classes}, packed);
+    return wg_columns_pack(describe_context, &(struct traced){recording, classes}, packed);
 }
 
 struct wg_error *wg_context_unpack(struct wg_blob packed, struct wg_recording *recording,
                                    uint32_t *classes)
 {
-    return wg_columns_unpack(describe_context, &(struct subject){recording, classes}, packed);
+    return wg_columns_unpack(describe_context, &(struct traced){recording, classes}, packed);
 }

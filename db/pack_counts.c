@@ -4,9 +4,9 @@
 
 enum column { HEAD, OFFSET, WARPS, THREADS, GLOBAL, SHARED, LOCAL };
 
-static void describe_counts(struct wg_columns *columns, void *subject)
+static void describe_counts(struct wg_columns *columns, void *traced)
 {
-    struct wg_recording *recording = subject;
+    struct wg_recording *recording = traced;
     WG_ARRAY(columns, recording->counts, recording->count_count, WG_LIMIT_COUNTS);
     struct wg_count last = {0};
     for (size_t i = 0; i < recording->count_count && !columns->problem; i++) {

@@ -24,7 +24,7 @@ enum column {
 
 enum { WIDEST_ACCESS_BYTES = 32, HIGHEST_SAMPLE_LEVEL = 32 };
 
-struct subject {
+struct traced {
     struct wg_trace *trace;
     const struct wg_geometry *geometry;
 };
@@ -59,9 +59,9 @@ static void describe_sites(struct wg_columns *columns, struct wg_trace *trace)
     }
 }
 
-static void describe_warps(struct wg_columns *columns, const struct subject *subject)
+static void describe_warps(struct wg_columns *columns, const struct traced *traced)
 {
-    struct wg_trace *trace = subject->trace;
+    struct wg_trace *trace = traced->trace;
     struct wg_warp last = {0};
     uint64_t requests = 0;
     for (size_t i = 0; i < trace->warp_count; last = trace->warps[i++]) {
@@ -74,8 +74,8 @@ static void describe_warps(struct wg_columns *columns, const struct subject *sub
         warp->first_request = requests;
         requests += warp->request_count;
         wg_columns_require(columns,
-                           warp->block < wg_geometry_blocks(subject->geometry) &&
-                               warp->warp < wg_geometry_warps(subject->geometry) &&
+                           warp->block < wg_geometry_blocks(traced->geometry) &&
+                               warp->warp < wg_geometry_warps(traced->geometry) &&
                                warp->run >= last.run && warp->request_count <= warp->total_requests,
                            "a warp lies outside its grid");
     }
@@ -121,7 +121,7 @@ static void describe_lists(struct wg_columns *columns, struct wg_trace *trace)
     }
 }
 
-/* Blocks mostly walk along an array, so a site's touches lie near a straight line. */
+/* Blocks mostly walk along an array, so a site's line accesses lie near a straight line. */
 static uint64_t predict_block(const struct wg_line_access *first, const struct wg_line_access *last,
                               uint64_t line)
 {
@@ -132,9 +132,9 @@ static uint64_t predict_block(const struct wg_line_access *first, const struct w
     return last->block + (uint64_t)((blocks * (int64_t)(line - last->line) + lines / 2) / lines);
 }
 
-static void describe_line_accesses(struct wg_columns *columns, const struct subject *subject)
+static void describe_line_accesses(struct wg_columns *columns, const struct traced *traced)
 {
-    struct wg_trace *trace = subject->trace;
+    struct wg_trace *trace = traced->trace;
     WG_AUTO_FREE struct wg_line_access *firsts = wg_allocate(trace->site_count, sizeof *firsts);
     WG_AUTO_FREE struct wg_line_access *lasts = wg_allocate(trace->site_count, sizeof *lasts);
     struct wg_line_access before = {0};
@@ -155,8 +155,8 @@ static void describe_line_accesses(struct wg_columns *columns, const struct subj
         WG_VALUE(columns, ACCESS_THREAD, line_access->thread, last->thread);
         wg_columns_require(columns,
                            line_access->words != 0 &&
-                               line_access->block < wg_geometry_blocks(subject->geometry) &&
-                               line_access->thread < wg_geometry_threads(subject->geometry),
+                               line_access->block < wg_geometry_blocks(traced->geometry) &&
+                               line_access->thread < wg_geometry_threads(traced->geometry),
                            "a touch lies outside its grid");
         *first = first->words ? *first : *line_access;
         *last = *line_access;
@@ -165,8 +165,8 @@ static void describe_line_accesses(struct wg_columns *columns, const struct subj
 
 static void describe_trace(struct wg_columns *columns, void *context)
 {
-    const struct subject *subject = context;
-    struct wg_trace *trace = subject->trace;
+    const struct traced *traced = context;
+    struct wg_trace *trace = traced->trace;
     WG_VALUE(columns, HEAD, trace->sample_level, 0);
     WG_VALUE(columns, HEAD, trace->longest_warp_requests, 0);
     wg_columns_require(columns, trace->sample_level <= HIGHEST_SAMPLE_LEVEL,
@@ -177,21 +177,21 @@ static void describe_trace(struct wg_columns *columns, void *context)
     WG_ARRAY(columns, trace->lists, trace->list_count, WG_LIMIT_LISTS);
     WG_ARRAY(columns, trace->line_accesses, trace->line_access_count, WG_LIMIT_LINE_ACCESSES);
     describe_sites(columns, trace);
-    describe_warps(columns, subject);
+    describe_warps(columns, traced);
     for (size_t i = 0; i < trace->warp_count && !columns->problem; i++)
         describe_requests(columns, trace, &trace->warps[i], i > 0 ? &trace->warps[i - 1] : NULL);
     describe_lists(columns, trace);
-    describe_line_accesses(columns, subject);
+    describe_line_accesses(columns, traced);
 }
 
 struct wg_error *wg_trace_pack(struct wg_trace *trace, const struct wg_geometry *geometry,
                                struct wg_blob *packed)
 {
-    return wg_columns_pack(describe_trace, &(struct subject){trace, geometry}, packed);
+    return wg_columns_pack(describe_trace, &(struct traced){trace, geometry}, packed);
 }
 
 struct wg_error *wg_trace_unpack(struct wg_blob packed, const struct wg_geometry *geometry,
                                  struct wg_trace *trace)
 {
-    return wg_columns_unpack(describe_trace, &(struct subject){trace, geometry}, packed);
+    return wg_columns_unpack(describe_trace, &(struct traced){trace, geometry}, packed);
 }

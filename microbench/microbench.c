@@ -18,8 +18,9 @@ struct timings {
     struct wg_fitting fitting;
 };
 
-static struct wg_error *time_all(const struct wg_stopwatch *stopwatch, const struct wg_plan *plan,
-                                 wg_microbench_progress *progress, struct timings *timings)
+static struct wg_error *time_all(const struct wg_stopwatch *stopwatch,
+                                 const struct wg_sweep_plan *plan, wg_microbench_progress *progress,
+                                 struct timings *timings)
 {
     for (unsigned pass = 0; pass < PASSES; pass++) {
         for (size_t i = 0; i < plan->sample_count; i++) {
@@ -49,7 +50,7 @@ static void summarise(const struct timings *timings, struct wg_sample *sample)
     sample->probe.resident_blocks = timings->fitting.resident_blocks;
 }
 
-static void note_noise(const struct wg_plan *plan, struct wg_notes *notes)
+static void note_noise(const struct wg_sweep_plan *plan, struct wg_notes *notes)
 {
     size_t noisy = 0;
     for (size_t i = 0; i < plan->sample_count; i++)
@@ -86,7 +87,7 @@ struct wg_error *wg_microbench_run(int ordinal, wg_microbench_progress *progress
     WG_CLEANUP(wg_stopwatch_close) struct wg_stopwatch stopwatch = {0};
     WG_TRY(wg_stopwatch_open(&device, &stopwatch));
 
-    struct wg_plan plan = wg_plan_create(&device, stopwatch.buffer_bytes);
+    struct wg_sweep_plan plan = wg_sweep_plan_create(&device, stopwatch.buffer_bytes);
     WG_AUTO_FREE struct timings *timings = wg_allocate(plan.sample_count, sizeof *timings);
     struct wg_error *error = time_all(&stopwatch, &plan, progress, timings);
     if (error) {

@@ -5,11 +5,11 @@
 
 #include "base/trace.h"
 
-struct wg_plan wg_plan_create(const struct wg_device *device, uint32_t buffer_bytes)
+struct wg_sweep_plan wg_sweep_plan_create(const struct wg_device *device, uint32_t buffer_bytes)
 {
     uint64_t dram_bytes = 10ULL * device->l2_bytes;
     dram_bytes = dram_bytes < 128ULL * WG_MIB ? 128ULL * WG_MIB : dram_bytes;
-    struct wg_plan plan = {
+    struct wg_sweep_plan plan = {
         .device = device,
         .buffer_bytes = buffer_bytes,
         .dram_bytes = dram_bytes < buffer_bytes ? (uint32_t)dram_bytes : buffer_bytes,
@@ -41,7 +41,7 @@ static uint64_t side_bytes(uint32_t count, uint32_t stride_bytes, uint32_t step_
     return (uint64_t)(step_bytes && count ? 1 : count) * stride_bytes;
 }
 
-static uint64_t thread_rounds(const struct wg_plan *plan, const struct wg_probe *probe,
+static uint64_t thread_rounds(const struct wg_sweep_plan *plan, const struct wg_probe *probe,
                               uint64_t bytes)
 {
     uint64_t in = side_bytes(probe->loads, probe->load_stride_bytes, probe->load_step_bytes);
@@ -72,14 +72,16 @@ static struct wg_probe laid_out(struct wg_probe probe)
     return probe;
 }
 
-struct wg_probe wg_probe_spanning(const struct wg_plan *plan, struct wg_probe probe, uint64_t bytes)
+struct wg_probe wg_probe_spanning(const struct wg_sweep_plan *plan, struct wg_probe probe,
+                                  uint64_t bytes)
 {
     uint64_t blocks = thread_rounds(plan, &probe, bytes) / probe.threads / probe.rounds;
     probe.blocks = blocks ? (uint32_t)blocks : 1;
     return laid_out(probe);
 }
 
-struct wg_probe wg_probe_looping(const struct wg_plan *plan, struct wg_probe probe, uint64_t bytes)
+struct wg_probe wg_probe_looping(const struct wg_sweep_plan *plan, struct wg_probe probe,
+                                 uint64_t bytes)
 {
     enum { MOST_ROUNDS = 400 };
     probe.blocks = probe.resident_blocks * plan->device->sm_count;
@@ -112,7 +114,7 @@ uint64_t wg_probe_span_bytes(const struct wg_probe *p)
     return in > out ? in : out;
 }
 
-void wg_plan_add(struct wg_plan *plan, struct wg_probe probe)
+void wg_sweep_plan_add(struct wg_sweep_plan *plan, struct wg_probe probe)
 {
     enum { MOST_GRID_ROWS = 65535 };
     if ((probe.block_x && probe.blocks / probe.grid_x > MOST_GRID_ROWS) ||

@@ -13,7 +13,7 @@ enum {
     WG_PROBE_SLACK_BYTES = 16 << 20, /* Past buffer_bytes, for shifts and steps. */
 };
 
-struct wg_plan {
+struct wg_sweep_plan {
     const struct wg_device *device;
     uint32_t buffer_bytes; /* The most that a probe may span. A power of two. */
     uint32_t dram_bytes;   /* Traffic that dwarfs L2. */
@@ -24,7 +24,7 @@ struct wg_plan {
 };
 
 /* Lists every sweep's probes for this GPU, untimed. The caller frees `samples`. */
-struct wg_plan wg_plan_create(const struct wg_device *device, uint32_t buffer_bytes);
+struct wg_sweep_plan wg_sweep_plan_create(const struct wg_device *device, uint32_t buffer_bytes);
 
 /* A coalesced stream in blocks of 256 threads, to be adjusted and then laid out by one of the
  * below. */
@@ -32,24 +32,25 @@ struct wg_probe wg_probe_stream(uint32_t loads, uint32_t stores, uint32_t width_
 
 /* Sizes the grid so that the probe spans about `bytes` in all, each access in an array of its own
  * unless it has a step already. With several rounds and no advance, rounds stride by the grid. */
-struct wg_probe wg_probe_spanning(const struct wg_plan *plan, struct wg_probe probe,
+struct wg_probe wg_probe_spanning(const struct wg_sweep_plan *plan, struct wg_probe probe,
                                   uint64_t bytes);
 
 /* Likewise for a single wave of blocks, which loops until it has spanned `bytes`. */
-struct wg_probe wg_probe_looping(const struct wg_plan *plan, struct wg_probe probe, uint64_t bytes);
+struct wg_probe wg_probe_looping(const struct wg_sweep_plan *plan, struct wg_probe probe,
+                                 uint64_t bytes);
 
 /* How far into its buffers a probe reaches. */
 uint64_t wg_probe_span_bytes(const struct wg_probe *probe);
 
 /* Adds a probe, unless it asks for more warps, rows of blocks or memory than there are. */
-void wg_plan_add(struct wg_plan *plan, struct wg_probe probe);
+void wg_sweep_plan_add(struct wg_sweep_plan *plan, struct wg_probe probe);
 
 #define WG_EACH_SWEEP(X)                                                                           \
     X(launch)                                                                                      \
     X(arithmetic)                                                                                  \
     X(latency) X(capacity) X(obrecht) X(strides) X(stores) X(scatter) X(overlap) X(atomics) X(tiles)
 
-#define WG_DECLARE_SWEEP(name) void wg_sweep_##name(struct wg_plan *plan);
+#define WG_DECLARE_SWEEP(name) void wg_sweep_##name(struct wg_sweep_plan *plan);
 WG_EACH_SWEEP(WG_DECLARE_SWEEP)
 
 /* Loops over a list of unsigned values. */

@@ -1,9 +1,11 @@
 /* One GPU's raw microbenchmark samples, and the constants fitted to them. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/device.h"
+#include "base/error.h"
 #include "base/notes.h"
 #include "base/sample.h"
 #include "model/parameters.h"
@@ -15,9 +17,13 @@ struct wg_calibration {
     size_t sample_count;
     struct wg_parameters *parameters;
     struct wg_notes notes; /* Warnings from the time of measuring: a busy GPU, noisy samples. */
+    bool needs_fit; /* The parameters are those of another version of the model, so unusable. */
 };
 
 void wg_calibration_destroy(struct wg_calibration *calibration); /* Accepts NULL. */
+
+/* Fails if the device or a sample is impossible, as a stored one may be. */
+struct wg_error *wg_calibration_check(const struct wg_calibration *calibration);
 
 /* Samples that differ in one setting only, beside the fitted model, for drawing. */
 struct wg_curve {

@@ -65,7 +65,7 @@
     X(l2_tag_split_far_cycles, 1)                                                                  \
     X(l2_tag_contested_cycles, 4.5)                                                                \
     X(l2_tag_late_cycles, 11)                                                                      \
-    X(l2_tag_fill_cycles, 1.6)   /* Per piece that arrives from DRAM. */                           \
+    X(l2_tag_fill_cycles, 1.6)   /* Per fetch that arrives from DRAM. */                           \
     X(l2_tag_evict_cycles, 0.41) /* Per sector that leaves for it. */                              \
     X(l2_sharpness, 15)                                                                            \
     X(local_write_share, 1.2)                                                                      \
@@ -77,7 +77,7 @@
     X(hot_pass_cycles, 0.56)      /* These three: on one slice, not shared among SMs. */           \
     X(hot_float_cycles, 3.5)                                                                       \
     X(hot_sector_cycles, 1.1)                                                                      \
-    X(dram_read_cycles, 5.2) /* Per 64-byte piece. The next nine start in proportion. */           \
+    X(dram_read_cycles, 5.2) /* Per 64-byte fetch. The next nine start in proportion. */           \
     X(dram_fill_cycles, 3.5) /* In its place, for a sector that a partial write needs. */          \
     X(dram_read_half_line_cycles, 0.6)                                                             \
     X(dram_read_lone_cycles, 2.3)                                                                  \

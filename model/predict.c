@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/occupancy.h"
 #include "model/calibration.h"
+#include "model/timing/kernel_listing.h"
 #include "model/timing/timing.h"
 
 const char *wg_resource_name(enum wg_resource resource)
@@ -71,6 +72,8 @@ struct wg_error *wg_predict(const struct wg_kernel *kernel,
                             const struct wg_calibration *calibration,
                             struct wg_prediction *prediction, struct wg_site_traffic *sites)
 {
+    if (calibration->needs_fit)
+        return wg_error_create("the calibration has not been fitted to this version of the model");
     const struct wg_device *device = &calibration->device;
     uint32_t resident_blocks = wg_resident_blocks(device, &kernel->geometry);
     if (resident_blocks == 0 || wg_geometry_blocks(&kernel->geometry) == 0)

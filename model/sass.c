@@ -131,9 +131,9 @@ struct wg_instruction wg_instruction_decode(const unsigned char bytes[16], uint3
     return (struct wg_instruction){
         .unit = unit,
         .stall_cycles = field(high, 41, 4),
-        .result_board = field(high, 46, 3),
-        .operand_board = field(high, 49, 3),
-        .awaited_boards = field(high, 52, 6),
+        .result_scoreboard = field(high, 46, 3),
+        .operand_scoreboard = field(high, 49, 3),
+        .awaited_scoreboards = field(high, 52, 6),
         .groups_in_flight = unit == WG_UNIT_ASYNC_WAIT ? field(low, 38, 6) : 0,
         .operand_words = operand_words(low, high),
         .loaded_words = is_load ? (access_bytes(high) + 3) / 4 : 0,

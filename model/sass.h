@@ -30,15 +30,15 @@ enum { WG_SCOREBOARDS = 6, WG_NO_SCOREBOARD = 7 };
 
 struct wg_instruction {
     enum wg_unit unit;
-    uint8_t stall_cycles;     /* Before the warp's next instruction may issue. */
-    uint8_t result_board;     /* The scoreboard that is busy until the result is there. */
-    uint8_t operand_board;    /* The one that is busy until the operands have been read. */
-    uint8_t awaited_boards;   /* Bit mask. */
-    uint8_t groups_in_flight; /* That an async wait leaves pending. */
-    uint8_t operand_words;    /* Registers that it reads from the register file. */
-    uint8_t loaded_words;     /* Registers that a load fills. */
-    uint8_t local_bytes;      /* Per lane, of an access to local memory. */
-    bool is_double_pass;      /* A wide multiplication. */
+    uint8_t stall_cycles;        /* Before the warp's next instruction may issue. */
+    uint8_t result_scoreboard;   /* The scoreboard that is busy until the result is there. */
+    uint8_t operand_scoreboard;  /* The one that is busy until the operands have been read. */
+    uint8_t awaited_scoreboards; /* Bit mask. */
+    uint8_t groups_in_flight;    /* That an async wait leaves pending. */
+    uint8_t operand_words;       /* Registers that it reads from the register file. */
+    uint8_t loaded_words;        /* Registers that a load fills. */
+    uint8_t local_bytes;         /* Per lane, of an access to local memory. */
+    bool is_double_pass;         /* A wide multiplication. */
     bool is_conditional;
     bool bypasses_l1;
     bool is_float_atomic;

@@ -81,10 +81,10 @@ struct wg_features *wg_features_create(const struct wg_domain *domain)
     return features;
 }
 
-struct wg_point wg_features_locate(const struct wg_features *features,
-                                   const struct wg_domain *domain, size_t configuration)
+struct wg_feature_vector wg_features_locate(const struct wg_features *features,
+                                            const struct wg_domain *domain, size_t configuration)
 {
-    struct wg_point point = {0};
+    struct wg_feature_vector point = {0};
     double product = 0, span = 0;
     for (size_t i = 0; i < features->count; i++) {
         const struct wg_feature *feature = &features->items[i];

@@ -19,5 +19,5 @@ struct wg_features *wg_features_create(const struct wg_domain *domain);
 
 /* Fills count + 1 coordinates. The last is the product of all the numbers, since the threads or the
  * work of a block are such products. */
-struct wg_point wg_features_locate(const struct wg_features *features,
-                                   const struct wg_domain *domain, size_t configuration);
+struct wg_feature_vector wg_features_locate(const struct wg_features *features,
+                                            const struct wg_domain *domain, size_t configuration);

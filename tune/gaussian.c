@@ -11,7 +11,7 @@ struct wg_gaussian {
     size_t feature_count;
     double log_weight[WG_GAUSSIAN_MOST_FEATURES]; /* A weight is one over a length scale. */
     struct observation {
-        struct wg_point point;
+        struct wg_feature_vector point;
         double value;
     } * observations;
     size_t count;
@@ -40,14 +40,15 @@ void wg_gaussian_destroy(struct wg_gaussian *process)
     free(process);
 }
 
-void wg_gaussian_observe(struct wg_gaussian *process, const struct wg_point *point, double value)
+void wg_gaussian_observe(struct wg_gaussian *process, const struct wg_feature_vector *point,
+                         double value)
 {
     *WG_APPEND(process->observations, process->count) = (struct observation){*point, value};
 }
 
 /* Matérn 3/2, which suits the kinks where another resource becomes the bound. */
-static double correlation(const struct wg_gaussian *process, const struct wg_point *a,
-                          const struct wg_point *b)
+static double correlation(const struct wg_gaussian *process, const struct wg_feature_vector *a,
+                          const struct wg_feature_vector *b)
 {
     double squares = 0;
     for (size_t i = 0; i < process->feature_count; i++) {
@@ -68,8 +69,8 @@ static double dot(const double *a, const double *b, size_t count)
 }
 
 /* Solves the correlations of `point` with the first `count` observations through the factor. */
-static void whiten(const struct wg_gaussian *process, const struct wg_point *point, size_t count,
-                   double *solved)
+static void whiten(const struct wg_gaussian *process, const struct wg_feature_vector *point,
+                   size_t count, double *solved)
 {
     for (size_t i = 0; i < count; i++) {
         const double *row = &process->factor[i * process->count];
@@ -134,7 +135,7 @@ void wg_gaussian_fit(struct wg_gaussian *process)
 }
 
 struct wg_belief wg_gaussian_predict(const struct wg_gaussian *process,
-                                     const struct wg_point *point)
+                                     const struct wg_feature_vector *point)
 {
     WG_AUTO_FREE double *solved = wg_allocate(process->count, sizeof *solved);
     whiten(process, point, process->count, solved);

@@ -21,18 +21,18 @@ struct wg_journal {
     bool is_needless; /* We made the file, and it has no trial yet. */
 };
 
-static json_t *heading_of(const struct wg_journal_subject *subject)
+static json_t *heading_of(const struct wg_tune_target *target)
 {
     json_t *command = json_array();
-    for (char *const *word = subject->command; *word; word++)
+    for (char *const *word = target->command; *word; word++)
         json_array_append_new(command, wg_json_text(*word));
     return json_pack("{si so so}", "warpgauge_tune", FORMAT, "command", command, "kernels",
-                     wg_json_text(subject->kernels));
+                     wg_json_text(target->kernels));
 }
 
-char *wg_journal_default_path(const struct wg_journal_subject *subject)
+char *wg_journal_default_path(const struct wg_tune_target *target)
 {
-    json_auto_t *heading = heading_of(subject);
+    json_auto_t *heading = heading_of(target);
     WG_AUTO_FREE char *text = json_dumps(heading, 0);
     return wg_format("warpgauge-tune-%08x.jsonl",
                      (unsigned)wg_hash(WG_HASH_START, text, strlen(text)));
@@ -90,7 +90,7 @@ static bool find_configuration(const struct wg_domain *domain, const json_t *val
 }
 
 static struct wg_error *take_entry(const struct wg_domain *domain, const json_t *entry,
-                                   bool *is_known, struct wg_trials *trials)
+                                   bool *is_known, struct wg_tune_trials *trials)
 {
     const json_t *values = json_object_get(entry, "values");
     const char *failure = json_string_value(json_object_get(entry, "failure"));
@@ -134,7 +134,7 @@ static struct wg_error *end_last_line(struct wg_journal *journal)
     return NULL;
 }
 
-static struct wg_error *read_trials(struct wg_journal *journal, struct wg_trials *trials)
+static struct wg_error *read_trials(struct wg_journal *journal, struct wg_tune_trials *trials)
 {
     WG_AUTO_FREE bool *is_known = wg_allocate(wg_domain_size(journal->domain), sizeof *is_known);
     WG_AUTO_FREE char *line = wg_allocate(MOST_LINE_BYTES, 1);
@@ -156,7 +156,7 @@ static struct wg_error *read_trials(struct wg_journal *journal, struct wg_trials
 }
 
 static struct wg_error *start(struct wg_journal *journal, enum wg_journal_mode mode,
-                              const json_t *heading, struct wg_trials *trials)
+                              const json_t *heading, struct wg_tune_trials *trials)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     WG_AUTO_FREE char *line = wg_allocate(MOST_LINE_BYTES, 1);
@@ -192,12 +192,12 @@ static struct wg_error *open_locked(struct wg_journal *journal)
 }
 
 struct wg_error *wg_journal_open(const char *path, enum wg_journal_mode mode,
-                                 const struct wg_journal_subject *subject, struct wg_trials *trials,
+                                 const struct wg_tune_target *target, struct wg_tune_trials *trials,
                                  struct wg_journal **journal)
 {
     struct wg_journal *opened = wg_allocate(1, sizeof *opened);
-    *opened = (struct wg_journal){.path = wg_format("%s", path), .domain = subject->domain};
-    json_auto_t *heading = heading_of(subject);
+    *opened = (struct wg_journal){.path = wg_format("%s", path), .domain = target->domain};
+    json_auto_t *heading = heading_of(target);
     struct wg_error *error = open_locked(opened);
     if (!error)
         error = start(opened, mode, heading, trials);

@@ -10,7 +10,7 @@
 struct json_t;
 struct wg_journal;
 
-struct wg_journal_subject {
+struct wg_tune_target {
     const struct wg_domain *domain;
     char *const *command; /* With its placeholders. */
     const char *kernels;  /* The filter, or NULL. */
@@ -19,12 +19,12 @@ struct wg_journal_subject {
 enum wg_journal_mode { WG_JOURNAL_CREATE, WG_JOURNAL_REPLACE, WG_JOURNAL_RESUME };
 
 /* A name that differs from one command and filter to another. The caller frees it. */
-char *wg_journal_default_path(const struct wg_journal_subject *subject);
+char *wg_journal_default_path(const struct wg_tune_target *target);
 
-/* Opens and locks a journal. Resuming adds to `trials` those that lie in the subject's domain,
+/* Opens and locks a journal. Resuming adds to `trials` those that lie in the target's domain,
  * which must outlive the journal. On success the caller owns *journal. */
 struct wg_error *wg_journal_open(const char *path, enum wg_journal_mode mode,
-                                 const struct wg_journal_subject *subject, struct wg_trials *trials,
+                                 const struct wg_tune_target *target, struct wg_tune_trials *trials,
                                  struct wg_journal **journal);
 
 /* Removes a new file that got no trial. Accepts NULL. */

@@ -23,7 +23,7 @@ static int compare_trials(const void *left, const void *right)
 }
 
 /* The copies borrow their failures. The caller frees the array. */
-static struct wg_tune_trial *ranking_of(const struct wg_trials *trials)
+static struct wg_tune_trial *ranking_of(const struct wg_tune_trials *trials)
 {
     struct wg_tune_trial *ranking = wg_duplicate(trials->items, trials->count, sizeof *ranking);
     qsort(ranking, trials->count, sizeof *ranking, compare_trials);
@@ -39,7 +39,7 @@ static void write_trial(struct wg_page *page, const struct wg_tune_result *resul
         wg_page_put(page, WG_STYLE_PLAIN, "%s: %s", name, trial->failure);
         return;
     }
-    const struct wg_tune_trial *baseline = wg_trials_baseline(result->trials);
+    const struct wg_tune_trial *baseline = wg_tune_trials_baseline(result->trials);
     wg_page_line(page, 2, NAME_COLUMN);
     wg_page_put(page, WG_STYLE_PLAIN, "%s", wg_quantity_time(trial->gpu_us).text);
     wg_page_tab(page, TIME_COLUMNS);
@@ -55,7 +55,7 @@ static void write_ranking(struct wg_page *page, const struct wg_tune_result *res
 {
     size_t count = result->trials->count, successes = 0;
     WG_AUTO_FREE struct wg_tune_trial *ranking = ranking_of(result->trials);
-    size_t baseline = wg_trials_baseline(result->trials)->configuration;
+    size_t baseline = wg_tune_trials_baseline(result->trials)->configuration;
     wg_page_heading(page, "Least GPU time");
     for (; successes < count && !ranking[successes].failure; successes++)
         if (successes < SHOWN || ranking[successes].configuration == baseline)
@@ -72,10 +72,11 @@ static void write_ranking(struct wg_page *page, const struct wg_tune_result *res
 }
 
 /* A launch that CUDA refuses takes no time, and many programs do not notice. */
-static struct wg_notes warnings_of(const struct wg_trials *trials)
+static struct wg_notes warnings_of(const struct wg_tune_trials *trials)
 {
     struct wg_notes warnings = {0};
-    size_t best = wg_trials_best(trials)->launches, usual = wg_trials_baseline(trials)->launches;
+    size_t best = wg_tune_trials_best(trials)->launches,
+           usual = wg_tune_trials_baseline(trials)->launches;
     if (best < usual)
         wg_notes_add(&warnings,
                      "The winner made %zu launches and the baseline %zu. Check that both do the "
@@ -86,7 +87,7 @@ static struct wg_notes warnings_of(const struct wg_trials *trials)
 
 static char **best_command(const struct wg_tune_result *result)
 {
-    size_t best = wg_trials_best(result->trials)->configuration;
+    size_t best = wg_tune_trials_best(result->trials)->configuration;
     return wg_domain_command(result->domain, best, result->command);
 }
 
@@ -145,7 +146,7 @@ static json_t *json_of_side(const struct wg_domain *domain, const struct wg_tune
 void wg_tune_result_write_json(const struct wg_tune_result *result, FILE *out)
 {
     const struct wg_domain *domain = result->domain;
-    const struct wg_trials *trials = result->trials;
+    const struct wg_tune_trials *trials = result->trials;
     const struct wg_explanation *why = result->explanation;
     json_t *tried = json_array(), *words = json_array();
     for (size_t i = 0; i < trials->count; i++)
@@ -155,12 +156,12 @@ void wg_tune_result_write_json(const struct wg_tune_result *result, FILE *out)
         json_array_append_new(words, wg_json_text(*word));
     wg_domain_free_command(command);
     WG_CLEANUP(wg_notes_clear) struct wg_notes warnings = warnings_of(trials);
-    wg_json_write(json_pack("{si sb sI so so so so so so}", "format", FORMAT, "complete",
-                            result->is_complete, "configurations",
-                            (json_int_t)wg_domain_size(domain), "command", words, "best",
-                            json_of_side(domain, wg_trials_best(trials), &why->winner), "baseline",
-                            json_of_side(domain, wg_trials_baseline(trials), &why->baseline),
-                            "explanation", wg_json_notes(&why->sentences), "notes",
-                            wg_json_notes(&warnings), "trials", tried),
-                  out);
+    wg_json_write(
+        json_pack("{si sb sI so so so so so so}", "format", FORMAT, "complete", result->is_complete,
+                  "configurations", (json_int_t)wg_domain_size(domain), "command", words, "best",
+                  json_of_side(domain, wg_tune_trials_best(trials), &why->winner), "baseline",
+                  json_of_side(domain, wg_tune_trials_baseline(trials), &why->baseline),
+                  "explanation", wg_json_notes(&why->sentences), "notes", wg_json_notes(&warnings),
+                  "trials", tried),
+        out);
 }

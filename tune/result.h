@@ -10,9 +10,9 @@
 
 struct wg_tune_result {
     const struct wg_domain *domain;
-    char *const *command;           /* With its placeholders. */
-    const struct wg_trials *trials; /* With at least one success. */
-    bool is_complete;               /* False if the tuning was stopped. */
+    char *const *command;                /* With its placeholders. */
+    const struct wg_tune_trials *trials; /* With at least one success. */
+    bool is_complete;                    /* False if the tuning was stopped. */
     const struct wg_explanation *explanation;
 };
 

@@ -53,7 +53,8 @@ size_t wg_search_default_runs(const struct wg_domain *domain)
 
 void wg_search_observe(struct wg_search *search, size_t configuration, double time_us)
 {
-    struct wg_point point = wg_features_locate(search->features, search->domain, configuration);
+    struct wg_feature_vector point =
+        wg_features_locate(search->features, search->domain, configuration);
     search->is_observed[configuration] = true;
     wg_gaussian_observe(search->working, &point, isnan(time_us) ? -1 : 1);
     if (isnan(time_us)) {
@@ -83,7 +84,8 @@ static double expected_improvement(struct wg_belief belief, double best)
 
 static double promise(struct wg_search *search, size_t configuration)
 {
-    struct wg_point point = wg_features_locate(search->features, search->domain, configuration);
+    struct wg_feature_vector point =
+        wg_features_locate(search->features, search->domain, configuration);
     double chance = 1;
     if (search->failures && search->successes) {
         struct wg_belief working = wg_gaussian_predict(search->working, &point);

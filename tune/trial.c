@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-const struct wg_tune_trial *wg_trials_best(const struct wg_trials *trials)
+const struct wg_tune_trial *wg_tune_trials_best(const struct wg_tune_trials *trials)
 {
     const struct wg_tune_trial *best = NULL;
     for (size_t i = 0; i < trials->count; i++) {
@@ -13,7 +13,7 @@ const struct wg_tune_trial *wg_trials_best(const struct wg_trials *trials)
     return best;
 }
 
-const struct wg_tune_trial *wg_trials_baseline(const struct wg_trials *trials)
+const struct wg_tune_trial *wg_tune_trials_baseline(const struct wg_tune_trials *trials)
 {
     const struct wg_tune_trial *first = NULL;
     for (size_t i = 0; i < trials->count; i++) {
@@ -24,10 +24,10 @@ const struct wg_tune_trial *wg_trials_baseline(const struct wg_trials *trials)
     return first;
 }
 
-void wg_trials_clear(struct wg_trials *trials)
+void wg_tune_trials_clear(struct wg_tune_trials *trials)
 {
     for (size_t i = 0; i < trials->count; i++)
         free(trials->items[i].failure);
     free(trials->items);
-    *trials = (struct wg_trials){0};
+    *trials = (struct wg_tune_trials){0};
 }

@@ -8,16 +8,16 @@
 enum { FIRST_TIMEOUT_S = 300, LEAST_TIMEOUT_S = 10, TIMEOUT_FACTOR = 10 };
 
 /* A run that takes many times as long as the best one will not win, whether it hangs or not. */
-static double timeout_s(const struct wg_tuning *tuning, const struct wg_trials *trials)
+static double timeout_s(const struct wg_tuning *tuning, const struct wg_tune_trials *trials)
 {
     if (tuning->timeout_s > 0)
         return tuning->timeout_s;
-    const struct wg_tune_trial *best = wg_trials_best(trials);
+    const struct wg_tune_trial *best = wg_tune_trials_best(trials);
     return best ? fmax(LEAST_TIMEOUT_S, TIMEOUT_FACTOR * best->wall_s) : FIRST_TIMEOUT_S;
 }
 
 static struct wg_error *run_one(const struct wg_tuning *tuning, size_t configuration,
-                                struct wg_trials *trials)
+                                struct wg_tune_trials *trials)
 {
     struct wg_tune_trial trial = {.configuration = configuration, .gpu_us = NAN};
     struct wg_error *error = tuning->run(tuning->context, timeout_s(tuning, trials), &trial);
@@ -28,7 +28,7 @@ static struct wg_error *run_one(const struct wg_tuning *tuning, size_t configura
     return error;
 }
 
-static struct wg_error *run_all(const struct wg_tuning *tuning, struct wg_trials *trials)
+static struct wg_error *run_all(const struct wg_tuning *tuning, struct wg_tune_trials *trials)
 {
     size_t size = wg_domain_size(tuning->domain);
     WG_AUTO_FREE bool *is_done = wg_allocate(size, sizeof *is_done);
@@ -40,7 +40,7 @@ static struct wg_error *run_all(const struct wg_tuning *tuning, struct wg_trials
     return NULL;
 }
 
-static struct wg_error *run_chosen(const struct wg_tuning *tuning, struct wg_trials *trials)
+static struct wg_error *run_chosen(const struct wg_tuning *tuning, struct wg_tune_trials *trials)
 {
     size_t size = wg_domain_size(tuning->domain), observed = 0;
     struct wg_search *search = wg_search_create(tuning->domain, tuning->seed);
@@ -56,7 +56,7 @@ static struct wg_error *run_chosen(const struct wg_tuning *tuning, struct wg_tri
     return error;
 }
 
-struct wg_error *wg_tuning_run(const struct wg_tuning *tuning, struct wg_trials *trials)
+struct wg_error *wg_tuning_run(const struct wg_tuning *tuning, struct wg_tune_trials *trials)
 {
     return tuning->is_exhaustive ? run_all(tuning, trials) : run_chosen(tuning, trials);
 }

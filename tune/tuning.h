@@ -22,4 +22,4 @@ struct wg_tuning {
 
 /* Adds to `trials`, which may hold those of an earlier tuning, each configuration at most once.
  * After an error they are still valid. */
-struct wg_error *wg_tuning_run(const struct wg_tuning *tuning, struct wg_trials *trials);
+struct wg_error *wg_tuning_run(const struct wg_tuning *tuning, struct wg_tune_trials *trials);

@@ -46,7 +46,7 @@ void wg_add_counted_spills(const struct wg_kernel *kernel, struct wg_trace *trac
 {
     struct wg_trace counted = wg_counted_sites(kernel);
     struct wg_site *sites = wg_allocate(trace->site_count + counted.site_count, sizeof *sites);
-    WG_AUTO_FREE uint32_t *places = wg_allocate(trace->site_count, sizeof *places);
+    WG_AUTO_FREE uint32_t *new_index = wg_allocate(trace->site_count, sizeof *new_index);
     size_t count = 0, next = 0;
     for (size_t i = 0; i <= trace->site_count; i++) {
         int64_t offset = i < trace->site_count ? trace->sites[i].offset : INT64_MAX;
@@ -55,14 +55,14 @@ void wg_add_counted_spills(const struct wg_kernel *kernel, struct wg_trace *trac
                 counted.sites[next].offset < offset && count + trace->site_count - i < UINT16_MAX)
                 sites[count++] = counted.sites[next];
         if (i < trace->site_count) {
-            places[i] = count;
+            new_index[i] = count;
             sites[count++] = trace->sites[i];
         }
     }
     for (size_t i = 0; i < trace->request_count; i++)
-        trace->requests[i].site = places[trace->requests[i].site];
+        trace->requests[i].site = new_index[trace->requests[i].site];
     for (size_t i = 0; i < trace->line_access_count; i++)
-        trace->line_accesses[i].site = places[trace->line_accesses[i].site];
+        trace->line_accesses[i].site = new_index[trace->line_accesses[i].site];
     free(trace->sites);
     trace->sites = sites;
     trace->site_count = count;

@@ -12,19 +12,18 @@ enum { WG_DIMENSIONS = 3 };
     for (uint32_t wg_rest = (mask), lane; wg_rest && ((lane) = __builtin_ctz(wg_rest), true);      \
          wg_rest &= wg_rest - 1)
 
-struct wg_point {
+struct wg_dim3 {
     int64_t at[WG_DIMENSIONS];
 };
 
 /* The coordinates of a linear thread or block index. No extent may be 0. */
-static inline struct wg_point wg_point_of(uint64_t index, const uint32_t extent[WG_DIMENSIONS])
+static inline struct wg_dim3 wg_dim3_of(uint64_t index, const uint32_t extent[WG_DIMENSIONS])
 {
-    return (struct wg_point){{(int64_t)(index % extent[0]),
-                              (int64_t)(index / extent[0] % extent[1]),
-                              (int64_t)(index / extent[0] / extent[1])}};
+    return (struct wg_dim3){{(int64_t)(index % extent[0]), (int64_t)(index / extent[0] % extent[1]),
+                             (int64_t)(index / extent[0] / extent[1])}};
 }
 
-static inline uint64_t wg_index_of(struct wg_point point, const uint32_t extent[WG_DIMENSIONS])
+static inline uint64_t wg_index_of(struct wg_dim3 point, const uint32_t extent[WG_DIMENSIONS])
 {
     return (uint64_t)point.at[0] +
            extent[0] * ((uint64_t)point.at[1] + extent[1] * (uint64_t)point.at[2]);

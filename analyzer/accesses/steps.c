@@ -5,7 +5,7 @@ enum { MAX_REQUESTS = 96, MAX_PAIRS = 48 };
 struct site_sample {
     const struct wg_geometry *geometry;
     const struct wg_trace *trace;
-    const struct wg_visits *visits;
+    const struct wg_request_index *by_site;
     size_t site;
     struct wg_votes votes[WG_AXES];
 };
@@ -26,14 +26,14 @@ enum wg_axis wg_lane_axis(const struct wg_geometry *geometry)
                                     : WG_THREAD_X;
 }
 
-static void vote_along_lanes(struct site_sample *sample, struct wg_visit visit)
+static void vote_along_lanes(struct site_sample *sample, struct wg_sampled_request sampled)
 {
     enum wg_axis axis = wg_lane_axis(sample->geometry);
-    uint32_t row = sample->geometry->block[axis], first = visit.warp->warp * WG_LANES;
-    uint32_t previous = __builtin_ctz(visit.request->mask);
-    WG_EACH_LANE (lane, visit.request->mask & (visit.request->mask - 1)) {
-        int64_t bytes = wg_distance(wg_request_address(sample->trace, visit.request, previous),
-                                    wg_request_address(sample->trace, visit.request, lane));
+    uint32_t row = sample->geometry->block[axis], first = sampled.warp->warp * WG_LANES;
+    uint32_t previous = __builtin_ctz(sampled.request->mask);
+    WG_EACH_LANE (lane, sampled.request->mask & (sampled.request->mask - 1)) {
+        int64_t bytes = wg_distance(wg_request_address(sample->trace, sampled.request, previous),
+                                    wg_request_address(sample->trace, sampled.request, lane));
         int64_t lanes = lane - previous;
         if (lanes > 0 && (first + previous) % row + lanes < row)
             wg_vote(&sample->votes[axis], bytes % lanes == 0 ? bytes / lanes : bytes);
@@ -61,7 +61,8 @@ static void vote_pair(struct site_sample *sample, enum wg_axis axis, const struc
 }
 
 /* Compares one thread's first execution with those of the next threads along every other axis. */
-static void vote_across_warps(struct site_sample *sample, struct wg_visit first, bool within_block)
+static void vote_across_warps(struct site_sample *sample, struct wg_sampled_request first,
+                              bool within_block)
 {
     const struct wg_geometry *geometry = sample->geometry;
     uint32_t lane = middle_lane(first.request->mask);
@@ -70,8 +71,8 @@ static void vote_across_warps(struct site_sample *sample, struct wg_visit first,
         if ((axis < WG_BLOCK_X ? geometry->block : geometry->grid)[d] <= 1 ||
             axis == (int)wg_lane_axis(geometry))
             continue;
-        struct wg_point block = wg_point_of(first.warp->block, geometry->grid);
-        struct wg_point thread = wg_point_of(first.warp->warp * WG_LANES + lane, geometry->block);
+        struct wg_dim3 block = wg_dim3_of(first.warp->block, geometry->grid);
+        struct wg_dim3 thread = wg_dim3_of(first.warp->warp * WG_LANES + lane, geometry->block);
         /* In a small block, the chosen lane of every warp may be the last along an axis. */
         int direction = axis < WG_BLOCK_X && thread.at[d] + 1 == geometry->block[d] ? -1 : 1;
         if (axis < WG_BLOCK_X)
@@ -79,25 +80,25 @@ static void vote_across_warps(struct site_sample *sample, struct wg_visit first,
         else if (++block.at[d] >= geometry->grid[d])
             continue;
         uint64_t next = wg_index_of(thread, geometry->block);
-        const struct wg_visit *other = wg_visits_first(
-            sample->visits, sample->site, wg_index_of(block, geometry->grid), next / WG_LANES);
+        const struct wg_sampled_request *other = wg_first_request(
+            sample->by_site, sample->site, wg_index_of(block, geometry->grid), next / WG_LANES);
         if (other)
             vote_pair(sample, axis, first.request, lane, other->request, next % WG_LANES,
                       direction);
     }
 }
 
-/* `visit` and the one after it are of one warp. */
-static void vote_along_loop(struct site_sample *sample, const struct wg_visit *visit)
+/* `sampled` and the one after it are of one warp. */
+static void vote_along_loop(struct site_sample *sample, const struct wg_sampled_request *sampled)
 {
-    uint32_t lane = middle_lane(visit[1].request->mask);
-    if (visit->request->mask >> lane & 1)
-        vote_pair(sample, WG_LOOP, visit->request, lane, visit[1].request, lane, 1);
+    uint32_t lane = middle_lane(sampled[1].request->mask);
+    if (sampled->request->mask >> lane & 1)
+        vote_pair(sample, WG_LOOP, sampled->request, lane, sampled[1].request, lane, 1);
 }
 
 /* A short inner loop starts again as often as it steps, but a warp's first step is always its own.
  */
-static void vote_along_inner_loop(struct site_sample *sample, const struct wg_visit *all,
+static void vote_along_inner_loop(struct site_sample *sample, const struct wg_sampled_request *all,
                                   size_t count)
 {
     sample->votes[WG_LOOP] = (struct wg_votes){0};
@@ -107,12 +108,12 @@ static void vote_along_inner_loop(struct site_sample *sample, const struct wg_vi
 }
 
 struct wg_steps wg_steps_measure(const struct wg_geometry *geometry, const struct wg_trace *trace,
-                                 const struct wg_visits *visits, size_t site)
+                                 const struct wg_request_index *by_site, size_t site)
 {
     struct site_sample sample = {
-        .geometry = geometry, .trace = trace, .visits = visits, .site = site};
-    const struct wg_visit *all = &visits->items[visits->starts[site]];
-    size_t count = visits->starts[site + 1] - visits->starts[site];
+        .geometry = geometry, .trace = trace, .by_site = by_site, .site = site};
+    const struct wg_sampled_request *all = &by_site->items[by_site->starts[site]];
+    size_t count = by_site->starts[site + 1] - by_site->starts[site];
     size_t picks = count < MAX_REQUESTS ? count : MAX_REQUESTS;
     for (size_t i = 0; i < picks; i++) {
         size_t at = wg_spread(i, picks, count);
@@ -136,8 +137,7 @@ struct wg_steps wg_steps_measure(const struct wg_geometry *geometry, const struc
     return steps;
 }
 
-uint64_t wg_steps_offset(const struct wg_steps *steps, struct wg_point block,
-                         struct wg_point thread)
+uint64_t wg_steps_offset(const struct wg_steps *steps, struct wg_dim3 block, struct wg_dim3 thread)
 {
     uint64_t offset = 0;
     for (int d = 0; d < WG_DIMENSIONS; d++)
@@ -147,15 +147,15 @@ uint64_t wg_steps_offset(const struct wg_steps *steps, struct wg_point block,
 }
 
 uint64_t wg_steps_constant(const struct wg_steps *steps, const struct wg_geometry *geometry,
-                           const struct wg_trace *trace, struct wg_visit visit)
+                           const struct wg_trace *trace, struct wg_sampled_request sampled)
 {
-    struct wg_point block = wg_point_of(visit.warp->block, geometry->grid);
+    struct wg_dim3 block = wg_dim3_of(sampled.warp->block, geometry->grid);
     struct wg_votes votes = {0};
     uint64_t constant = 0;
-    WG_EACH_LANE (lane, visit.request->mask) {
-        struct wg_point thread = wg_point_of(visit.warp->warp * WG_LANES + lane, geometry->block);
-        constant =
-            wg_request_address(trace, visit.request, lane) - wg_steps_offset(steps, block, thread);
+    WG_EACH_LANE (lane, sampled.request->mask) {
+        struct wg_dim3 thread = wg_dim3_of(sampled.warp->warp * WG_LANES + lane, geometry->block);
+        constant = wg_request_address(trace, sampled.request, lane) -
+                   wg_steps_offset(steps, block, thread);
         wg_vote(&votes, (int64_t)constant);
     }
     struct wg_winner winner = wg_votes_winner(&votes);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/accesses/lanes.h"
-#include "analyzer/accesses/visits.h"
+#include "analyzer/accesses/request_index.h"
 #include "analyzer/accesses/votes.h"
 
 enum wg_axis {
@@ -39,12 +39,11 @@ static inline int64_t wg_step_bytes(const struct wg_steps *steps, enum wg_axis a
 enum wg_axis wg_lane_axis(const struct wg_geometry *geometry);
 
 struct wg_steps wg_steps_measure(const struct wg_geometry *geometry, const struct wg_trace *trace,
-                                 const struct wg_visits *visits, size_t site);
+                                 const struct wg_request_index *by_site, size_t site);
 
 /* What the steps add to an address for one thread of one block, modulo 2^64. */
-uint64_t wg_steps_offset(const struct wg_steps *steps, struct wg_point block,
-                         struct wg_point thread);
+uint64_t wg_steps_offset(const struct wg_steps *steps, struct wg_dim3 block, struct wg_dim3 thread);
 
 /* The address that most lanes of a request imply for thread 0 of block 0. */
 uint64_t wg_steps_constant(const struct wg_steps *steps, const struct wg_geometry *geometry,
-                           const struct wg_trace *trace, struct wg_visit visit);
+                           const struct wg_trace *trace, struct wg_sampled_request sampled);

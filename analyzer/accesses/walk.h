@@ -19,9 +19,9 @@ struct wg_walk {
     enum wg_form form;
     struct wg_steps steps;
     int64_t stride_bytes; /* Between lanes, or between clusters; 0 unless it is constant. */
-    double piece_bytes;   /* The mean length of a contiguous piece of a request. */
+    double segment_bytes; /* The mean length of a contiguous segment of a request. */
     double stray_lanes;   /* Per request: lanes that do not follow on from the one before. */
-    bool is_regular;      /* Its pieces lie at a constant distance, as the rows of an array do. */
+    bool is_regular;      /* Its segments lie at a constant distance, as the rows of an array do. */
     /* Block after block has the same lanes at the same distances, so the data has no say. */
     bool is_repeated;
     /* For runs: how far past a sector boundary they start, and how many do not start on one. */
@@ -33,7 +33,7 @@ struct wg_walk {
 
 /* One entry per site, which the caller frees. Those outside global memory are left unsampled. */
 struct wg_walk *wg_walks_measure(const struct wg_geometry *geometry, const struct wg_trace *trace,
-                                 const struct wg_visits *visits);
+                                 const struct wg_request_index *by_site);
 
 /* Where the run that holds `lane` would begin if every lane of its row were active. */
 uint64_t wg_run_start(const struct wg_geometry *geometry, int64_t step_bytes, uint32_t warp,

@@ -138,17 +138,17 @@ static void sort_rows(struct wg_line_table *table)
 {
     size_t count = table->row_count;
     WG_AUTO_FREE uint32_t *order = wg_allocate(count, sizeof *order);
-    WG_AUTO_FREE uint32_t *place = wg_allocate(count, sizeof *place);
+    WG_AUTO_FREE uint32_t *new_index = wg_allocate(count, sizeof *new_index);
     WG_AUTO_FREE struct wg_line_row *rows = wg_duplicate(table->rows, count, sizeof *rows);
     for (size_t i = 0; i < count; i++)
         order[i] = i;
     qsort_r(order, count, sizeof *order, compare_rows, rows);
     for (size_t i = 0; i < count; i++)
-        place[order[i]] = i;
+        new_index[order[i]] = i;
     for (size_t i = 0; i < count; i++) {
         table->rows[i] = rows[order[i]];
         if (table->rows[i].caller != NONE)
-            table->rows[i].caller = place[table->rows[i].caller];
+            table->rows[i].caller = new_index[table->rows[i].caller];
     }
 }
 

@@ -1,8 +1,9 @@
-/* Why the runs of a family start off a sector boundary, and how they would lie if they did not. */
+/* Why the runs of an access group start off a sector boundary, and how they would lie if they did
+ * not. */
 #pragma once
 
-#include "analyzer/cures/draft.h"
-#include "analyzer/study.h"
+#include "analyzer/cures/variant.h"
+#include "analyzer/kernel_analysis.h"
 
 enum wg_misalignment_cause {
     WG_MISALIGNED_BY_NEIGHBOURS, /* Stencil points beside an aligned one, or a sliding window. */
@@ -26,11 +27,13 @@ static inline bool wg_is_misaligned(const struct wg_walk *walk)
     return walk->form == WG_FORM_RUN && walk->misaligned_share >= 0.15;
 }
 
-struct wg_misalignment wg_misalignment_of(const struct wg_study *study,
-                                          const struct wg_family *family);
+struct wg_misalignment wg_misalignment_of(const struct wg_kernel_analysis *analysis,
+                                          const struct wg_access_group *group);
 
 /* Moves each run to the nearest sector boundary. Stencil neighbours move with their anchor. */
-void wg_align(const struct wg_study *study, const struct wg_family *family, struct wg_draft *draft);
+void wg_align(const struct wg_kernel_analysis *analysis, const struct wg_access_group *group,
+              struct wg_variant *variant);
 
 /* Moves up to `count` aligned loads by one element, as pulling data instead of pushing it does. */
-void wg_shift_loads(const struct wg_study *study, size_t count, struct wg_draft *draft);
+void wg_shift_loads(const struct wg_kernel_analysis *analysis, size_t count,
+                    struct wg_variant *variant);

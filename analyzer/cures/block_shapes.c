@@ -80,21 +80,21 @@ static struct candidates list_candidates(const struct wg_tiling *tiling)
     return list;
 }
 
-static void try_shape(const struct wg_study *study, const struct wg_tiling *tiling,
+static void try_shape(const struct wg_kernel_analysis *analysis, const struct wg_tiling *tiling,
                       struct candidate *candidate)
 {
-    struct wg_draft draft;
+    struct wg_variant variant;
     struct wg_prediction prediction;
-    wg_draft_begin(study->kernel, &draft);
-    wg_retile(tiling, candidate->shape.block, &study->calibration->device, &draft);
-    struct wg_error *error = wg_predict(&draft.kernel, study->calibration, &prediction, NULL);
+    wg_variant_init(analysis->kernel, &variant);
+    wg_retile(tiling, candidate->shape.block, &analysis->calibration->device, &variant);
+    struct wg_error *error = wg_predict(&variant.kernel, analysis->calibration, &prediction, NULL);
     if (!error) {
         candidate->shape.predicted_us = prediction.time_us;
         candidate->l2_sectors = prediction.traffic.l2_read_sectors;
         candidate->dram_bytes = prediction.traffic.dram_read_bytes;
     }
     wg_error_destroy(error);
-    wg_draft_clear(&draft);
+    wg_variant_clear(&variant);
 }
 
 static int compare_candidates(const void *left, const void *right)
@@ -122,36 +122,39 @@ static struct wg_ranking rank(struct candidates list, double scale)
     return ranking;
 }
 
-void wg_rank_block_shapes(struct wg_study *study)
+struct wg_ranking wg_rank_block_shapes(const struct wg_kernel_analysis *analysis)
 {
-    if (study->unpriced)
-        return;
-    struct wg_tiling *tiling = wg_tiling_create(study, study->trace, &study->visits, study->walks);
+    struct wg_ranking ranking = {.scale = 1};
+    if (analysis->unpriced)
+        return ranking;
+    struct wg_tiling *tiling =
+        wg_tiling_create(analysis, analysis->trace, &analysis->by_site, analysis->walks);
     if (!tiling)
-        return;
+        return ranking;
     struct candidates list = list_candidates(tiling);
     if (list.count > 1)
-        try_shape(study, tiling, &list.items[0]);
+        try_shape(analysis, tiling, &list.items[0]);
     /* If the affine form cannot reproduce the launch that was recorded, it proves nothing. */
-    double scale = study->prediction.time_us / list.items[0].shape.predicted_us;
+    double scale = analysis->prediction.time_us / list.items[0].shape.predicted_us;
     if (scale > 0.8 && scale < 1.25) {
 #pragma omp taskloop grainsize(1)
         for (size_t i = 1; i < list.count; i++)
-            try_shape(study, tiling, &list.items[i]);
-        study->ranking = rank(list, scale);
+            try_shape(analysis, tiling, &list.items[i]);
+        ranking = rank(list, scale);
     }
     free(list.items);
     wg_tiling_destroy(tiling);
+    return ranking;
 }
 
-const struct wg_block_shape *wg_widened_shape(const struct wg_study *study)
+const struct wg_block_shape *wg_widened_shape(const struct wg_kernel_analysis *analysis)
 {
     enum { FEWEST_THREADS = 128, USUAL_THREADS = 256 };
-    uint32_t threads = wg_geometry_threads(study->geometry);
+    uint32_t threads = wg_geometry_threads(analysis->geometry);
     const struct wg_block_shape *best = NULL;
-    for (size_t i = 0; i < study->ranking.count; i++) {
-        const struct wg_block_shape *shape = &study->ranking.shapes[i];
-        if (shape->block[0] <= study->geometry->block[0])
+    for (size_t i = 0; i < analysis->ranking.count; i++) {
+        const struct wg_block_shape *shape = &analysis->ranking.shapes[i];
+        if (shape->block[0] <= analysis->geometry->block[0])
             continue;
         if (shape->block[0] * shape->block[1] * shape->block[2] ==
             (threads < FEWEST_THREADS ? USUAL_THREADS : wg_round_up(threads, WG_LANES)))
@@ -161,23 +164,24 @@ const struct wg_block_shape *wg_widened_shape(const struct wg_study *study)
     return best;
 }
 
-bool wg_adopt_shape(const struct wg_study *study, const struct wg_block_shape *shape,
-                    struct wg_draft *draft)
+bool wg_adopt_shape(const struct wg_kernel_analysis *analysis, const struct wg_block_shape *shape,
+                    struct wg_variant *variant)
 {
-    struct wg_visits visits = wg_visits_index(study->geometry, &draft->trace);
-    WG_AUTO_FREE struct wg_walk *walks = wg_walks_measure(study->geometry, &draft->trace, &visits);
-    struct wg_tiling *tiling = wg_tiling_create(study, &draft->trace, &visits, walks);
-    wg_visits_clear(&visits);
+    struct wg_request_index by_site = wg_request_index_create(analysis->geometry, &variant->trace);
+    WG_AUTO_FREE struct wg_walk *walks =
+        wg_walks_measure(analysis->geometry, &variant->trace, &by_site);
+    struct wg_tiling *tiling = wg_tiling_create(analysis, &variant->trace, &by_site, walks);
+    wg_request_index_clear(&by_site);
     const uint32_t *block = shape->block;
     if (tiling && wg_tiling_allows(tiling, block))
-        wg_retile(tiling, block, &study->calibration->device, draft);
+        wg_retile(tiling, block, &analysis->calibration->device, variant);
     wg_tiling_destroy(tiling);
-    return draft->is_retiled;
+    return variant->is_retiled;
 }
 
-char *wg_shape_advice(const struct wg_study *study, const struct wg_block_shape *shape)
+char *wg_shape_advice(const struct wg_kernel_analysis *analysis, const struct wg_block_shape *shape)
 {
-    const uint32_t *now = study->geometry->block, *best = shape->block;
+    const uint32_t *now = analysis->geometry->block, *best = shape->block;
     bool adds_axis = (now[1] == 1 && best[1] > 1) || (now[2] == 1 && best[2] > 1);
     return wg_format("Launch blocks of %u×%u×%u instead of %u×%u×%u%s.", best[0], best[1], best[2],
                      now[0], now[1], now[2],

@@ -46,42 +46,44 @@ static void transpose(const void *context, size_t site, uint32_t warp,
     }
 }
 
-static struct transposition plan(const struct wg_study *study, const struct wg_family *family)
+static struct transposition plan(const struct wg_kernel_analysis *analysis,
+                                 const struct wg_access_group *group)
 {
-    uint64_t span = family->highest_address - family->lowest_address;
+    uint64_t span = group->highest_address - group->lowest_address;
     return (struct transposition){
-        .trace = study->trace,
-        .record_bytes = family->stride_bytes,
-        .records = wg_round_up(span / (uint64_t)family->stride_bytes + 2, WG_LINE_BYTES),
+        .trace = analysis->trace,
+        .record_bytes = group->stride_bytes,
+        .records = wg_round_up(span / (uint64_t)group->stride_bytes + 2, WG_LINE_BYTES),
     };
 }
 
-void wg_layout_split(const struct wg_study *study, const struct wg_family *family,
-                     struct wg_draft *draft)
+void wg_layout_split(const struct wg_kernel_analysis *analysis, const struct wg_access_group *group,
+                     struct wg_variant *variant)
 {
     /* A programmer would let most warps start on a line; stencil neighbours stay beside them. */
-    uint64_t pointer = study->arrays.items[family->array].pointer;
+    uint64_t pointer = analysis->arrays.items[group->array].pointer;
     struct wg_votes first_records = {0};
-    for (size_t i = 0; i < family->site_count; i++) {
-        const struct wg_walk *walk = &study->walks[family->sites[i]];
-        int64_t record = wg_floor_divide(wg_distance(pointer, walk->origin), family->stride_bytes);
+    for (size_t i = 0; i < group->site_count; i++) {
+        const struct wg_walk *walk = &analysis->walks[group->sites[i]];
+        int64_t record = wg_floor_divide(wg_distance(pointer, walk->origin), group->stride_bytes);
         wg_vote(&first_records, wg_modulo(record + (walk->stride_bytes < 0), WG_LANES));
     }
-    struct transposition map = plan(study, family);
-    map.from = pointer + (uint64_t)(wg_votes_winner(&first_records).value * family->stride_bytes);
-    map.walks = family->filler == WG_FILLED_BY_LOOP ? NULL : study->walks;
+    struct transposition map = plan(analysis, group);
+    map.from = pointer + (uint64_t)(wg_votes_winner(&first_records).value * group->stride_bytes);
+    map.walks = group->filler == WG_FILLED_BY_LOOP ? NULL : analysis->walks;
     map.to = pointer / WG_CHUNK_BYTES * WG_CHUNK_BYTES;
-    wg_draft_move(draft, family->sites, family->site_count, transpose, &map);
+    wg_variant_move(variant, group->sites, group->site_count, transpose, &map);
 }
 
 /* The element that a warp would start on: the first that is stored. Of loads it is the aligned one
  * that is nearest to the middle, which is where a stencil has its centre. */
-static uint64_t first_element(const struct wg_study *study, const struct wg_family *family)
+static uint64_t first_element(const struct wg_kernel_analysis *analysis,
+                              const struct wg_access_group *group)
 {
     uint64_t first = 0;
-    int64_t least = INT64_MAX, count = (int64_t)family->site_count;
+    int64_t least = INT64_MAX, count = (int64_t)group->site_count;
     for (int64_t i = 0; i < count; i++) {
-        const struct wg_site *site = &study->trace->sites[family->sites[i]];
+        const struct wg_site *site = &analysis->trace->sites[group->sites[i]];
         if (wg_site_writes(site))
             return site->lowest_address;
         int64_t rank = llabs(i - count / 2) + (site->lowest_address % WG_SECTOR_BYTES ? count : 0);
@@ -91,13 +93,13 @@ static uint64_t first_element(const struct wg_study *study, const struct wg_fami
     return first;
 }
 
-void wg_layout_turn(const struct wg_study *study, const struct wg_family *family,
-                    struct wg_draft *draft)
+void wg_layout_turn(const struct wg_kernel_analysis *analysis, const struct wg_access_group *group,
+                    struct wg_variant *variant)
 {
-    struct transposition map = plan(study, family);
-    map.from = map.to = first_element(study, family);
-    map.skew_bytes = (uint64_t)family->stride_bytes % WG_LINE_BYTES;
-    wg_draft_move(draft, family->sites, family->site_count, transpose, &map);
+    struct transposition map = plan(analysis, group);
+    map.from = map.to = first_element(analysis, group);
+    map.skew_bytes = (uint64_t)group->stride_bytes % WG_LINE_BYTES;
+    wg_variant_move(variant, group->sites, group->site_count, transpose, &map);
 }
 
 struct packing {
@@ -124,9 +126,9 @@ static void pack(const void *context, size_t site, uint32_t warp, struct wg_lane
     }
 }
 
-void wg_layout_pack(const struct wg_family *family, struct wg_draft *draft)
+void wg_layout_pack(const struct wg_access_group *group, struct wg_variant *variant)
 {
-    struct packing map = {&draft->trace, family->lowest_address,
-                          family->filler == WG_FILLED_BY_LOOP};
-    wg_draft_move(draft, family->sites, family->site_count, pack, &map);
+    struct packing map = {&variant->trace, group->lowest_address,
+                          group->filler == WG_FILLED_BY_LOOP};
+    wg_variant_move(variant, group->sites, group->site_count, pack, &map);
 }

@@ -9,10 +9,10 @@
 
 enum { WORD_BYTES = 4, LINE_WORDS = 32, CHUNK_WORDS = 64, CHUNK_LINES = 2, EXAMPLES = 16 };
 
-/* How the requests of a site divide the data among them: in pieces of one size. */
+/* How the requests of a site divide the data among them: in segments of one size. */
 struct cut {
-    uint32_t piece_bytes, phase_bytes;
-    double dilution; /* The pieces' bytes over those in use, as idle lanes leave holes. */
+    uint32_t segment_bytes, phase_bytes;
+    double dilution; /* The segments' bytes over those in use, as idle lanes leave holes. */
 };
 
 struct site_state {
@@ -26,8 +26,8 @@ struct array_state {
 };
 
 struct resampling {
-    const struct wg_study *study;
-    struct wg_draft *draft;
+    const struct wg_kernel_analysis *analysis;
+    struct wg_variant *variant;
     struct site_state *sites;
     struct array_state *arrays;
     struct wg_line_access *line_accesses; /* The new sample. */
@@ -37,7 +37,7 @@ struct resampling {
     double owed_chunks;
 };
 
-/* The recorded touches of one chunk. */
+/* The recorded line accesses of one chunk. */
 struct history {
     const struct wg_line_access *line_accesses;
     size_t count;
@@ -58,20 +58,20 @@ static struct cut cut_of(const struct wg_trace *trace, const struct wg_request *
         total += bytes;
         first = i;
     }
-    /* Lanes that are idle at an edge do not make the other pieces shorter. */
-    uint32_t piece = WG_SECTOR_BYTES;
-    while (piece < longest && piece < WG_CHUNK_BYTES)
-        piece *= 2;
-    bool is_within = start % piece + longest <= piece;
-    return (struct cut){piece, is_within ? 0 : start % piece, (double)total / count / width};
+    /* Lanes that are idle at an edge do not make the other segments shorter. */
+    uint32_t segment = WG_SECTOR_BYTES;
+    while (segment < longest && segment < WG_CHUNK_BYTES)
+        segment *= 2;
+    bool is_within = start % segment + longest <= segment;
+    return (struct cut){segment, is_within ? 0 : start % segment, (double)total / count / width};
 }
 
 static void find_cuts(struct resampling *resampling)
 {
-    const struct wg_trace *trace = &resampling->draft->trace;
+    const struct wg_trace *trace = &resampling->variant->trace;
     for (size_t i = 0; i < trace->request_count; i++) {
         struct site_state *site = &resampling->sites[trace->requests[i].site];
-        if (resampling->draft->moved_sites[trace->requests[i].site] && site->cut_count < EXAMPLES)
+        if (resampling->variant->moved_sites[trace->requests[i].site] && site->cut_count < EXAMPLES)
             site->cuts[site->cut_count++] = cut_of(trace, &trace->requests[i]);
     }
 }
@@ -83,10 +83,10 @@ static double used_chunks(const struct wg_site *site)
            WG_CHUNK_BYTES;
 }
 
-/* A cure leaves far fewer touches, so the sample can afford to be denser. */
+/* A cure leaves far fewer line accesses, so the sample can afford to be denser. */
 static void thicken(struct resampling *resampling)
 {
-    struct wg_trace *trace = &resampling->draft->trace;
+    struct wg_trace *trace = &resampling->variant->trace;
     double line_accesses = 0;
     for (const struct wg_line_access *line_access = trace->line_accesses;
          line_access < trace->line_accesses + trace->line_access_count; line_access++) {
@@ -94,7 +94,7 @@ static void thicken(struct resampling *resampling)
         line_accesses += site->cut_count == 0
                              ? 1
                              : (double)__builtin_popcount(line_access->words) * WORD_BYTES /
-                                   MIN(site->cuts[0].piece_bytes, WG_LINE_BYTES);
+                                   MIN(site->cuts[0].segment_bytes, WG_LINE_BYTES);
     }
     for (resampling->copies = 1;
          trace->sample_level > 0 && resampling->copies < CHUNK_WORDS &&
@@ -114,20 +114,20 @@ static uint64_t words_between(uint32_t begin_byte, uint32_t end_byte)
     return (count == CHUNK_WORDS ? UINT64_MAX : (1ULL << count) - 1) << first;
 }
 
-/* Adds the touches by which the warp of `like` and its neighbours cover a whole chunk. */
+/* Adds the line accesses by which the warp of `like` and its neighbours cover a whole chunk. */
 static void cover_chunk(struct resampling *resampling, struct wg_line_access like, uint64_t chunk)
 {
     struct site_state *site = &resampling->sites[like.site];
     struct cut cut = site->cut_count ? site->cuts[resampling->draws % site->cut_count]
                                      : (struct cut){WG_LINE_BYTES, 0, 1};
-    const struct wg_geometry *geometry = &resampling->draft->kernel.geometry;
+    const struct wg_geometry *geometry = &resampling->variant->kernel.geometry;
     uint32_t row_warps = MAX(geometry->block[wg_lane_axis(geometry)] / WG_LANES, 1);
     uint32_t place =
-        wg_mix32(resampling->draws) >> 16; /* Of the first piece, in its block's row. */
+        wg_mix32(resampling->draws) >> 16; /* Of the first segment, in its block's row. */
     site->draws++;
     site->dilution += cut.dilution;
-    for (uint32_t begin = 0, end = cut.phase_bytes ? cut.phase_bytes : cut.piece_bytes;
-         begin < WG_CHUNK_BYTES; begin = end, end = MIN(end + cut.piece_bytes, WG_CHUNK_BYTES)) {
+    for (uint32_t begin = 0, end = cut.phase_bytes ? cut.phase_bytes : cut.segment_bytes;
+         begin < WG_CHUNK_BYTES; begin = end, end = MIN(end + cut.segment_bytes, WG_CHUNK_BYTES)) {
         for (uint32_t line = 0; line < CHUNK_LINES; line++) {
             like.line = chunk * CHUNK_LINES + line;
             like.words = (uint32_t)(words_between(begin, end) >> line * LINE_WORDS);
@@ -141,17 +141,18 @@ static void cover_chunk(struct resampling *resampling, struct wg_line_access lik
     }
 }
 
-/* The sample does not resolve the elements within a word. `nth` counts the word's touches. */
-static bool holds_byte(const struct wg_study *study, uint32_t site, uint64_t address, size_t nth)
+/* The sample does not resolve the elements within a word. `nth` counts the word's line accesses. */
+static bool holds_byte(const struct wg_kernel_analysis *analysis, uint32_t site, uint64_t address,
+                       size_t nth)
 {
-    const struct wg_family *family = study->families.of_site[site];
-    uint32_t width = study->trace->sites[site].width_bytes;
-    if (width >= WORD_BYTES || family->form < WG_FORM_STRIDED || family->form == WG_FORM_CLUSTERS)
+    const struct wg_access_group *group = analysis->groups.of_site[site];
+    uint32_t width = analysis->trace->sites[site].width_bytes;
+    if (width >= WORD_BYTES || group->form < WG_FORM_STRIDED || group->form == WG_FORM_CLUSTERS)
         return true;
-    if (family->filler == WG_FILLED_BY_LOOP || family->filler == WG_FILLED_BY_THREADS)
+    if (group->filler == WG_FILLED_BY_LOOP || group->filler == WG_FILLED_BY_THREADS)
         return nth % (WORD_BYTES / width) == address % WORD_BYTES / width;
-    int64_t period = family->stride_bytes ? family->stride_bytes : WORD_BYTES;
-    return wg_modulo(wg_distance(study->walks[site].origin, address), period) < width;
+    int64_t period = group->stride_bytes ? group->stride_bytes : WORD_BYTES;
+    return wg_modulo(wg_distance(analysis->walks[site].origin, address), period) < width;
 }
 
 static void draw_word(struct resampling *resampling, struct history history, uint64_t used,
@@ -167,11 +168,11 @@ static void draw_word(struct resampling *resampling, struct history history, uin
     size_t nth = 0, array = WG_NO_ARRAY;
     for (const struct wg_line_access *line_access = history.line_accesses;
          line_access < history.line_accesses + history.count; line_access++) {
-        if (resampling->draft->moved_sites[line_access->site] &&
+        if (resampling->variant->moved_sites[line_access->site] &&
             chunk_words(line_access) >> word & 1 &&
-            holds_byte(resampling->study, line_access->site, address, nth++)) {
+            holds_byte(resampling->analysis, line_access->site, address, nth++)) {
             cover_chunk(resampling, *line_access, chunk);
-            array = resampling->study->arrays.of_site[line_access->site];
+            array = resampling->analysis->arrays.of_site[line_access->site];
         }
     }
     if (array != WG_NO_ARRAY)
@@ -186,9 +187,9 @@ static void resample_chunk(struct resampling *resampling, struct history history
     size_t array = WG_NO_ARRAY;
     for (size_t i = 0; i < history.count; i++) {
         struct wg_line_access line_access = history.line_accesses[i];
-        if (resampling->draft->moved_sites[line_access.site]) {
+        if (resampling->variant->moved_sites[line_access.site]) {
             used |= chunk_words(&line_access);
-            array = resampling->study->arrays.of_site[line_access.site];
+            array = resampling->analysis->arrays.of_site[line_access.site];
             continue;
         }
         line_access.line = first_chunk * CHUNK_LINES + line_access.line % CHUNK_LINES;
@@ -209,9 +210,9 @@ static void resample_chunk(struct resampling *resampling, struct history history
 
 static void shrink_history(const struct resampling *resampling)
 {
-    const struct wg_arrays *arrays = &resampling->study->arrays;
-    for (size_t i = 0; i < resampling->draft->kernel.history_count; i++) {
-        struct wg_extent *extent = &resampling->draft->history[i];
+    const struct wg_arrays *arrays = &resampling->analysis->arrays;
+    for (size_t i = 0; i < resampling->variant->kernel.history_count; i++) {
+        struct wg_extent *extent = &resampling->variant->history[i];
         double kept = 1;
         for (size_t k = 0; k < arrays->count; k++) {
             const struct array_state *array = &resampling->arrays[k];
@@ -225,18 +226,18 @@ static void shrink_history(const struct resampling *resampling)
     }
 }
 
-void wg_resample_lines(const struct wg_study *study, struct wg_draft *draft)
+void wg_resample_lines(const struct wg_kernel_analysis *analysis, struct wg_variant *variant)
 {
-    struct wg_trace *trace = &draft->trace;
-    if (!memchr(draft->moved_sites, true, trace->site_count))
+    struct wg_trace *trace = &variant->trace;
+    if (!memchr(variant->moved_sites, true, trace->site_count))
         return;
     WG_AUTO_FREE struct site_state *sites = wg_allocate(trace->site_count, sizeof *sites);
-    WG_AUTO_FREE struct array_state *arrays = wg_allocate(study->arrays.count, sizeof *arrays);
+    WG_AUTO_FREE struct array_state *arrays = wg_allocate(analysis->arrays.count, sizeof *arrays);
     struct resampling resampling = {
-        .study = study, .draft = draft, .sites = sites, .arrays = arrays};
+        .analysis = analysis, .variant = variant, .sites = sites, .arrays = arrays};
     find_cuts(&resampling);
     thicken(&resampling);
-    wg_draft_sort_line_accesses(draft);
+    wg_variant_sort_line_accesses(variant);
     uint64_t free_chunk = 0;
     for (size_t first = 0, end = 0; first < trace->line_access_count; first = end) {
         uint64_t chunk = trace->line_accesses[first].line / CHUNK_LINES;

@@ -6,9 +6,9 @@
  * history. */
 #pragma once
 
-#include "analyzer/cures/draft.h"
-#include "analyzer/study.h"
+#include "analyzer/cures/variant.h"
+#include "analyzer/kernel_analysis.h"
 
 /* Call it once, after the last move. It also shrinks what earlier launches touched of the arrays.
  */
-void wg_resample_lines(const struct wg_study *study, struct wg_draft *draft);
+void wg_resample_lines(const struct wg_kernel_analysis *analysis, struct wg_variant *variant);

@@ -11,7 +11,7 @@ struct retiling {
     const struct wg_tiling *tiling;
     const struct wg_geometry *geometry; /* The new one. */
     struct wg_steps *steps;             /* Per site, for the new geometry. */
-    struct wg_draft *draft;
+    struct wg_variant *variant;
 };
 
 static struct wg_geometry reshape(const struct wg_tiling *tiling, const uint32_t *block)
@@ -41,24 +41,24 @@ static struct wg_steps restep(const struct retiling *retiling, struct wg_steps s
 static void relocate(const struct retiling *retiling, uint64_t *block, uint16_t *thread)
 {
     const struct wg_geometry *before = &retiling->tiling->geometry, *after = retiling->geometry;
-    struct wg_point in_grid = wg_point_of(*block, before->grid);
-    struct wg_point in_block = wg_point_of(*thread, before->block);
+    struct wg_dim3 in_grid = wg_dim3_of(*block, before->grid);
+    struct wg_dim3 in_block = wg_dim3_of(*thread, before->block);
     for (int d = 0; d < WG_DIMENSIONS; d++) {
-        int64_t place = in_grid.at[d] * before->block[d] + in_block.at[d];
-        in_grid.at[d] = MIN(place / after->block[d], after->grid[d] - 1);
-        in_block.at[d] = place % after->block[d];
+        int64_t coordinate = in_grid.at[d] * before->block[d] + in_block.at[d];
+        in_grid.at[d] = MIN(coordinate / after->block[d], after->grid[d] - 1);
+        in_block.at[d] = coordinate % after->block[d];
     }
     *block = wg_index_of(in_grid, after->grid);
     *thread = wg_index_of(in_block, after->block);
 }
 
 /* Returns the lanes that lie inside the recorded grid. */
-static uint32_t place_lanes(const struct retiling *retiling, struct wg_point block, uint32_t warp,
-                            struct wg_point threads[WG_LANES])
+static uint32_t place_lanes(const struct retiling *retiling, struct wg_dim3 block, uint32_t warp,
+                            struct wg_dim3 threads[WG_LANES])
 {
     const struct wg_geometry *geometry = retiling->geometry;
     uint32_t mask = 0;
-    struct wg_point thread = wg_point_of((uint64_t)warp * WG_LANES, geometry->block);
+    struct wg_dim3 thread = wg_dim3_of((uint64_t)warp * WG_LANES, geometry->block);
     for (uint32_t lane = 0; lane < WG_LANES; lane++) {
         bool is_inside = thread.at[2] < geometry->block[2];
         for (int d = 0; d < WG_DIMENSIONS; d++)
@@ -75,8 +75,8 @@ static uint32_t place_lanes(const struct retiling *retiling, struct wg_point blo
 static void add_warp(const struct retiling *retiling, struct wg_warp warp)
 {
     const struct wg_tiling *tiling = retiling->tiling;
-    struct wg_trace *trace = &retiling->draft->trace;
-    struct wg_point block = wg_point_of(warp.block, retiling->geometry->grid), threads[WG_LANES];
+    struct wg_trace *trace = &retiling->variant->trace;
+    struct wg_dim3 block = wg_dim3_of(warp.block, retiling->geometry->grid), threads[WG_LANES];
     uint32_t inside = place_lanes(retiling, block, warp.warp, threads);
     warp.first_request = trace->request_count;
     for (uint32_t k = 0; k < tiling->request_count; k++) {
@@ -96,7 +96,7 @@ static void add_warp(const struct retiling *retiling, struct wg_warp warp)
             struct wg_lane_addresses lanes = {.mask = request.mask};
             WG_EACH_LANE (lane, request.mask)
                 lanes.lane[lane] = request.base + wg_steps_offset(steps, block, threads[lane]);
-            wg_draft_encode(retiling->draft, &lanes, &request);
+            wg_variant_encode(retiling->variant, &lanes, &request);
         }
         trace->requests[trace->request_count++] = request;
         warp.request_count++;
@@ -110,7 +110,7 @@ static void sample_anew(const struct retiling *retiling, const struct wg_device 
 {
     enum { ENOUGH_REQUESTS = 8192, MOST_WAVES = 3 };
     const struct wg_geometry *geometry = retiling->geometry;
-    struct wg_trace *trace = &retiling->draft->trace;
+    struct wg_trace *trace = &retiling->variant->trace;
     uint64_t total = wg_geometry_blocks(geometry), gap = MAX(device->sm_count, 1);
     uint64_t warps = wg_geometry_warps(geometry), length = retiling->tiling->request_count;
     uint64_t resident = MIN(MAX(wg_resident_blocks(device, geometry), 1), 2 * WG_LANES);
@@ -144,14 +144,14 @@ static double busy_warps(const struct wg_tiling *tiling, const struct wg_geometr
 
 static void rescale(const struct retiling *retiling)
 {
-    struct wg_draft *draft = retiling->draft;
+    struct wg_variant *variant = retiling->variant;
     const struct wg_tiling *tiling = retiling->tiling;
     double factor = busy_warps(tiling, retiling->geometry) / busy_warps(tiling, &tiling->geometry);
-    WG_AUTO_FREE bool *is_global = wg_allocate(draft->trace.site_count, sizeof *is_global);
-    for (size_t i = 0; i < draft->trace.site_count; i++)
-        is_global[i] = draft->trace.sites[i].space == WG_SPACE_GLOBAL;
-    wg_draft_scale_instructions(draft, factor);
-    wg_draft_recount(draft, is_global);
+    WG_AUTO_FREE bool *is_global = wg_allocate(variant->trace.site_count, sizeof *is_global);
+    for (size_t i = 0; i < variant->trace.site_count; i++)
+        is_global[i] = variant->trace.sites[i].space == WG_SPACE_GLOBAL;
+    wg_variant_scale_instructions(variant, factor);
+    wg_variant_recount(variant, is_global);
 }
 
 static bool is_same_request(const struct wg_line_access *a, const struct wg_line_access *b)
@@ -161,13 +161,13 @@ static bool is_same_request(const struct wg_line_access *a, const struct wg_line
 }
 
 /* Short rows that were in different warps are now one run. */
-static void join_line_accesses(struct wg_draft *draft)
+static void join_line_accesses(struct wg_variant *variant)
 {
-    struct wg_trace *trace = &draft->trace;
+    struct wg_trace *trace = &variant->trace;
     WG_AUTO_FREE struct {
         double before, after;
     } *counts = wg_allocate(trace->site_count, sizeof *counts);
-    wg_draft_sort_line_accesses(draft);
+    wg_variant_sort_line_accesses(variant);
     size_t kept = 0;
     for (const struct wg_line_access *line_access = trace->line_accesses;
          line_access < trace->line_accesses + trace->line_access_count; line_access++) {
@@ -187,19 +187,19 @@ static void join_line_accesses(struct wg_draft *draft)
 }
 
 void wg_retile(const struct wg_tiling *tiling, const uint32_t block[WG_DIMENSIONS],
-               const struct wg_device *device, struct wg_draft *draft)
+               const struct wg_device *device, struct wg_variant *variant)
 {
-    struct wg_trace *trace = &draft->trace;
+    struct wg_trace *trace = &variant->trace;
     WG_AUTO_FREE struct wg_steps *steps = wg_allocate(trace->site_count, sizeof *steps);
-    struct retiling retiling = {tiling, &draft->kernel.geometry, steps, draft};
-    draft->kernel.geometry = reshape(tiling, block);
-    draft->is_retiled = true;
+    struct retiling retiling = {tiling, &variant->kernel.geometry, steps, variant};
+    variant->kernel.geometry = reshape(tiling, block);
+    variant->is_retiled = true;
     for (size_t site = 0; site < trace->site_count; site++)
         steps[site] = restep(&retiling, tiling->steps[site]);
     for (size_t i = 0; i < trace->line_access_count; i++)
         relocate(&retiling, &trace->line_accesses[i].block, &trace->line_accesses[i].thread);
     if (tiling->geometry.block[0] < MIN(block[0], WG_LANES))
-        join_line_accesses(draft);
+        join_line_accesses(variant);
     sample_anew(&retiling, device);
     rescale(&retiling);
 }

@@ -22,19 +22,19 @@ static bool is_seamless(const struct wg_geometry *geometry, const struct wg_step
                wg_step_bytes(steps, WG_THREAD_X + d) * geometry->block[d];
 }
 
-/* A site that wraps around the grid at the sampled blocks has a wrong step, which its family's
+/* A site that wraps around the grid at the sampled blocks has a wrong step, which its group's
  * corrects. Steps that are the same along x and differ elsewhere are rare by comparison. */
-static struct wg_steps settle_steps(const struct wg_steps *own, const struct wg_family *family)
+static struct wg_steps settle_steps(const struct wg_steps *own, const struct wg_access_group *group)
 {
     struct wg_steps steps = *own;
-    for (int axis = 0; family && axis < WG_LOOP; axis++)
-        if (family->steps.along[axis].share >= 0.7)
-            steps.along[axis] = family->steps.along[axis];
+    for (int axis = 0; group && axis < WG_LOOP; axis++)
+        if (group->steps.along[axis].share >= 0.7)
+            steps.along[axis] = group->steps.along[axis];
     return steps;
 }
 
 static bool find_steps(struct wg_tiling *tiling, const struct wg_trace *trace,
-                       const struct wg_walk *walks, const struct wg_families *families)
+                       const struct wg_walk *walks, const struct wg_access_groups *groups)
 {
     const struct wg_geometry *geometry = &tiling->geometry;
     double requests = 0, misfits = 0, seams[WG_DIMENSIONS] = {0};
@@ -44,7 +44,7 @@ static bool find_steps(struct wg_tiling *tiling, const struct wg_trace *trace,
             continue;
         if (trace->sites[site].space != WG_SPACE_GLOBAL)
             return false;
-        tiling->steps[site] = settle_steps(&walks[site].steps, families->of_site[site]);
+        tiling->steps[site] = settle_steps(&walks[site].steps, groups->of_site[site]);
         bool fits =
             walks[site].form != WG_FORM_SCATTERED && is_affine(geometry, &tiling->steps[site]);
         requests += weight;
@@ -70,20 +70,22 @@ static void copy_typical_warp(struct wg_tiling *tiling, const struct wg_trace *t
     for (uint32_t k = 0; k < tiling->request_count; k++) {
         struct wg_request *request = &tiling->requests[k];
         request->base = wg_steps_constant(&tiling->steps[request->site], &tiling->geometry, trace,
-                                          (struct wg_visit){typical, request});
+                                          (struct wg_sampled_request){typical, request});
         /* A few idle lanes are this warp's accident; a mostly idle request is the code's doing. */
         if (2 * __builtin_popcount(request->mask) > __builtin_popcount(active))
             request->mask = UINT32_MAX;
     }
 }
 
-struct wg_tiling *wg_tiling_create(const struct wg_study *study, const struct wg_trace *trace,
-                                   const struct wg_visits *visits, const struct wg_walk *walks)
+struct wg_tiling *wg_tiling_create(const struct wg_kernel_analysis *analysis,
+                                   const struct wg_trace *trace,
+                                   const struct wg_request_index *by_site,
+                                   const struct wg_walk *walks)
 {
-    const struct wg_geometry *geometry = study->geometry;
+    const struct wg_geometry *geometry = analysis->geometry;
     const uint32_t *cluster = geometry->cluster;
     /* Shared tiles tie the code to its block, whether or not their accesses were traced. */
-    if (!visits->typical || geometry->shared_bytes > 0 || cluster[0] > 1 || cluster[1] > 1 ||
+    if (!by_site->typical || geometry->shared_bytes > 0 || cluster[0] > 1 || cluster[1] > 1 ||
         cluster[2] > 1)
         return NULL;
     struct wg_tiling *tiling = wg_allocate(1, sizeof *tiling);
@@ -91,14 +93,14 @@ struct wg_tiling *wg_tiling_create(const struct wg_study *study, const struct wg
     tiling->steps = wg_allocate(trace->site_count, sizeof *tiling->steps);
     for (int d = 0; d < WG_DIMENSIONS; d++)
         tiling->extent[d] = (uint64_t)geometry->grid[d] * geometry->block[d];
-    struct wg_families families = wg_families_find(trace, &study->arrays, walks);
-    bool fits = find_steps(tiling, trace, walks, &families);
-    wg_families_clear(&families);
+    struct wg_access_groups groups = wg_access_groups_find(trace, &analysis->arrays, walks);
+    bool fits = find_steps(tiling, trace, walks, &groups);
+    wg_access_groups_clear(&groups);
     if (!fits) {
         wg_tiling_destroy(tiling);
         return NULL;
     }
-    copy_typical_warp(tiling, trace, visits->typical);
+    copy_typical_warp(tiling, trace, by_site->typical);
     return tiling;
 }
 

@@ -2,7 +2,7 @@
  * every address to be affine in the thread's place in the whole grid. */
 #pragma once
 
-#include "analyzer/study.h"
+#include "analyzer/kernel_analysis.h"
 
 struct wg_tiling {
     struct wg_geometry geometry;
@@ -16,10 +16,12 @@ struct wg_tiling {
     uint32_t request_count, total_requests;
 };
 
-/* NULL if the threads cannot be re-tiled. `trace` is the study's, or a draft of it in which data
- * has moved; `walks` is for that trace. */
-struct wg_tiling *wg_tiling_create(const struct wg_study *study, const struct wg_trace *trace,
-                                   const struct wg_visits *visits, const struct wg_walk *walks);
+/* NULL if the threads cannot be re-tiled. `trace` is the analysis's, or a variant of it in which
+ * data has moved; `walks` is for that trace. */
+struct wg_tiling *wg_tiling_create(const struct wg_kernel_analysis *analysis,
+                                   const struct wg_trace *trace,
+                                   const struct wg_request_index *by_site,
+                                   const struct wg_walk *walks);
 void wg_tiling_destroy(struct wg_tiling *tiling); /* Accepts NULL. */
 
 /* Whether a launch could have this shape, with no whole axis of it idle. */

@@ -8,52 +8,54 @@
 /* Less excess than this comes from tail warps and edges: of the site, and of the whole kernel. */
 static const double SITE_NOISE = 0.02, KERNEL_NOISE = 0.002;
 
-static const struct wg_pattern *match_pattern(const struct wg_study *study, size_t site)
+static const struct wg_pattern *match_pattern(const struct wg_kernel_analysis *analysis,
+                                              size_t site)
 {
-    const struct wg_site *at = &study->trace->sites[site];
+    const struct wg_site *at = &analysis->trace->sites[site];
     if (at->space != WG_SPACE_GLOBAL || at->requests == 0 ||
         wg_excess_sectors(at) <= SITE_NOISE * (double)at->ideal_sectors)
         return NULL;
-    if (study->walks[site].form == WG_FORM_UNSAMPLED)
+    if (analysis->walks[site].form == WG_FORM_UNSAMPLED)
         return wg_guess_pattern(at);
     for (const struct wg_pattern *const *row = wg_patterns; *row; row++)
-        if ((*row)->matches(study, site))
+        if ((*row)->matches(analysis, site))
             return *row;
     return NULL;
 }
 
 /* Without addresses, a source line stands in for the array. */
-static bool belongs(const struct wg_study *study, const struct wg_cause *cause, size_t site)
+static bool belongs(const struct wg_kernel_analysis *analysis, const struct wg_cause *cause,
+                    size_t site)
 {
     size_t first = cause->sites.items[0];
-    if (cause->is_guess != (study->walks[site].form == WG_FORM_UNSAMPLED) ||
-        study->arrays.of_site[first] != study->arrays.of_site[site])
+    if (cause->is_guess != (analysis->walks[site].form == WG_FORM_UNSAMPLED) ||
+        analysis->arrays.of_site[first] != analysis->arrays.of_site[site])
         return false;
-    if (study->arrays.of_site[site] != WG_NO_ARRAY)
+    if (analysis->arrays.of_site[site] != WG_NO_ARRAY)
         return true;
-    return wg_sites_share_line(study, first, site) &&
-           study->trace->sites[first].access == study->trace->sites[site].access;
+    return wg_sites_share_line(analysis, first, site) &&
+           analysis->trace->sites[first].access == analysis->trace->sites[site].access;
 }
 
-static void add_site(const struct wg_study *study, const struct wg_pattern *pattern, size_t site,
-                     struct wg_causes *causes)
+static void add_site(const struct wg_kernel_analysis *analysis, const struct wg_pattern *pattern,
+                     size_t site, struct wg_causes *causes)
 {
     struct wg_cause *cause = NULL;
     for (size_t i = causes->count; !cause && i > 0 && causes->items[i - 1].pattern == pattern; i--)
-        cause = belongs(study, &causes->items[i - 1], site) ? &causes->items[i - 1] : NULL;
+        cause = belongs(analysis, &causes->items[i - 1], site) ? &causes->items[i - 1] : NULL;
     if (!cause) {
         cause = WG_APPEND(causes->items, causes->count);
         cause->pattern = pattern;
-        cause->is_guess = study->walks[site].form == WG_FORM_UNSAMPLED;
+        cause->is_guess = analysis->walks[site].form == WG_FORM_UNSAMPLED;
     }
     *WG_APPEND(cause->sites.items, cause->sites.count) = site;
 }
 
-static double excess_of(const struct wg_study *study, const struct wg_cause *cause)
+static double excess_of(const struct wg_kernel_analysis *analysis, const struct wg_cause *cause)
 {
     double excess = 0;
     for (size_t i = 0; i < cause->sites.count; i++)
-        excess += wg_excess_sectors(&study->trace->sites[cause->sites.items[i]]);
+        excess += wg_excess_sectors(&analysis->trace->sites[cause->sites.items[i]]);
     return excess;
 }
 
@@ -62,12 +64,12 @@ static int compare_falling(const void *left, const void *right)
     return WG_COMPARE(*(const double *)right, *(const double *)left);
 }
 
-static void drop_slight_causes(const struct wg_study *study, struct wg_causes *causes,
+static void drop_slight_causes(const struct wg_kernel_analysis *analysis, struct wg_causes *causes,
                                struct wg_kernel_report *kernel)
 {
     WG_AUTO_FREE double *excess = wg_allocate(causes->count, sizeof *excess);
     for (size_t i = 0; i < causes->count; i++)
-        excess[i] = excess_of(study, &causes->items[i]);
+        excess[i] = excess_of(analysis, &causes->items[i]);
     WG_AUTO_FREE double *ranked = wg_duplicate(excess, causes->count, sizeof *excess);
     qsort(ranked, causes->count, sizeof *ranked, compare_falling);
     double least = KERNEL_NOISE * kernel->ideal_sectors;
@@ -93,33 +95,35 @@ static void drop_slight_causes(const struct wg_study *study, struct wg_causes *c
     causes->count = kept;
 }
 
-static void add_finding(const struct wg_study *study, struct wg_cause *cause,
+static void add_finding(const struct wg_kernel_analysis *analysis, struct wg_cause *cause,
                         struct wg_kernel_report *kernel)
 {
     cause->finding = kernel->finding_count;
-    struct wg_finding *finding =
-        wg_finding_add(study, cause->pattern->key, cause->pattern->summary, cause->sites, kernel);
-    WG_AUTO_FREE char *accesses = wg_describe_accesses(study, cause->sites);
-    size_t worst = wg_worst_site(study, cause->sites), array = study->arrays.of_site[worst];
-    struct wg_group group = {cause->sites, worst, study->families.of_site[worst], accesses};
+    struct wg_finding *finding = wg_finding_add(analysis, cause->pattern->key,
+                                                cause->pattern->summary, cause->sites, kernel);
+    WG_AUTO_FREE char *accesses = wg_describe_accesses(analysis, cause->sites);
+    size_t worst = wg_worst_site(analysis, cause->sites), array = analysis->arrays.of_site[worst];
+    struct wg_matched_sites matched = {cause->sites, worst, analysis->groups.of_site[worst],
+                                       accesses};
     finding->is_coalescing = true;
     if (array != WG_NO_ARRAY)
-        wg_finding_set_array(&study->arrays.items[array], finding);
-    if (study->walks[worst].stride_bytes != 0)
-        finding->stride_bytes = (double)study->walks[worst].stride_bytes;
+        wg_finding_set_array(&analysis->arrays.items[array], finding);
+    if (analysis->walks[worst].stride_bytes != 0)
+        finding->stride_bytes = (double)analysis->walks[worst].stride_bytes;
     if (cause->is_guess)
-        wg_guess_explain(study, &group, finding);
+        wg_guess_explain(analysis, &matched, finding);
     else
-        cause->remedy = cause->pattern->explain(study, &group, finding);
+        cause->remedy = cause->pattern->explain(analysis, &matched, finding);
 }
 
-static void note_idle_lanes(const struct wg_study *study, const struct wg_pattern *const *matched,
+static void note_idle_lanes(const struct wg_kernel_analysis *analysis,
+                            const struct wg_pattern *const *matched,
                             struct wg_kernel_report *kernel)
 {
     double excess = 0;
-    for (size_t site = 0; site < study->trace->site_count; site++)
-        if (!matched[site] && study->trace->sites[site].space == WG_SPACE_GLOBAL)
-            excess += wg_excess_sectors(&study->trace->sites[site]);
+    for (size_t site = 0; site < analysis->trace->site_count; site++)
+        if (!matched[site] && analysis->trace->sites[site].space == WG_SPACE_GLOBAL)
+            excess += wg_excess_sectors(&analysis->trace->sites[site]);
     if (excess > WG_WORTHWHILE_SHARE * kernel->sectors)
         wg_notes_add(&kernel->notes,
                      "%.0f%% of the sectors are excess because runs are short, or lanes are "
@@ -127,22 +131,23 @@ static void note_idle_lanes(const struct wg_study *study, const struct wg_patter
                      100 * excess / kernel->sectors);
 }
 
-struct wg_causes wg_causes_find(const struct wg_study *study, struct wg_kernel_report *kernel)
+struct wg_causes wg_causes_find(const struct wg_kernel_analysis *analysis,
+                                struct wg_kernel_report *kernel)
 {
-    size_t site_count = study->trace->site_count;
+    size_t site_count = analysis->trace->site_count;
     WG_AUTO_FREE const struct wg_pattern **matched =
         wg_allocate(site_count, sizeof(const struct wg_pattern *));
     for (size_t site = 0; site < site_count; site++)
-        matched[site] = match_pattern(study, site);
-    note_idle_lanes(study, matched, kernel);
+        matched[site] = match_pattern(analysis, site);
+    note_idle_lanes(analysis, matched, kernel);
     struct wg_causes causes = {0};
     for (const struct wg_pattern *const *row = wg_patterns; *row; row++)
         for (size_t site = 0; site < site_count; site++)
             if (matched[site] == *row)
-                add_site(study, *row, site, &causes);
-    drop_slight_causes(study, &causes, kernel);
+                add_site(analysis, *row, site, &causes);
+    drop_slight_causes(analysis, &causes, kernel);
     for (size_t i = 0; i < causes.count; i++)
-        add_finding(study, &causes.items[i], kernel);
+        add_finding(analysis, &causes.items[i], kernel);
     return causes;
 }
 

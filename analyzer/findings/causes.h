@@ -19,5 +19,6 @@ struct wg_causes {
 };
 
 /* Adds an unpriced finding to `kernel` for each cause. Release the result with wg_causes_clear. */
-struct wg_causes wg_causes_find(const struct wg_study *study, struct wg_kernel_report *kernel);
+struct wg_causes wg_causes_find(const struct wg_kernel_analysis *analysis,
+                                struct wg_kernel_report *kernel);
 void wg_causes_clear(struct wg_causes *causes);

@@ -5,12 +5,12 @@
 #include "analyzer/findings/locations.h"
 #include "base/memory.h"
 
-size_t wg_worst_site(const struct wg_study *study, struct wg_sites sites)
+size_t wg_worst_site(const struct wg_kernel_analysis *analysis, struct wg_sites sites)
 {
     size_t worst = sites.items[0];
     double most = -1;
     for (size_t i = 0; i < sites.count; i++) {
-        double weight = wg_site_weight(study, sites.items[i]);
+        double weight = wg_site_weight(analysis, sites.items[i]);
         if (weight > most) {
             most = weight;
             worst = sites.items[i];
@@ -19,7 +19,7 @@ size_t wg_worst_site(const struct wg_study *study, struct wg_sites sites)
     return worst;
 }
 
-struct wg_finding *wg_finding_add(const struct wg_study *study, const char *pattern,
+struct wg_finding *wg_finding_add(const struct wg_kernel_analysis *analysis, const char *pattern,
                                   const char *summary, struct wg_sites sites,
                                   struct wg_kernel_report *kernel)
 {
@@ -35,11 +35,11 @@ struct wg_finding *wg_finding_add(const struct wg_study *study, const char *patt
         .saved_program_share = NAN,
     };
     if (sites.count > 0) {
-        const struct wg_site *worst = &study->trace->sites[wg_worst_site(study, sites)];
+        const struct wg_site *worst = &analysis->trace->sites[wg_worst_site(analysis, sites)];
         finding->access = worst->access;
-        finding->element_bytes = study->subject->recorded->traced ? worst->width_bytes : NAN;
+        finding->element_bytes = analysis->recorded->class->traced ? worst->width_bytes : NAN;
     }
-    wg_finding_locate(study, sites.items, sites.count, finding);
+    wg_finding_locate(analysis, sites.items, sites.count, finding);
     return finding;
 }
 
@@ -59,27 +59,29 @@ void wg_finding_set_array(const struct wg_array *array, struct wg_finding *findi
     finding->array_label = wg_format("%s", array->label);
 }
 
-double wg_saved_share(const struct wg_study *study, double cured_us)
+double wg_saved_share(const struct wg_kernel_analysis *analysis, double cured_us)
 {
-    return isnan(cured_us) ? NAN : 1 - cured_us / study->prediction.time_us;
+    return isnan(cured_us) ? NAN : 1 - cured_us / analysis->prediction.time_us;
 }
 
-double wg_least_share(const struct wg_study *study, double share)
+double wg_least_share(const struct wg_kernel_analysis *analysis, double share)
 {
-    return fmax(share, WG_RESOLUTION_US / study->prediction.time_us);
+    return fmax(share, WG_RESOLUTION_US / analysis->prediction.time_us);
 }
 
-void wg_finding_price(const struct wg_study *study, double cured_us, struct wg_finding *finding)
+void wg_finding_price(const struct wg_kernel_analysis *analysis, double cured_us,
+                      struct wg_finding *finding)
 {
     if (isnan(cured_us)) {
         wg_notes_add(&finding->notes, "Not priced: %s.",
-                     study->unpriced ? study->unpriced
-                                     : "the sample does not allow the cure to be replayed");
+                     analysis->unpriced ? analysis->unpriced
+                                        : "the sample does not allow the cure to be replayed");
         return;
     }
-    finding->saved_us = fmax(0, study->prediction.time_us - cured_us);
-    finding->verdict = wg_saved_share(study, cured_us) >= WG_WORTHWHILE_SHARE ? WG_VERDICT_FIX
-                                                                              : WG_VERDICT_HARMLESS;
+    finding->saved_us = fmax(0, analysis->prediction.time_us - cured_us);
+    finding->verdict = wg_saved_share(analysis, cured_us) >= WG_WORTHWHILE_SHARE
+                           ? WG_VERDICT_FIX
+                           : WG_VERDICT_HARMLESS;
 }
 
 void wg_finding_advise(struct wg_finding *finding, const char *format, ...)
@@ -92,31 +94,31 @@ void wg_finding_advise(struct wg_finding *finding, const char *format, ...)
     finding->advice = before ? wg_format("%s %s", before, sentence) : wg_format("%s", sentence);
 }
 
-void wg_finding_leave(const struct wg_study *study, const char *reason, const char *twin,
-                      struct wg_finding *finding)
+void wg_finding_leave(const struct wg_kernel_analysis *analysis, const char *reason,
+                      const char *twin, struct wg_finding *finding)
 {
     WG_AUTO_FREE char *cure = finding->advice;
     finding->advice =
         wg_format("Leave it%s%s: %s, and the cure would save %s%.1f%%. Should that change: %s",
                   twin ? ", unless it must have the layout of " : "", twin ? twin : "", reason,
                   finding->saving_is_bound ? "at most " : "",
-                  100 * finding->saved_us / study->prediction.time_us, cure);
+                  100 * finding->saved_us / analysis->prediction.time_us, cure);
 }
 
-char *wg_describe_accesses(const struct wg_study *study, struct wg_sites sites)
+char *wg_describe_accesses(const struct wg_kernel_analysis *analysis, struct wg_sites sites)
 {
     bool has[WG_ACCESS_BARRIER + 1] = {0};
     for (size_t i = 0; i < sites.count; i++)
-        has[study->trace->sites[sites.items[i]].access] = true;
+        has[analysis->trace->sites[sites.items[i]].access] = true;
     bool loads = has[WG_ACCESS_LOAD] || has[WG_ACCESS_ASYNC];
     const char *kind = has[WG_ACCESS_ATOMIC]           ? "atomics on"
                        : loads && has[WG_ACCESS_STORE] ? "loads and stores of"
                        : loads                         ? "loads from"
                                                        : "stores to";
-    size_t array = study->arrays.of_site[sites.items[0]];
+    size_t array = analysis->arrays.of_site[sites.items[0]];
     if (array != WG_NO_ARRAY)
-        return wg_format("%s %s", kind, study->arrays.items[array].label);
-    enum wg_space space = study->trace->sites[sites.items[0]].space;
+        return wg_format("%s %s", kind, analysis->arrays.items[array].label);
+    enum wg_space space = analysis->trace->sites[sites.items[0]].space;
     return wg_format("%s %s memory", kind,
                      space == WG_SPACE_SHARED  ? "shared"
                      : space == WG_SPACE_LOCAL ? "local"

@@ -32,16 +32,16 @@ static char *advise(const struct wg_site *site)
                      "a narrow block, and let threadIdx.x step through neighbouring elements.");
 }
 
-void wg_guess_explain(const struct wg_study *study, const struct wg_group *group,
-                      struct wg_finding *finding)
+void wg_guess_explain(const struct wg_kernel_analysis *analysis,
+                      const struct wg_matched_sites *matched, struct wg_finding *finding)
 {
     finding->description =
-        wg_format("%s take %.3g times the sectors that they need", group->accesses,
+        wg_format("%s take %.3g times the sectors that they need", matched->accesses,
                   finding->sectors / fmax(finding->ideal_sectors, 1));
-    finding->advice = advise(&study->trace->sites[group->worst]);
+    finding->advice = advise(&analysis->trace->sites[matched->worst]);
     wg_notes_add(&finding->notes,
                  "The pattern is inferred from sector counts, without addresses.%s",
-                 study->subject->recorded->traced
+                 analysis->recorded->class->traced
                      ? ""
                      : " A trace would name the array and the cure, and price it.");
 }

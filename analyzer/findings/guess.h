@@ -7,5 +7,5 @@
 const struct wg_pattern *wg_guess_pattern(const struct wg_site *site);
 
 /* Sets the description and the advice, and notes that they are inferred. */
-void wg_guess_explain(const struct wg_study *study, const struct wg_group *group,
-                      struct wg_finding *finding);
+void wg_guess_explain(const struct wg_kernel_analysis *analysis,
+                      const struct wg_matched_sites *matched, struct wg_finding *finding);

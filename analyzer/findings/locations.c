@@ -38,16 +38,17 @@ static char *source_text(const struct wg_profile *profile, struct wg_position po
 }
 
 /* The user's frames, from the inside out. Code that is the toolkit's throughout keeps them all. */
-static size_t user_chain(const struct wg_study *study, size_t site, struct wg_position *chain)
+static size_t user_chain(const struct wg_kernel_analysis *analysis, size_t site,
+                         struct wg_position *chain)
 {
-    const struct wg_subject *subject = study->subject;
-    const struct wg_function *function = subject->function;
-    int64_t offset = study->trace->sites[site].offset;
-    if (function && subject->image->lines && (uint64_t)offset >= function->code_bytes)
-        function = wg_find_callee(subject->image, study->trace, site, &offset);
+    const struct wg_recorded_kernel *recorded = analysis->recorded;
+    const struct wg_function *function = recorded->function;
+    int64_t offset = analysis->trace->sites[site].offset;
+    if (function && recorded->image->lines && (uint64_t)offset >= function->code_bytes)
+        function = wg_find_callee(recorded->image, analysis->trace, site, &offset);
     if (!function)
         return 0;
-    size_t count = wg_image_positions(subject->image, function, offset, chain, MAX_FRAMES);
+    size_t count = wg_image_positions(recorded->image, function, offset, chain, MAX_FRAMES);
     size_t first = 0;
     while (first < count && chain[first].file->is_toolkit)
         first++;
@@ -59,48 +60,51 @@ static size_t user_chain(const struct wg_study *study, size_t site, struct wg_po
 
 /* `outermost` is a place in the kernel's own body, and `kernel` its demangled name. The source is
  * NULL if it was not recorded. */
-static struct wg_definition definition_at(const struct wg_study *study,
+static struct wg_definition definition_at(const struct wg_kernel_analysis *analysis,
                                           struct wg_position outermost, const char *kernel)
 {
-    const struct wg_source *source = find_source(study->profile, outermost);
+    const struct wg_source *source = find_source(analysis->profile, outermost);
     return (struct wg_definition){source ? source->text : NULL, kernel, outermost.line,
-                                  study->subject->recording.arguments.count};
+                                  analysis->recorded->recording.arguments.count};
 }
 
-char *wg_site_parameter_name(const struct wg_study *study, size_t site, size_t argument)
+char *wg_site_parameter_name(const struct wg_kernel_analysis *analysis, size_t site,
+                             size_t argument)
 {
     struct wg_position chain[MAX_FRAMES];
-    size_t depth = user_chain(study, site, chain);
+    size_t depth = user_chain(analysis, site, chain);
     if (depth == 0)
         return NULL;
-    WG_AUTO_FREE char *kernel = wg_demangle(study->subject->recorded->name);
-    struct wg_definition definition = definition_at(study, chain[depth - 1], kernel);
+    WG_AUTO_FREE char *kernel = wg_demangle(analysis->recorded->class->name);
+    struct wg_definition definition = definition_at(analysis, chain[depth - 1], kernel);
     return definition.source ? wg_parameter_name(definition, argument) : NULL;
 }
 
 /* The compiler may give a load through a const __restrict__ pointer the line that comes next. Where
  * that is in a function that cannot have got the pointer, the load goes back to its own line. */
-static size_t corrected_chain(const struct wg_study *study, size_t site, struct wg_position *chain)
+static size_t corrected_chain(const struct wg_kernel_analysis *analysis, size_t site,
+                              struct wg_position *chain)
 {
-    size_t depth = user_chain(study, site, chain), array = study->arrays.of_site[site];
-    if (depth < 2 || array == WG_NO_ARRAY || study->arrays.items[array].argument_offset < 0 ||
-        study->trace->sites[site].access != WG_ACCESS_LOAD)
+    size_t depth = user_chain(analysis, site, chain), array = analysis->arrays.of_site[site];
+    if (depth < 2 || array == WG_NO_ARRAY || analysis->arrays.items[array].argument_offset < 0 ||
+        analysis->trace->sites[site].access != WG_ACCESS_LOAD)
         return depth;
-    WG_AUTO_FREE char *kernel = wg_demangle(study->subject->recorded->name);
-    struct wg_definition definition = definition_at(study, chain[depth - 1], kernel);
-    uint32_t line = definition.source
-                        ? wg_parameter_read_above(definition, study->arrays.items[array].argument)
-                        : 0;
+    WG_AUTO_FREE char *kernel = wg_demangle(analysis->recorded->class->name);
+    struct wg_definition definition = definition_at(analysis, chain[depth - 1], kernel);
+    uint32_t line =
+        definition.source
+            ? wg_parameter_read_above(definition, analysis->arrays.items[array].argument)
+            : 0;
     if (line == 0)
         return depth;
     chain[0] = (struct wg_position){chain[depth - 1].file, line};
     return 1;
 }
 
-bool wg_site_is_python(const struct wg_study *study, size_t site)
+bool wg_site_is_python(const struct wg_kernel_analysis *analysis, size_t site)
 {
     struct wg_position chain[MAX_FRAMES];
-    return user_chain(study, site, chain) > 0 && fnmatch("*.py", chain[0].file->path, 0) == 0;
+    return user_chain(analysis, site, chain) > 0 && fnmatch("*.py", chain[0].file->path, 0) == 0;
 }
 
 static bool is_in_chain(struct wg_position position, const struct wg_position *chain, size_t depth)
@@ -111,10 +115,10 @@ static bool is_in_chain(struct wg_position position, const struct wg_position *c
     return false;
 }
 
-bool wg_sites_share_line(const struct wg_study *study, size_t site, size_t other)
+bool wg_sites_share_line(const struct wg_kernel_analysis *analysis, size_t site, size_t other)
 {
     struct wg_position a[MAX_FRAMES], b[MAX_FRAMES];
-    size_t depth_a = user_chain(study, site, a), depth_b = user_chain(study, other, b);
+    size_t depth_a = user_chain(analysis, site, a), depth_b = user_chain(analysis, other, b);
     if (depth_a == 0 || depth_b == 0)
         return depth_a == depth_b;
     return is_in_chain(a[0], b, depth_b) || is_in_chain(b[0], a, depth_a);
@@ -126,11 +130,11 @@ static struct wg_frame make_frame(const struct wg_profile *profile, struct wg_po
                              source_text(profile, position)};
 }
 
-static struct wg_location *location_of(const struct wg_study *study, size_t site,
+static struct wg_location *location_of(const struct wg_kernel_analysis *analysis, size_t site,
                                        struct wg_finding *finding)
 {
     struct wg_position chain[MAX_FRAMES];
-    size_t depth = corrected_chain(study, site, chain);
+    size_t depth = corrected_chain(analysis, site, chain);
     for (size_t i = 0; depth > 0 && i < finding->location_count; i++) {
         const struct wg_frame *at = &finding->locations[i].at;
         if (at->file && at->line == chain[0].line && strcmp(at->file, chain[0].file->path) == 0)
@@ -141,17 +145,17 @@ static struct wg_location *location_of(const struct wg_study *study, size_t site
         return NULL;
     }
     struct wg_location *location = WG_APPEND(finding->locations, finding->location_count);
-    location->offset = study->trace->sites[site].offset;
+    location->offset = analysis->trace->sites[site].offset;
     if (depth > 0)
-        location->at = make_frame(study->profile, chain[0]);
-    else if (study->subject->function &&
-             (uint64_t)location->offset >= study->subject->function->code_bytes)
+        location->at = make_frame(analysis->profile, chain[0]);
+    else if (analysis->recorded->function &&
+             (uint64_t)location->offset >= analysis->recorded->function->code_bytes)
         wg_notes_add(&finding->notes, "An access is in a separately compiled function that the "
                                       "kernel calls, and its line is not known.");
     for (size_t i = 1; i < depth; i++)
         if (!chain[i].file->is_toolkit || chain[0].file->is_toolkit)
             *WG_APPEND(location->callers, location->caller_count) =
-                make_frame(study->profile, chain[i]);
+                make_frame(analysis->profile, chain[i]);
     return location;
 }
 
@@ -208,21 +212,21 @@ static int compare_locations(const void *left, const void *right)
     return WG_COMPARE(a->offset, b->offset);
 }
 
-void wg_finding_locate(const struct wg_study *study, const size_t *sites, size_t site_count,
-                       struct wg_finding *finding)
+void wg_finding_locate(const struct wg_kernel_analysis *analysis, const size_t *sites,
+                       size_t site_count, struct wg_finding *finding)
 {
     for (size_t i = 0; i < site_count; i++) {
-        struct wg_cost cost = wg_site_cost(study, sites[i]);
+        struct wg_cost cost = wg_site_cost(analysis, sites[i]);
         finding->requests += cost.requests;
         finding->sectors += cost.sectors;
         finding->ideal_sectors += cost.ideal_sectors;
-        struct wg_location *location = location_of(study, sites[i], finding);
+        struct wg_location *location = location_of(analysis, sites[i], finding);
         if (!location)
             continue;
         location->requests += cost.requests;
         location->sectors += cost.sectors;
         location->ideal_sectors += cost.ideal_sectors;
-        location->weight += wg_site_weight(study, sites[i]);
+        location->weight += wg_site_weight(analysis, sites[i]);
     }
     join_strays(finding);
     if (finding->location_count > 0)

@@ -1,19 +1,20 @@
 /* Where in the user's source the sites are. */
 #pragma once
 
-#include "analyzer/study.h"
+#include "analyzer/kernel_analysis.h"
 
 /* Whether they are on one line, or one is inlined at the other's, or neither has a line. */
-bool wg_sites_share_line(const struct wg_study *study, size_t site, size_t other);
+bool wg_sites_share_line(const struct wg_kernel_analysis *analysis, size_t site, size_t other);
 
 /* What the source around a site calls one of the kernel's arguments, or NULL. The caller frees it.
  */
-char *wg_site_parameter_name(const struct wg_study *study, size_t site, size_t argument);
+char *wg_site_parameter_name(const struct wg_kernel_analysis *analysis, size_t site,
+                             size_t argument);
 
 /* Whether its line is in a Python file, as in a Triton kernel. */
-bool wg_site_is_python(const struct wg_study *study, size_t site);
+bool wg_site_is_python(const struct wg_kernel_analysis *analysis, size_t site);
 
 /* Gives a finding its locations, worst first, and its totals. */
-void wg_finding_locate(const struct wg_study *study, const size_t *sites, size_t site_count,
-                       struct wg_finding *finding);
+void wg_finding_locate(const struct wg_kernel_analysis *analysis, const size_t *sites,
+                       size_t site_count, struct wg_finding *finding);
 void wg_locations_destroy(struct wg_location *locations, size_t count);

@@ -6,8 +6,8 @@
 
 static bool is_wasteful(const struct wg_trace *trace, size_t request)
 {
-    struct wg_shape shape;
-    wg_shape_from_request(trace, &trace->requests[request], &shape);
+    struct wg_coalescing shape;
+    wg_coalesce_request(trace, &trace->requests[request], &shape);
     return shape.sectors > shape.ideal_sectors;
 }
 
@@ -46,12 +46,12 @@ static struct wg_lanes draw(const struct wg_trace *trace, size_t example)
     return lanes;
 }
 
-void wg_finding_draw(const struct wg_study *study, size_t site, const struct wg_draft *cured,
-                     struct wg_finding *finding)
+void wg_finding_draw(const struct wg_kernel_analysis *analysis, size_t site,
+                     const struct wg_variant *cured, struct wg_finding *finding)
 {
     const struct wg_trace *alike = cured && !cured->is_retiled ? &cured->trace : NULL;
-    size_t example = find_example(study->trace, alike, site);
-    finding->lanes_now = draw(study->trace, example);
+    size_t example = find_example(analysis->trace, alike, site);
+    finding->lanes_now = draw(analysis->trace, example);
     if (cured)
         finding->lanes_cured =
             draw(&cured->trace, alike ? example : find_example(&cured->trace, NULL, site));

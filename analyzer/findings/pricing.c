@@ -14,7 +14,7 @@ typedef uint64_t cause_set;
 _Static_assert(WG_MAX_CAUSES <= 8 * sizeof(cause_set), "a cause needs a bit");
 
 struct pricing {
-    const struct wg_study *study;
+    const struct wg_kernel_analysis *analysis;
     const struct wg_causes *causes;
     struct wg_finding *findings;
 };
@@ -39,84 +39,88 @@ static cause_set cured_with(const struct pricing *pricing, size_t cause)
     return set;
 }
 
-static void apply(const struct pricing *pricing, cause_set set, struct wg_draft *draft)
+static void apply(const struct pricing *pricing, cause_set set, struct wg_variant *variant)
 {
     for (size_t i = 0; i < pricing->causes->count; i++) {
         const struct wg_cause *cause = &pricing->causes->items[i];
         for (size_t k = 0; has(set, i) && k < cause->sites.count; k++) {
             size_t site = cause->sites.items[k];
-            if (!draft->moved_sites[site] && !draft->is_retiled)
-                cause->pattern->cure(pricing->study, pricing->study->families.of_site[site], draft);
+            if (!variant->moved_sites[site] && !variant->is_retiled)
+                cause->pattern->cure(pricing->analysis, pricing->analysis->groups.of_site[site],
+                                     variant);
         }
     }
     for (size_t i = 0; i < pricing->causes->count; i++) {
         const struct wg_cause *cause = &pricing->causes->items[i];
-        if (has(set, i) && cause->pattern->reshape && !draft->is_retiled)
-            cause->pattern->reshape(pricing->study,
-                                    pricing->study->families.of_site[cause->sites.items[0]], draft);
+        if (has(set, i) && cause->pattern->reshape && !variant->is_retiled)
+            cause->pattern->reshape(pricing->analysis,
+                                    pricing->analysis->groups.of_site[cause->sites.items[0]],
+                                    variant);
     }
-    wg_resample_lines(pricing->study, draft);
+    wg_resample_lines(pricing->analysis, variant);
 }
 
-static double predict_draft(const struct wg_study *study, const struct wg_draft *draft)
+static double predict_variant(const struct wg_kernel_analysis *analysis,
+                              const struct wg_variant *variant)
 {
-    return wg_study_predict(study, &draft->kernel) * (draft->is_retiled ? study->ranking.scale : 1);
+    return wg_predict_variant(analysis, &variant->kernel) *
+           (variant->is_retiled ? analysis->ranking.scale : 1);
 }
 
 static double time_with(const struct pricing *pricing, cause_set set)
 {
     if (set == 0)
-        return pricing->study->prediction.time_us;
-    struct wg_draft draft;
-    wg_draft_begin(pricing->study->kernel, &draft);
-    apply(pricing, set, &draft);
-    double time_us = predict_draft(pricing->study, &draft);
-    wg_draft_clear(&draft);
+        return pricing->analysis->prediction.time_us;
+    struct wg_variant variant;
+    wg_variant_init(pricing->analysis->kernel, &variant);
+    apply(pricing, set, &variant);
+    double time_us = predict_variant(pricing->analysis, &variant);
+    wg_variant_clear(&variant);
     return time_us;
 }
 
 /* No cure can be replayed for sites that no sampled warp ran. But where even their ideal would save
  * little, as at a boundary, that settles it. */
-static double bound_guess(const struct wg_study *study, const struct wg_cause *cause)
+static double bound_guess(const struct wg_kernel_analysis *analysis, const struct wg_cause *cause)
 {
-    if (study->unpriced)
+    if (analysis->unpriced)
         return NAN;
-    struct wg_draft draft;
-    wg_draft_begin(study->kernel, &draft);
+    struct wg_variant variant;
+    wg_variant_init(analysis->kernel, &variant);
     for (const size_t *site = cause->sites.items; site < cause->sites.items + cause->sites.count;
          site++) {
-        draft.trace.sites[*site].sectors = draft.trace.sites[*site].ideal_sectors;
-        draft.moved_sites[*site] = true;
+        variant.trace.sites[*site].sectors = variant.trace.sites[*site].ideal_sectors;
+        variant.moved_sites[*site] = true;
     }
-    wg_resample_lines(study, &draft);
-    double time_us = predict_draft(study, &draft);
-    wg_draft_clear(&draft);
-    return wg_saved_share(study, time_us) < WG_WORTHWHILE_SHARE ? time_us : NAN;
+    wg_resample_lines(analysis, &variant);
+    double time_us = predict_variant(analysis, &variant);
+    wg_variant_clear(&variant);
+    return wg_saved_share(analysis, time_us) < WG_WORTHWHILE_SHARE ? time_us : NAN;
 }
 
 /* Prices `first` and the causes that share its cure. Returns the time with that cure. */
 static double price_alone(const struct pricing *pricing, size_t first)
 {
-    const struct wg_study *study = pricing->study;
+    const struct wg_kernel_analysis *analysis = pricing->analysis;
     const struct wg_cause *items = pricing->causes->items;
     cause_set set = cured_with(pricing, first);
     bool has_cure = !items[first].is_guess && items[first].remedy != WG_REMEDY_NEEDLESS;
-    struct wg_draft draft;
-    double time_us = study->unpriced ? NAN : study->prediction.time_us;
+    struct wg_variant variant;
+    double time_us = analysis->unpriced ? NAN : analysis->prediction.time_us;
     if (items[first].is_guess)
-        time_us = bound_guess(study, &items[first]);
+        time_us = bound_guess(analysis, &items[first]);
     if (has_cure) {
-        wg_draft_begin(study->kernel, &draft);
-        apply(pricing, set, &draft);
-        time_us = predict_draft(study, &draft);
+        wg_variant_init(analysis->kernel, &variant);
+        apply(pricing, set, &variant);
+        time_us = predict_variant(analysis, &variant);
     }
     for (size_t i = first; i < pricing->causes->count; i++) {
         if (!has(set, i))
             continue;
         struct wg_finding *finding = finding_of(pricing, i);
-        wg_finding_price(study, time_us, finding);
-        wg_finding_draw(study, wg_worst_site(study, items[i].sites), has_cure ? &draft : NULL,
-                        finding);
+        wg_finding_price(analysis, time_us, finding);
+        wg_finding_draw(analysis, wg_worst_site(analysis, items[i].sites),
+                        has_cure ? &variant : NULL, finding);
         finding->saving_is_bound =
             items[i].remedy == WG_REMEDY_BOUND || (items[i].is_guess && !isnan(time_us));
         if (finding->saving_is_bound && finding->verdict == WG_VERDICT_FIX)
@@ -128,7 +132,7 @@ static double price_alone(const struct pricing *pricing, size_t first)
                          __builtin_popcountll(set));
     }
     if (has_cure)
-        wg_draft_clear(&draft);
+        wg_variant_clear(&variant);
     return time_us;
 }
 
@@ -157,23 +161,23 @@ static void promote(const struct pricing *pricing, cause_set curable, cause_set 
         finding_of(pricing, i)->verdict = WG_VERDICT_FIX;
         wg_notes_add(&finding_of(pricing, i)->notes,
                      "It pays together with the kernel's other cures, which save %.0f%% in all.",
-                     100 * wg_saved_share(pricing->study, all_us));
+                     100 * wg_saved_share(pricing->analysis, all_us));
     }
 }
 
-static const char *why_harmless(const struct wg_study *study, const struct wg_cause *cause,
-                                const struct wg_finding *finding)
+static const char *why_harmless(const struct wg_kernel_analysis *analysis,
+                                const struct wg_cause *cause, const struct wg_finding *finding)
 {
     double sectors = 0, ideal_sectors = 0, l2_sectors = 0;
     for (size_t i = 0; i < cause->sites.count; i++) {
         size_t site = cause->sites.items[i];
-        sectors += (double)study->trace->sites[site].sectors;
-        ideal_sectors += (double)study->trace->sites[site].ideal_sectors;
-        l2_sectors += study->traffic[site].l2_sectors;
+        sectors += (double)analysis->trace->sites[site].sectors;
+        ideal_sectors += (double)analysis->trace->sites[site].ideal_sectors;
+        l2_sectors += analysis->traffic[site].l2_sectors;
     }
-    if (study->prediction.bound == WG_RESOURCE_LAUNCH)
+    if (analysis->prediction.bound == WG_RESOURCE_LAUNCH)
         return "the kernel is so short that launching it takes most of its time";
-    if (finding->saved_us > WG_WORTHWHILE_SHARE / 3 * study->prediction.time_us)
+    if (finding->saved_us > WG_WORTHWHILE_SHARE / 3 * analysis->prediction.time_us)
         return "the extra sectors cost a little";
     if (l2_sectors - ideal_sectors < (sectors - ideal_sectors) / 2)
         return "the L1 cache serves most of the extra sectors";
@@ -183,7 +187,7 @@ static const char *why_harmless(const struct wg_study *study, const struct wg_ca
 /* Another array that is worth fixing, and looks like the same type or the same grid. */
 static const struct wg_array *find_twin(const struct pricing *pricing, size_t cause)
 {
-    const struct wg_arrays *arrays = &pricing->study->arrays;
+    const struct wg_arrays *arrays = &pricing->analysis->arrays;
     const struct wg_finding *own = finding_of(pricing, cause);
     for (size_t i = 0; i < pricing->causes->count; i++) {
         const struct wg_finding *other = finding_of(pricing, i);
@@ -200,21 +204,21 @@ static void advise_leaving(const struct pricing *pricing, size_t cause)
 {
     struct wg_finding *finding = finding_of(pricing, cause);
     const struct wg_array *twin = find_twin(pricing, cause);
-    wg_finding_leave(pricing->study,
-                     why_harmless(pricing->study, &pricing->causes->items[cause], finding),
+    wg_finding_leave(pricing->analysis,
+                     why_harmless(pricing->analysis, &pricing->causes->items[cause], finding),
                      twin ? twin->label : NULL, finding);
 }
 
-void wg_price_causes(const struct wg_study *study, const struct wg_causes *causes,
+void wg_price_causes(const struct wg_kernel_analysis *analysis, const struct wg_causes *causes,
                      struct wg_kernel_report *kernel)
 {
-    struct pricing pricing = {study, causes, kernel->findings};
+    struct pricing pricing = {analysis, causes, kernel->findings};
     WG_AUTO_FREE double *alone_us = wg_allocate(causes->count, sizeof *alone_us);
 #pragma omp taskloop grainsize(1)
     for (size_t i = 0; i < causes->count; i++)
         if (is_first_of_cure(&pricing, i))
             alone_us[i] = price_alone(&pricing, i);
-    if (study->unpriced)
+    if (analysis->unpriced)
         return;
     cause_set curable = 0, fixes = 0;
     for (size_t i = 0; i < causes->count; i++) {

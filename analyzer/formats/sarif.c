@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "analyzer/formats/agenda.h"
 #include "analyzer/formats/json/value.h"
 #include "analyzer/formats/reporter.h"
 #include "analyzer/formats/source.h"
+#include "analyzer/formats/todo_list.h"
 #include "base/hash.h"
 #include "base/memory.h"
 
@@ -183,10 +183,10 @@ static struct wg_error *write_report(const struct wg_report *report,
 {
     struct run run = {wg_source_root(report, options->source_root), json_array(), json_array(),
                       json_object()};
-    WG_CLEANUP(wg_agenda_clear) struct wg_agenda agenda = wg_agenda_make(report);
-    for (size_t i = 0; i < agenda.task_count; i++)
-        for (size_t j = 0; j < agenda.tasks[i].item_count; j++)
-            add_result(&run, &agenda.tasks[i].items[j]);
+    WG_CLEANUP(wg_todo_list_clear) struct wg_todo_list todo = wg_todo_list_make(report);
+    for (size_t i = 0; i < todo.task_count; i++)
+        for (size_t j = 0; j < todo.tasks[i].item_count; j++)
+            add_result(&run, &todo.tasks[i].items[j]);
     json_t *json = json_pack("{s:{s:{s:s, s:s, s:o}}, s:{s:{s:o}}, s:[o], s:o}", "tool", "driver",
                              "name", "warpgauge", "semanticVersion", WG_VERSION, "rules", run.rules,
                              "originalUriBaseIds", ROOT_ID, "uri", uri_json(run.root),

@@ -3,11 +3,11 @@
 #include "analyzer/formats/text/sections.h"
 #include "base/memory.h"
 
-static void write_root(struct wg_page *page, const struct wg_agenda *agenda)
+static void write_root(struct wg_page *page, const struct wg_todo_list *todo)
 {
     bool has_paths = false;
-    for (size_t i = 0; i < agenda->task_count; i++) {
-        const struct wg_finding *finding = agenda->tasks[i].items->finding;
+    for (size_t i = 0; i < todo->task_count; i++) {
+        const struct wg_finding *finding = todo->tasks[i].items->finding;
         has_paths |= finding->location_count > 0 && finding->locations->at.file;
     }
     if (has_paths) {
@@ -21,15 +21,15 @@ static struct wg_error *write_report(const struct wg_report *report,
                                      const struct wg_write_options *options, FILE *out)
 {
     WG_AUTO_FREE char *root = wg_source_root(report, options->source_root);
-    WG_CLEANUP(wg_agenda_clear) struct wg_agenda agenda = wg_agenda_make(report);
+    WG_CLEANUP(wg_todo_list_clear) struct wg_todo_list todo = wg_todo_list_make(report);
     struct wg_page page = {
         .out = out, .colour = options->colour, .top = options->top, .root = root};
-    wg_text_summary(&page, report, &agenda);
-    wg_text_agenda(&page, &agenda);
+    wg_text_summary(&page, report, &todo);
+    wg_text_todo_list(&page, &todo);
     wg_text_gaps(&page, report);
     wg_text_ranks(&page, report);
     wg_text_kernels(&page, report);
-    write_root(&page, &agenda);
+    write_root(&page, &todo);
     wg_page_end_line(&page);
     return NULL;
 }

@@ -9,7 +9,7 @@ enum { WG_MOST_REGISTERS = 255 }; /* Per thread. */
 struct wg_limit {
     /* Adds priced findings if the limit matters. The kernel has its coalescing findings already,
      * and those of earlier rows. */
-    void (*find)(const struct wg_study *study, struct wg_kernel_report *kernel);
+    void (*find)(const struct wg_kernel_analysis *analysis, struct wg_kernel_report *kernel);
 };
 
 extern const struct wg_limit *const wg_limits[]; /* It ends in NULL. */
@@ -18,4 +18,5 @@ extern const struct wg_limit wg_limit_bank_conflict, wg_limit_spill, wg_limit_po
     wg_limit_low_parallelism;
 
 /* Whether another block shape alone is worthwhile, with no earlier finding to fix first. */
-bool wg_shape_matters(const struct wg_study *study, const struct wg_kernel_report *kernel);
+bool wg_shape_matters(const struct wg_kernel_analysis *analysis,
+                      const struct wg_kernel_report *kernel);

@@ -15,24 +15,25 @@ struct option {
     bool only_reshapes; /* Blocks keep their number of threads. */
 };
 
-static struct option try_shape(const struct wg_study *study, const struct wg_kernel_report *kernel)
+static struct option try_shape(const struct wg_kernel_analysis *analysis,
+                               const struct wg_kernel_report *kernel)
 {
-    if (!wg_shape_matters(study, kernel) || study->ranking.best_saves_traffic)
+    if (!wg_shape_matters(analysis, kernel) || analysis->ranking.best_saves_traffic)
         return (struct option){0};
-    const struct wg_block_shape *best = study->ranking.shapes;
-    return (struct option){best->predicted_us, wg_shape_advice(study, best),
+    const struct wg_block_shape *best = analysis->ranking.shapes;
+    return (struct option){best->predicted_us, wg_shape_advice(analysis, best),
                            .only_reshapes = best->block[0] * best->block[1] * best->block[2] ==
-                                            wg_geometry_threads(study->geometry)};
+                                            wg_geometry_threads(analysis->geometry)};
 }
 
 /* Registers that hold loaded values at one time: those of a warp's loads up to its first store. */
-static uint32_t loaded_registers(const struct wg_study *study)
+static uint32_t loaded_registers(const struct wg_kernel_analysis *analysis)
 {
-    const struct wg_warp *warp = study->visits.typical;
-    uint32_t registers = 0, most = study->geometry->registers / 2;
+    const struct wg_warp *warp = analysis->by_site.typical;
+    uint32_t registers = 0, most = analysis->geometry->registers / 2;
     for (uint32_t k = 0; warp && k < warp->request_count && registers < most; k++) {
         const struct wg_site *site =
-            &study->trace->sites[study->trace->requests[warp->first_request + k].site];
+            &analysis->trace->sites[analysis->trace->requests[warp->first_request + k].site];
         if (site->access == WG_ACCESS_LOAD && site->space == WG_SPACE_GLOBAL)
             registers += (site->width_bytes + 3) / 4;
         else if (registers > 0)
@@ -41,15 +42,15 @@ static uint32_t loaded_registers(const struct wg_study *study)
     return MIN(registers, most);
 }
 
-static struct option try_coarsening(const struct wg_study *study, uint32_t factor)
+static struct option try_coarsening(const struct wg_kernel_analysis *analysis, uint32_t factor)
 {
-    struct wg_kernel cured = *study->kernel;
+    struct wg_kernel cured = *analysis->kernel;
     cured.change.coarsening = factor;
-    cured.geometry.registers += (factor - 1) * loaded_registers(study);
-    if (study->prediction.waves < factor || cured.geometry.registers > WG_MOST_REGISTERS)
+    cured.geometry.registers += (factor - 1) * loaded_registers(analysis);
+    if (analysis->prediction.waves < factor || cured.geometry.registers > WG_MOST_REGISTERS)
         return (struct option){0};
     return (struct option){
-        wg_study_predict(study, &cured),
+        wg_predict_variant(analysis, &cured),
         wg_format("Give each thread the work of %u, in a grid that much smaller, and issue all "
                   "their loads before the first use. Vector loads do the same.",
                   factor),
@@ -57,44 +58,45 @@ static struct option try_coarsening(const struct wg_study *study, uint32_t facto
 }
 
 /* Whether threads loop over their accesses, so that there is something to split. */
-static bool has_loop(const struct wg_study *study)
+static bool has_loop(const struct wg_kernel_analysis *analysis)
 {
     enum { FEWEST_STEPS = 2 };
-    double warps = (double)wg_geometry_blocks(study->geometry) * wg_geometry_warps(study->geometry);
-    for (size_t site = 0; site < study->trace->site_count; site++)
-        if (study->families.of_site[site] &&
-            (double)study->trace->sites[site].requests >= FEWEST_STEPS * warps)
+    double warps =
+        (double)wg_geometry_blocks(analysis->geometry) * wg_geometry_warps(analysis->geometry);
+    for (size_t site = 0; site < analysis->trace->site_count; site++)
+        if (analysis->groups.of_site[site] &&
+            (double)analysis->trace->sites[site].requests >= FEWEST_STEPS * warps)
             return true;
     return false;
 }
 
-static struct option try_more_blocks(const struct wg_study *study)
+static struct option try_more_blocks(const struct wg_kernel_analysis *analysis)
 {
     enum { SHORTEST_WARP_REQUESTS = 16, MOST = 64 };
-    struct wg_trace trace = *study->trace;
-    double factor = floor(fmin(fmin(1 / study->prediction.waves, MOST),
+    struct wg_trace trace = *analysis->trace;
+    double factor = floor(fmin(fmin(1 / analysis->prediction.waves, MOST),
                                (double)trace.longest_warp_requests / SHORTEST_WARP_REQUESTS));
-    if (!(factor >= 2) || !has_loop(study))
+    if (!(factor >= 2) || !has_loop(analysis))
         return (struct option){0};
-    struct wg_kernel cured = *study->kernel;
+    struct wg_kernel cured = *analysis->kernel;
     cured.trace = &trace;
     cured.geometry.grid[0] *= (uint32_t)factor;
     trace.longest_warp_requests /= (uint32_t)factor;
     return (struct option){
-        wg_study_predict(study, &cured),
+        wg_predict_variant(analysis, &cured),
         wg_format("The grid fills %.2g%% of the GPU. Split each thread's loop over %.0f times as "
                   "many blocks.",
-                  100 * study->prediction.waves, factor),
+                  100 * analysis->prediction.waves, factor),
         .is_bound = true};
 }
 
 /* Lowers one of the kernel's needs until a third more blocks fit on an SM. */
-static bool shrink(const struct wg_study *study, struct wg_geometry *geometry, uint32_t *need,
-                   uint32_t unit)
+static bool shrink(const struct wg_kernel_analysis *analysis, struct wg_geometry *geometry,
+                   uint32_t *need, uint32_t unit)
 {
-    const struct wg_device *device = &study->calibration->device;
+    const struct wg_device *device = &analysis->calibration->device;
     uint32_t before = wg_resident_blocks(device, geometry), least = *need / 2;
-    if (study->prediction.waves <= 1 || *need > 1024 * unit)
+    if (analysis->prediction.waves <= 1 || *need > 1024 * unit)
         return false;
     for (*need -= *need % unit; *need >= least && *need >= unit; *need -= unit)
         if (3 * wg_resident_blocks(device, geometry) >= 4 * before)
@@ -102,34 +104,34 @@ static bool shrink(const struct wg_study *study, struct wg_geometry *geometry, u
     return false;
 }
 
-static struct option try_fewer_registers(const struct wg_study *study)
+static struct option try_fewer_registers(const struct wg_kernel_analysis *analysis)
 {
-    struct wg_kernel cured = *study->kernel;
+    struct wg_kernel cured = *analysis->kernel;
     struct wg_geometry *geometry = &cured.geometry;
-    if (!shrink(study, geometry, &geometry->registers, 8))
+    if (!shrink(analysis, geometry, &geometry->registers, 8))
         return (struct option){0};
     return (struct option){
-        wg_study_predict(study, &cured),
+        wg_predict_variant(analysis, &cured),
         wg_format("Cap the registers at %u instead of %u, with __launch_bounds__(%u, %u), if that "
                   "causes no spills.",
-                  geometry->registers, study->geometry->registers, wg_geometry_threads(geometry),
-                  wg_resident_blocks(&study->calibration->device, geometry)),
+                  geometry->registers, analysis->geometry->registers, wg_geometry_threads(geometry),
+                  wg_resident_blocks(&analysis->calibration->device, geometry)),
         .is_bound = true};
 }
 
-static struct option try_less_shared_memory(const struct wg_study *study)
+static struct option try_less_shared_memory(const struct wg_kernel_analysis *analysis)
 {
-    struct wg_kernel cured = *study->kernel;
+    struct wg_kernel cured = *analysis->kernel;
     struct wg_geometry *geometry = &cured.geometry;
-    if (!shrink(study, geometry, &geometry->shared_bytes, 1024))
+    if (!shrink(analysis, geometry, &geometry->shared_bytes, 1024))
         return (struct option){0};
     return (struct option){
-        wg_study_predict(study, &cured),
+        wg_predict_variant(analysis, &cured),
         wg_format(
             "Use at most %u bytes of shared memory per block instead of %u, so that %u blocks "
             "fit on an SM.",
-            geometry->shared_bytes, study->geometry->shared_bytes,
-            wg_resident_blocks(&study->calibration->device, geometry)),
+            geometry->shared_bytes, analysis->geometry->shared_bytes,
+            wg_resident_blocks(&analysis->calibration->device, geometry)),
         .is_bound = true};
 }
 
@@ -143,9 +145,9 @@ static bool has_room(const struct wg_prediction *prediction)
     return true;
 }
 
-static char *describe(const struct wg_study *study, const struct option *option)
+static char *describe(const struct wg_kernel_analysis *analysis, const struct option *option)
 {
-    const struct wg_prediction *prediction = &study->prediction;
+    const struct wg_prediction *prediction = &analysis->prediction;
     if (option->only_reshapes)
         return wg_format("blocks of this shape keep the memory less busy than others would");
     if (prediction->bound == WG_RESOURCE_DISPATCH)
@@ -156,39 +158,40 @@ static char *describe(const struct wg_study *study, const struct option *option)
                      ceil(prediction->resident_warps * fmin(1, prediction->waves)));
 }
 
-static void report(const struct wg_study *study, const struct option *option,
+static void report(const struct wg_kernel_analysis *analysis, const struct option *option,
                    struct wg_kernel_report *kernel)
 {
     struct wg_sites sites = {0};
     for (int access = WG_ACCESS_LOAD; access < WG_ACCESS_BARRIER && sites.count == 0; access++)
-        for (size_t site = 0; site < study->trace->site_count; site++)
-            if (study->families.of_site[site] && (int)study->trace->sites[site].access == access)
+        for (size_t site = 0; site < analysis->trace->site_count; site++)
+            if (analysis->groups.of_site[site] &&
+                (int)analysis->trace->sites[site].access == access)
                 *WG_APPEND(sites.items, sites.count) = site;
     struct wg_finding *finding =
-        wg_finding_add(study, "low-parallelism",
+        wg_finding_add(analysis, "low-parallelism",
                        "Too few bytes are in flight to keep the memory busy.", sites, kernel);
     free(sites.items);
-    finding->description = describe(study, option);
+    finding->description = describe(analysis, option);
     finding->advice = wg_format("%s", option->advice);
     finding->saving_is_bound = option->is_bound;
-    wg_finding_price(study, option->time_us, finding);
+    wg_finding_price(analysis, option->time_us, finding);
 }
 
-static void find(const struct wg_study *study, struct wg_kernel_report *kernel)
+static void find(const struct wg_kernel_analysis *analysis, struct wg_kernel_report *kernel)
 {
-    if (study->unpriced || study->families.count == 0 || !has_room(&study->prediction))
+    if (analysis->unpriced || analysis->groups.count == 0 || !has_room(&analysis->prediction))
         return;
     /* By effort: the first that comes near the best is the one to recommend. */
-    struct option options[] = {try_shape(study, kernel), try_more_blocks(study),
-                               try_coarsening(study, 4), try_fewer_registers(study),
-                               try_less_shared_memory(study)};
+    struct option options[] = {try_shape(analysis, kernel), try_more_blocks(analysis),
+                               try_coarsening(analysis, 4), try_fewer_registers(analysis),
+                               try_less_shared_memory(analysis)};
     double best = 0;
     for (size_t i = 0; i < WG_COUNT(options); i++)
-        best = options[i].advice ? fmax(best, wg_saved_share(study, options[i].time_us)) : best;
-    double enough = fmax(0.7 * best, wg_least_share(study, WG_WORTHWHILE_SHARE));
+        best = options[i].advice ? fmax(best, wg_saved_share(analysis, options[i].time_us)) : best;
+    double enough = fmax(0.7 * best, wg_least_share(analysis, WG_WORTHWHILE_SHARE));
     for (size_t i = 0; i < WG_COUNT(options); i++) {
-        if (options[i].advice && wg_saved_share(study, options[i].time_us) >= enough) {
-            report(study, &options[i], kernel);
+        if (options[i].advice && wg_saved_share(analysis, options[i].time_us) >= enough) {
+            report(analysis, &options[i], kernel);
             enough = INFINITY;
         }
         free(options[i].advice);

@@ -6,9 +6,9 @@ static const char KEY[] = "poor-reuse";
 static const char SUMMARY[] = "Data is fetched again because it left the cache between its uses.";
 
 /* Where lanes are scattered, fetching again is part of that finding. */
-static bool is_coalesced(const struct wg_study *study, size_t site)
+static bool is_coalesced(const struct wg_kernel_analysis *analysis, size_t site)
 {
-    return study->walks[site].form == WG_FORM_RUN || study->walks[site].form == WG_FORM_FEW;
+    return analysis->walks[site].form == WG_FORM_RUN || analysis->walks[site].form == WG_FORM_FEW;
 }
 
 /* No step leads from one block to the next, or from one iteration to the next. */
@@ -19,39 +19,39 @@ static bool follows_data(const struct wg_walk *walk)
            !wg_is_steady(walk->steps.along[WG_LOOP]);
 }
 
-static void find_in_array(const struct wg_study *study, size_t array, double least_share,
-                          struct wg_kernel_report *kernel)
+static void find_in_array(const struct wg_kernel_analysis *analysis, size_t array,
+                          double least_share, struct wg_kernel_report *kernel)
 {
-    const struct wg_traffic *traffic = &study->prediction.traffic;
+    const struct wg_traffic *traffic = &analysis->prediction.traffic;
     WG_CLEANUP(wg_sites_clear) struct wg_sites sites = {0};
-    WG_AUTO_FREE bool *reused = wg_allocate(study->trace->site_count, sizeof *reused);
+    WG_AUTO_FREE bool *reused = wg_allocate(analysis->trace->site_count, sizeof *reused);
     double bytes = 0, needed_bytes = 0;
-    for (size_t site = 0; site < study->trace->site_count; site++) {
-        if (study->arrays.of_site[site] != array || !is_coalesced(study, site))
+    for (size_t site = 0; site < analysis->trace->site_count; site++) {
+        if (analysis->arrays.of_site[site] != array || !is_coalesced(analysis, site))
             continue;
         reused[site] = true;
-        bytes += study->traffic[site].dram_bytes;
-        needed_bytes += study->traffic[site].first_touch_bytes;
-        if (study->traffic[site].dram_bytes > 1.1 * study->traffic[site].first_touch_bytes)
+        bytes += analysis->traffic[site].dram_bytes;
+        needed_bytes += analysis->traffic[site].first_touch_bytes;
+        if (analysis->traffic[site].dram_bytes > 1.1 * analysis->traffic[site].first_touch_bytes)
             *WG_APPEND(sites.items, sites.count) = site;
     }
     double total_bytes = traffic->dram_read_bytes + traffic->dram_write_bytes;
     if (sites.count == 0 || needed_bytes <= 0 ||
         bytes - needed_bytes < WG_WORTHWHILE_SHARE * total_bytes)
         return;
-    struct wg_kernel cured = *study->kernel;
+    struct wg_kernel cured = *analysis->kernel;
     cured.change.reused_sites = reused;
-    double cured_us = wg_study_predict(study, &cured);
-    if (!(wg_saved_share(study, cured_us) >= least_share))
+    double cured_us = wg_predict_variant(analysis, &cured);
+    if (!(wg_saved_share(analysis, cured_us) >= least_share))
         return;
-    struct wg_finding *finding = wg_finding_add(study, KEY, SUMMARY, sites, kernel);
-    WG_AUTO_FREE char *accesses = wg_describe_accesses(study, sites);
-    wg_finding_set_array(&study->arrays.items[array], finding);
+    struct wg_finding *finding = wg_finding_add(analysis, KEY, SUMMARY, sites, kernel);
+    WG_AUTO_FREE char *accesses = wg_describe_accesses(analysis, sites);
+    wg_finding_set_array(&analysis->arrays.items[array], finding);
     finding->description = wg_format("%s move %.0f MB through DRAM, where %.0f MB would do",
                                      accesses, bytes / 1e6, needed_bytes / 1e6);
     finding->saving_is_bound = true;
-    wg_finding_price(study, cured_us, finding);
-    if (follows_data(&study->walks[wg_worst_site(study, sites)])) {
+    wg_finding_price(analysis, cured_us, finding);
+    if (follows_data(&analysis->walks[wg_worst_site(analysis, sites)])) {
         finding->verdict = WG_VERDICT_INHERENT;
         finding->advice =
             wg_format("The data decides which rows are used. Sort the work by row, so "
@@ -63,31 +63,32 @@ static void find_in_array(const struct wg_study *study, size_t array, double lea
                                 "registers or shared memory and loop over its uses.");
 }
 
-static void find_in_shape(const struct wg_study *study, struct wg_kernel_report *kernel)
+static void find_in_shape(const struct wg_kernel_analysis *analysis,
+                          struct wg_kernel_report *kernel)
 {
     struct wg_sites sites = {0};
-    for (size_t site = 0; site < study->trace->site_count; site++)
-        if (study->trace->sites[site].access == WG_ACCESS_LOAD && is_coalesced(study, site))
+    for (size_t site = 0; site < analysis->trace->site_count; site++)
+        if (analysis->trace->sites[site].access == WG_ACCESS_LOAD && is_coalesced(analysis, site))
             *WG_APPEND(sites.items, sites.count) = site;
-    struct wg_finding *finding = wg_finding_add(study, KEY, SUMMARY, sites, kernel);
+    struct wg_finding *finding = wg_finding_add(analysis, KEY, SUMMARY, sites, kernel);
     free(sites.items);
     finding->description = wg_format("threads that load the same data are in different blocks");
-    finding->advice = wg_shape_advice(study, study->ranking.shapes);
-    wg_finding_price(study, study->ranking.shapes[0].predicted_us, finding);
+    finding->advice = wg_shape_advice(analysis, analysis->ranking.shapes);
+    wg_finding_price(analysis, analysis->ranking.shapes[0].predicted_us, finding);
 }
 
-static void find(const struct wg_study *study, struct wg_kernel_report *kernel)
+static void find(const struct wg_kernel_analysis *analysis, struct wg_kernel_report *kernel)
 {
-    if (study->unpriced)
+    if (analysis->unpriced)
         return;
-    double least_share = wg_least_share(study, WG_WORTHWHILE_SHARE);
-    if (wg_shape_matters(study, kernel) && study->ranking.best_saves_traffic) {
-        find_in_shape(study, kernel);
+    double least_share = wg_least_share(analysis, WG_WORTHWHILE_SHARE);
+    if (wg_shape_matters(analysis, kernel) && analysis->ranking.best_saves_traffic) {
+        find_in_shape(analysis, kernel);
         /* Rewriting the kernel must be clearly better than launching it differently. */
-        least_share += wg_saved_share(study, study->ranking.shapes[0].predicted_us);
+        least_share += wg_saved_share(analysis, analysis->ranking.shapes[0].predicted_us);
     }
-    for (size_t array = 0; array < study->arrays.count; array++)
-        find_in_array(study, array, least_share, kernel);
+    for (size_t array = 0; array < analysis->arrays.count; array++)
+        find_in_array(analysis, array, least_share, kernel);
 }
 
 const struct wg_limit wg_limit_poor_reuse = {find};

@@ -5,12 +5,13 @@ const struct wg_limit *const wg_limits[] = {
     &wg_limit_bank_conflict, &wg_limit_spill, &wg_limit_poor_reuse, &wg_limit_low_parallelism, NULL,
 };
 
-bool wg_shape_matters(const struct wg_study *study, const struct wg_kernel_report *kernel)
+bool wg_shape_matters(const struct wg_kernel_analysis *analysis,
+                      const struct wg_kernel_report *kernel)
 {
     for (size_t i = 0; i < kernel->finding_count; i++)
         if (kernel->findings[i].verdict == WG_VERDICT_FIX)
             return false;
-    return study->ranking.count > 0 &&
-           wg_saved_share(study, study->ranking.shapes[0].predicted_us) >=
-               wg_least_share(study, WG_WORTHWHILE_SHARE);
+    return analysis->ranking.count > 0 &&
+           wg_saved_share(analysis, analysis->ranking.shapes[0].predicted_us) >=
+               wg_least_share(analysis, WG_WORTHWHILE_SHARE);
 }

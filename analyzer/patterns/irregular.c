@@ -6,49 +6,50 @@
 
 /* Aligned runs waste sectors through stray lanes, as nearly sorted indices have. No layout changes
  * what they waste through idle lanes, or at the ends of a tile's rows. */
-static bool matches(const struct wg_study *study, size_t site)
+static bool matches(const struct wg_kernel_analysis *analysis, size_t site)
 {
-    const struct wg_walk *walk = &study->walks[site];
+    const struct wg_walk *walk = &analysis->walks[site];
     return walk->form == WG_FORM_SCATTERED ||
            (walk->form == WG_FORM_RUN && walk->stray_lanes > 0.05 && !walk->is_repeated &&
             !walk->is_regular);
 }
 
-static char *advise(const struct wg_study *study, const struct wg_group *group,
-                    enum wg_access access)
+static char *advise(const struct wg_kernel_analysis *analysis,
+                    const struct wg_matched_sites *matched, enum wg_access access)
 {
-    if (study->walks[group->worst].is_repeated)
+    if (analysis->walks[matched->worst].is_repeated)
         return wg_format("If this is the halo of a tile, wider tiles have less of it. If it is a "
                          "permutation, move whole runs and permute them in shared memory.");
     return wg_format(
         "Sort the work by index, or reorder %s, so that the lanes of a warp meet neighbours.%s",
-        study->arrays.items[group->family->array].label,
+        analysis->arrays.items[matched->group->array].label,
         access == WG_ACCESS_ATOMIC  ? " Or gather each block's updates in shared memory first."
         : access == WG_ACCESS_STORE ? " If the mapping can be inverted, gather instead: "
                                       "scattered loads cost less than scattered stores."
                                     : "");
 }
 
-static enum wg_remedy explain(const struct wg_study *study, const struct wg_group *group,
-                              struct wg_finding *finding)
+static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
+                              const struct wg_matched_sites *matched, struct wg_finding *finding)
 {
-    const struct wg_walk *walk = &study->walks[group->worst];
+    const struct wg_walk *walk = &analysis->walks[matched->worst];
     const char *how = walk->is_repeated ? "are scattered, in the same way in every block"
                                         : "follow no fixed pattern";
-    double piece = walk->piece_bytes / finding->element_bytes;
+    double segment = walk->segment_bytes / finding->element_bytes;
     finding->stride_bytes = NAN;
-    finding->description = piece >= 1.5 ? wg_format("%s %s, in pieces of %.1f elements on average",
-                                                    group->accesses, how, piece)
-                                        : wg_format("%s %s", group->accesses, how);
-    finding->advice = advise(study, group, finding->access);
+    finding->description = segment >= 1.5
+                               ? wg_format("%s %s, in pieces of %.1f elements on average",
+                                           matched->accesses, how, segment)
+                               : wg_format("%s %s", matched->accesses, how);
+    finding->advice = advise(analysis, matched, finding->access);
     return WG_REMEDY_BOUND;
 }
 
-static void cure(const struct wg_study *study, const struct wg_family *family,
-                 struct wg_draft *draft)
+static void cure(const struct wg_kernel_analysis *analysis, const struct wg_access_group *group,
+                 struct wg_variant *variant)
 {
-    (void)study;
-    wg_layout_pack(family, draft);
+    (void)analysis;
+    wg_layout_pack(group, variant);
 }
 
 const struct wg_pattern wg_pattern_irregular = {

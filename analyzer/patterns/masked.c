@@ -11,24 +11,24 @@ static bool is_as_sparse_as(const struct wg_site *site, int64_t period)
 }
 
 /* One lane in this many is active at the site, or 0 if it is not masked. */
-static int64_t period_of(const struct wg_study *study, size_t site)
+static int64_t period_of(const struct wg_kernel_analysis *analysis, size_t site)
 {
-    const struct wg_walk *walk = &study->walks[site];
-    const struct wg_site *at = &study->trace->sites[site];
+    const struct wg_walk *walk = &analysis->walks[site];
+    const struct wg_site *at = &analysis->trace->sites[site];
     if (walk->form != WG_FORM_STRIDED || at->width_bytes == 0 ||
-        wg_step_bytes(&walk->steps, wg_lane_axis(study->geometry)) != at->width_bytes)
+        wg_step_bytes(&walk->steps, wg_lane_axis(analysis->geometry)) != at->width_bytes)
         return 0;
     int64_t period = walk->stride_bytes / at->width_bytes;
     return is_as_sparse_as(at, period) ? period : 0;
 }
 
 /* Threads can go only if they are idle throughout. */
-static bool matches(const struct wg_study *study, size_t site)
+static bool matches(const struct wg_kernel_analysis *analysis, size_t site)
 {
-    int64_t period = period_of(study, site);
+    int64_t period = period_of(analysis, site);
     double requests = 0, masked = 0;
-    for (size_t i = 0; period > 1 && i < study->trace->site_count; i++) {
-        const struct wg_site *other = &study->trace->sites[i];
+    for (size_t i = 0; period > 1 && i < analysis->trace->site_count; i++) {
+        const struct wg_site *other = &analysis->trace->sites[i];
         requests += (double)other->requests;
         if (other->space == WG_SPACE_GLOBAL && is_as_sparse_as(other, period))
             masked += (double)other->requests;
@@ -36,12 +36,12 @@ static bool matches(const struct wg_study *study, size_t site)
     return masked > 0.95 * requests;
 }
 
-static enum wg_remedy explain(const struct wg_study *study, const struct wg_group *group,
-                              struct wg_finding *finding)
+static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
+                              const struct wg_matched_sites *matched, struct wg_finding *finding)
 {
-    finding->description =
-        wg_format("%s have a stride of %.0f bytes, as only one lane in %.0f is active",
-                  group->accesses, finding->stride_bytes, (double)period_of(study, group->worst));
+    finding->description = wg_format(
+        "%s have a stride of %.0f bytes, as only one lane in %.0f is active", matched->accesses,
+        finding->stride_bytes, (double)period_of(analysis, matched->worst));
     finding->advice =
         wg_format("Launch threads only for the elements that are used, and keep those "
                   "in compact arrays: one for each colour of a red-black sweep.");
@@ -60,16 +60,16 @@ static void fill_lanes(const void *context, size_t site, uint32_t warp,
         lanes->lane[lane] = start + lane * width;
 }
 
-static void cure(const struct wg_study *study, const struct wg_family *family,
-                 struct wg_draft *draft)
+static void cure(const struct wg_kernel_analysis *analysis, const struct wg_access_group *group,
+                 struct wg_variant *variant)
 {
-    if (!draft->has_dropped_threads) {
-        double share = 1 / fmax(1, (double)period_of(study, family->sites[0]));
-        wg_draft_scale_grid(draft, share);
-        wg_draft_scale_instructions(draft, share);
-        draft->has_dropped_threads = true;
+    if (!variant->has_dropped_threads) {
+        double share = 1 / fmax(1, (double)period_of(analysis, group->sites[0]));
+        wg_variant_scale_grid(variant, share);
+        wg_variant_scale_instructions(variant, share);
+        variant->has_dropped_threads = true;
     }
-    wg_draft_move(draft, family->sites, family->site_count, fill_lanes, study->trace);
+    wg_variant_move(variant, group->sites, group->site_count, fill_lanes, analysis->trace);
 }
 
 const struct wg_pattern wg_pattern_masked = {

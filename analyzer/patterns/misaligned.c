@@ -4,26 +4,28 @@
 #include "analyzer/patterns/pattern.h"
 #include "base/memory.h"
 
-static bool matches(const struct wg_study *study, size_t site)
+static bool matches(const struct wg_kernel_analysis *analysis, size_t site)
 {
-    return wg_is_misaligned(&study->walks[site]);
+    return wg_is_misaligned(&analysis->walks[site]);
 }
 
-static bool loads_runs(const struct wg_study *study)
+static bool loads_runs(const struct wg_kernel_analysis *analysis)
 {
-    for (size_t site = 0; site < study->trace->site_count; site++)
-        if (study->walks[site].form == WG_FORM_RUN && !wg_site_writes(&study->trace->sites[site]))
+    for (size_t site = 0; site < analysis->trace->site_count; site++)
+        if (analysis->walks[site].form == WG_FORM_RUN &&
+            !wg_site_writes(&analysis->trace->sites[site]))
             return true;
     return false;
 }
 
-static void explain_offset(const struct wg_study *study, const struct wg_group *group,
-                           struct wg_misalignment found, struct wg_finding *finding)
+static void explain_offset(const struct wg_kernel_analysis *analysis,
+                           const struct wg_matched_sites *matched, struct wg_misalignment found,
+                           struct wg_finding *finding)
 {
-    const struct wg_array *array = &study->arrays.items[group->family->array];
-    int64_t elements = found.padding_bytes / group->family->stride_bytes;
+    const struct wg_array *array = &analysis->arrays.items[matched->group->array];
+    int64_t elements = found.padding_bytes / matched->group->stride_bytes;
     finding->description = wg_format("%s start %" PRId64 " bytes past a sector boundary",
-                                     group->accesses, found.bytes);
+                                     matched->accesses, found.bytes);
     finding->advice = wg_format(
         "%s Put %" PRId64 " more element%s (%" PRId64 " bytes) in front of it, so that the first "
         "one that a warp touches lies on a %" PRId64 "-byte boundary.%s",
@@ -31,20 +33,20 @@ static void explain_offset(const struct wg_study *study, const struct wg_group *
             ? "The array's pointer is itself off by that much."
             : "The array's index is offset, as by a ghost cell.",
         elements, elements == 1 ? "" : "s", found.padding_bytes, found.boundary_bytes,
-        finding->access == WG_ACCESS_STORE && loads_runs(study)
+        finding->access == WG_ACCESS_STORE && loads_runs(analysis)
             ? " Or shift the loads instead of the stores."
             : "");
 }
 
-static void explain_pitch(const struct wg_group *group, struct wg_misalignment found,
+static void explain_pitch(const struct wg_matched_sites *matched, struct wg_misalignment found,
                           struct wg_finding *finding)
 {
     enum { LONGEST_ROW_BYTES = 1 << 20 };
-    int64_t width = group->family->stride_bytes, pitch = found.bytes,
+    int64_t width = matched->group->stride_bytes, pitch = found.bytes,
             padded = (int64_t)wg_round_up(pitch, found.boundary_bytes);
     if (pitch == 0) {
         finding->description =
-            wg_format("%s are in rows that start off sector boundaries", group->accesses);
+            wg_format("%s are in rows that start off sector boundaries", matched->accesses);
         finding->advice = wg_format("Pad rows to a multiple of %" PRId64 " elements, and let warps "
                                     "start at the start of a row.",
                                     found.boundary_bytes / width);
@@ -53,7 +55,7 @@ static void explain_pitch(const struct wg_group *group, struct wg_misalignment f
     finding->pitch_bytes = (double)pitch;
     finding->description = wg_format("%s are misaligned by a pitch of %" PRId64 " bytes, which is "
                                      "not a multiple of 32",
-                                     group->accesses, pitch);
+                                     matched->accesses, pitch);
     finding->advice = wg_format("Pad %s from %" PRId64 " to %" PRId64 " elements of %" PRId64
                                 " bytes, and put the first one that a warp touches on a %" PRId64
                                 "-byte boundary.",
@@ -61,23 +63,24 @@ static void explain_pitch(const struct wg_group *group, struct wg_misalignment f
                                 padded / width, width, found.boundary_bytes);
 }
 
-static void explain_tile(const struct wg_group *group, int64_t bytes, struct wg_finding *finding)
+static void explain_tile(const struct wg_matched_sites *matched, int64_t bytes,
+                         struct wg_finding *finding)
 {
-    int64_t width = group->family->stride_bytes;
+    int64_t width = matched->group->stride_bytes;
     finding->pitch_bytes = (double)bytes;
     finding->description = wg_format(
-        "%s are misaligned because blocks start %" PRId64 " bytes apart", group->accesses, bytes);
+        "%s are misaligned because blocks start %" PRId64 " bytes apart", matched->accesses, bytes);
     finding->advice =
         wg_format("Let each block advance by %" PRId64 " elements instead of %" PRId64
                   ", or by another multiple of 32 bytes.",
                   (int64_t)wg_round_up(bytes, WG_SECTOR_BYTES) / width, bytes / width);
 }
 
-static void explain_shifts(const struct wg_group *group, struct wg_finding *finding)
+static void explain_shifts(const struct wg_matched_sites *matched, struct wg_finding *finding)
 {
     finding->description =
         wg_format("%s are shifted off sector boundaries, in %zu of %zu instructions",
-                  group->accesses, group->sites.count, group->family->site_count);
+                  matched->accesses, matched->sites.count, matched->group->site_count);
     finding->advice = wg_format(
         "%s",
         finding->access == WG_ACCESS_STORE
@@ -87,32 +90,32 @@ static void explain_shifts(const struct wg_group *group, struct wg_finding *find
               "shared memory.");
 }
 
-static enum wg_remedy explain(const struct wg_study *study, const struct wg_group *group,
-                              struct wg_finding *finding)
+static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
+                              const struct wg_matched_sites *matched, struct wg_finding *finding)
 {
-    struct wg_misalignment found = wg_misalignment_of(study, group->family);
+    struct wg_misalignment found = wg_misalignment_of(analysis, matched->group);
     switch (found.cause) {
     case WG_MISALIGNED_BY_NEIGHBOURS:
         finding->description =
-            wg_format("%s are misaligned as neighbours of an aligned access", group->accesses);
+            wg_format("%s are misaligned as neighbours of an aligned access", matched->accesses);
         finding->advice = wg_format("Leave it: no layout aligns an element and its neighbours at "
                                     "once, and they share their sectors in the cache.");
         return WG_REMEDY_NEEDLESS;
     case WG_MISALIGNED_BY_OFFSET:
-        explain_offset(study, group, found, finding);
+        explain_offset(analysis, matched, found, finding);
         break;
     case WG_MISALIGNED_BY_PITCH:
-        explain_pitch(group, found, finding);
+        explain_pitch(matched, found, finding);
         break;
     case WG_MISALIGNED_BY_TILE:
-        explain_tile(group, found.bytes, finding);
+        explain_tile(matched, found.bytes, finding);
         break;
     case WG_MISALIGNED_BY_SHIFTS:
-        explain_shifts(group, finding);
+        explain_shifts(matched, finding);
         break;
     case WG_MISALIGNED_BY_DATA:
         finding->description =
-            wg_format("%s start at varying places within a sector", group->accesses);
+            wg_format("%s start at varying places within a sector", matched->accesses);
         finding->advice =
             wg_format("If the data allows it, pad each run to a multiple of 32 bytes.");
         return WG_REMEDY_BOUND;
@@ -120,16 +123,16 @@ static enum wg_remedy explain(const struct wg_study *study, const struct wg_grou
     return WG_REMEDY_MECHANICAL;
 }
 
-static void cure(const struct wg_study *study, const struct wg_family *family,
-                 struct wg_draft *draft)
+static void cure(const struct wg_kernel_analysis *analysis, const struct wg_access_group *group,
+                 struct wg_variant *variant)
 {
     size_t shifted_stores = 0;
-    for (size_t i = 0; i < family->site_count; i++)
-        shifted_stores += study->trace->sites[family->sites[i]].access == WG_ACCESS_STORE &&
-                          matches(study, family->sites[i]);
-    wg_align(study, family, draft);
-    if (shifted_stores > 0 && wg_misalignment_of(study, family).cause == WG_MISALIGNED_BY_SHIFTS)
-        wg_shift_loads(study, shifted_stores, draft);
+    for (size_t i = 0; i < group->site_count; i++)
+        shifted_stores += analysis->trace->sites[group->sites[i]].access == WG_ACCESS_STORE &&
+                          matches(analysis, group->sites[i]);
+    wg_align(analysis, group, variant);
+    if (shifted_stores > 0 && wg_misalignment_of(analysis, group).cause == WG_MISALIGNED_BY_SHIFTS)
+        wg_shift_loads(analysis, shifted_stores, variant);
 }
 
 const struct wg_pattern wg_pattern_misaligned = {

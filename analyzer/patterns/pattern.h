@@ -2,15 +2,15 @@
  * in table.c. */
 #pragma once
 
-#include "analyzer/cures/draft.h"
+#include "analyzer/cures/variant.h"
 #include "analyzer/findings/finding.h"
 
 /* The sites of one array that have one pattern. */
-struct wg_group {
+struct wg_matched_sites {
     struct wg_sites sites;
-    size_t worst;                   /* Site. */
-    const struct wg_family *family; /* Of the worst site. */
-    const char *accesses;           /* Such as "stores to argument 0". */
+    size_t worst;                        /* Site. */
+    const struct wg_access_group *group; /* Of the worst site. */
+    const char *accesses;                /* Such as "stores to argument 0". */
 };
 
 enum wg_remedy {
@@ -22,16 +22,16 @@ enum wg_remedy {
 struct wg_pattern {
     const char *key, *summary; /* As in wg_finding. */
     /* Asked only of sampled global sites with excess sectors that no earlier row has claimed. */
-    bool (*matches)(const struct wg_study *study, size_t site);
+    bool (*matches)(const struct wg_kernel_analysis *analysis, size_t site);
     /* Sets the description, the advice, and the stride or pitch. */
-    enum wg_remedy (*explain)(const struct wg_study *study, const struct wg_group *group,
-                              struct wg_finding *finding);
-    /* Rewrites the draft as a programmer would cure one family. */
-    void (*cure)(const struct wg_study *study, const struct wg_family *family,
-                 struct wg_draft *draft);
-    /* Or NULL. Launches the draft in other blocks, once every cure has moved its data. */
-    void (*reshape)(const struct wg_study *study, const struct wg_family *family,
-                    struct wg_draft *draft);
+    enum wg_remedy (*explain)(const struct wg_kernel_analysis *analysis,
+                              const struct wg_matched_sites *matched, struct wg_finding *finding);
+    /* Rewrites the variant as a programmer would cure one group. */
+    void (*cure)(const struct wg_kernel_analysis *analysis, const struct wg_access_group *group,
+                 struct wg_variant *variant);
+    /* Or NULL. Launches the variant in other blocks, once every cure has moved its data. */
+    void (*reshape)(const struct wg_kernel_analysis *analysis, const struct wg_access_group *group,
+                    struct wg_variant *variant);
     /* The cure maps threads anew, so it cures this pattern in every array at once. */
     bool maps_threads;
 };

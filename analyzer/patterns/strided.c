@@ -4,41 +4,41 @@
 #include "analyzer/patterns/pattern.h"
 #include "base/memory.h"
 
-static bool matches(const struct wg_study *study, size_t site)
+static bool matches(const struct wg_kernel_analysis *analysis, size_t site)
 {
-    return study->walks[site].form == WG_FORM_STRIDED ||
-           study->walks[site].form == WG_FORM_CLUSTERS;
+    return analysis->walks[site].form == WG_FORM_STRIDED ||
+           analysis->walks[site].form == WG_FORM_CLUSTERS;
 }
 
 /* Both neighbours are loaded, or both are stored, and one vector could hold them. */
-static bool is_pair(const struct wg_study *study, const struct wg_family *family)
+static bool is_pair(const struct wg_kernel_analysis *analysis, const struct wg_access_group *group)
 {
-    const struct wg_site *sites = study->trace->sites;
-    for (size_t i = 1; i < family->site_count; i++)
-        if (sites[family->sites[i]].access != sites[family->sites[0]].access)
+    const struct wg_site *sites = analysis->trace->sites;
+    for (size_t i = 1; i < group->site_count; i++)
+        if (sites[group->sites[i]].access != sites[group->sites[0]].access)
             return false;
-    return family->field_count > 1 && family->stride_bytes <= 16;
+    return group->field_count > 1 && group->stride_bytes <= 16;
 }
 
-static enum wg_remedy explain(const struct wg_study *study, const struct wg_group *group,
-                              struct wg_finding *finding)
+static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
+                              const struct wg_matched_sites *matched, struct wg_finding *finding)
 {
-    const struct wg_walk *walk = &study->walks[group->worst];
-    const char *array = study->arrays.items[group->family->array].label;
-    if (group->family->has_even_fields)
-        finding->stride_bytes /= group->family->field_count;
+    const struct wg_walk *walk = &analysis->walks[matched->worst];
+    const char *array = analysis->arrays.items[matched->group->array].label;
+    if (matched->group->has_even_fields)
+        finding->stride_bytes /= matched->group->field_count;
     double stride = fabs(finding->stride_bytes);
     double used = walk->form == WG_FORM_CLUSTERS
-                      ? round(walk->piece_bytes / finding->element_bytes) * finding->element_bytes
+                      ? round(walk->segment_bytes / finding->element_bytes) * finding->element_bytes
                       : finding->element_bytes;
     finding->description =
-        wg_format("%s use %.0f byte%s at a stride of %.0f bytes", group->accesses, used,
+        wg_format("%s use %.0f byte%s at a stride of %.0f bytes", matched->accesses, used,
                   used == 1 ? "" : "s", finding->stride_bytes);
     if (stride == 2 * used)
         finding->advice =
             wg_format("Split %s into its even and its odd elements, %s.", array,
-                      is_pair(study, group->family) ? "or move each pair as one vector"
-                                                    : "or keep only the half that is used");
+                      is_pair(analysis, matched->group) ? "or move each pair as one vector"
+                                                        : "or keep only the half that is used");
     else
         finding->advice = wg_format("Of every %.0f bytes of %s, keep the %.0f in use in a compact "
                                     "array of their own.",
@@ -51,13 +51,13 @@ static enum wg_remedy explain(const struct wg_study *study, const struct wg_grou
     return WG_REMEDY_MECHANICAL;
 }
 
-static void cure(const struct wg_study *study, const struct wg_family *family,
-                 struct wg_draft *draft)
+static void cure(const struct wg_kernel_analysis *analysis, const struct wg_access_group *group,
+                 struct wg_variant *variant)
 {
-    if (family->form == WG_FORM_STRIDED)
-        wg_layout_split(study, family, draft);
+    if (group->form == WG_FORM_STRIDED)
+        wg_layout_split(analysis, group, variant);
     else
-        wg_layout_pack(family, draft);
+        wg_layout_pack(group, variant);
 }
 
 const struct wg_pattern wg_pattern_strided = {

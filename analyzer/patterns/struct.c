@@ -3,85 +3,86 @@
 #include "analyzer/patterns/pattern.h"
 #include "base/memory.h"
 
-static bool matches(const struct wg_study *study, size_t site)
+static bool matches(const struct wg_kernel_analysis *analysis, size_t site)
 {
-    const struct wg_family *family = study->families.of_site[site];
+    const struct wg_access_group *group = analysis->groups.of_site[site];
     /* A stencil on every other point also touches both halves of each pair. */
-    bool is_stencil =
-        family->reaches_neighbours && family->stride_bytes <= 2 * family->widest_bytes;
+    bool is_stencil = group->reaches_neighbours && group->stride_bytes <= 2 * group->widest_bytes;
     /* So do a few points of one column, which are no record. */
-    bool is_column = family->stride_bytes > 4 * WG_CHUNK_BYTES &&
-                     family->field_bytes < family->stride_bytes / WG_LANES;
+    bool is_column = group->stride_bytes > 4 * WG_CHUNK_BYTES &&
+                     group->field_bytes < group->stride_bytes / WG_LANES;
     /* Triton gives each thread several elements of one strided tensor. */
-    bool is_tensor = family->has_even_fields && wg_site_is_python(study, site);
-    return family->filler == WG_FILLED_BY_FIELDS && !is_stencil && !is_column && !is_tensor;
+    bool is_tensor = group->has_even_fields && wg_site_is_python(analysis, site);
+    return group->filler == WG_FILLED_BY_FIELDS && !is_stencil && !is_column && !is_tensor;
 }
 
 /* The widest access that every record could use throughout, if that is wider than now; or 0. */
-static uint32_t vector_bytes(const struct wg_family *family)
+static uint32_t vector_bytes(const struct wg_access_group *group)
 {
     enum { WIDEST = 16 };
-    if (family->field_bytes != family->stride_bytes || family->stride_bytes > 2 * WIDEST)
+    if (group->field_bytes != group->stride_bytes || group->stride_bytes > 2 * WIDEST)
         return 0;
-    for (uint32_t bytes = WIDEST; bytes > family->narrowest_bytes; bytes /= 2)
-        if (family->stride_bytes % bytes == 0)
+    for (uint32_t bytes = WIDEST; bytes > group->narrowest_bytes; bytes /= 2)
+        if (group->stride_bytes % bytes == 0)
             return bytes;
     return 0;
 }
 
 /* An unrolled loop over a thread's 4 or 8 elements of a plain array looks just like a record. */
-static bool may_be_share(const struct wg_family *family)
+static bool may_be_share(const struct wg_access_group *group)
 {
-    return family->field_bytes == family->stride_bytes &&
-           family->narrowest_bytes == family->widest_bytes &&
-           (family->field_count == 4 || family->field_count == 8);
+    return group->field_bytes == group->stride_bytes &&
+           group->narrowest_bytes == group->widest_bytes &&
+           (group->field_count == 4 || group->field_count == 8);
 }
 
 /* A loop over the fields reaches more of them than it has instructions. */
-static struct wg_family with_all_fields(const struct wg_study *study, struct wg_family family)
+static struct wg_access_group with_all_fields(const struct wg_kernel_analysis *analysis,
+                                              struct wg_access_group group)
 {
     enum { LONGEST_RECORD = 1024, MOST_REQUESTS = 256 };
-    const struct wg_visits *visits = &study->visits;
+    const struct wg_request_index *by_site = &analysis->by_site;
     bool is_used[LONGEST_RECORD] = {0};
     uint32_t count = 0, bytes = 0;
-    for (size_t i = 0; i < family.site_count && family.stride_bytes <= LONGEST_RECORD; i++) {
-        const struct wg_visit *visit = &visits->items[visits->starts[family.sites[i]]];
-        const struct wg_visit *end = &visits->items[visits->starts[family.sites[i] + 1]];
-        for (const struct wg_visit *first = visit;
-             visit < end && visit < first + MOST_REQUESTS && visit->warp == first->warp; visit++) {
-            const struct wg_request *request = visit->request;
+    for (size_t i = 0; i < group.site_count && group.stride_bytes <= LONGEST_RECORD; i++) {
+        const struct wg_sampled_request *sampled = &by_site->items[by_site->starts[group.sites[i]]];
+        const struct wg_sampled_request *end = &by_site->items[by_site->starts[group.sites[i] + 1]];
+        for (const struct wg_sampled_request *first = sampled;
+             sampled < end && sampled < first + MOST_REQUESTS && sampled->warp == first->warp;
+             sampled++) {
+            const struct wg_request *request = sampled->request;
             uint64_t field =
-                wg_request_address(study->trace, request, __builtin_ctz(request->mask)) %
-                (uint64_t)family.stride_bytes;
+                wg_request_address(analysis->trace, request, __builtin_ctz(request->mask)) %
+                (uint64_t)group.stride_bytes;
             count += !is_used[field];
-            bytes += is_used[field] ? 0 : study->trace->sites[request->site].width_bytes;
+            bytes += is_used[field] ? 0 : analysis->trace->sites[request->site].width_bytes;
             is_used[field] = true;
         }
     }
-    if (count > family.field_count && bytes <= family.stride_bytes) {
-        family.field_count = count;
-        family.field_bytes = bytes;
+    if (count > group.field_count && bytes <= group.stride_bytes) {
+        group.field_count = count;
+        group.field_bytes = bytes;
     }
-    return family;
+    return group;
 }
 
-static enum wg_remedy explain(const struct wg_study *study, const struct wg_group *group,
-                              struct wg_finding *finding)
+static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
+                              const struct wg_matched_sites *matched, struct wg_finding *finding)
 {
-    struct wg_family record = with_all_fields(study, *group->family), *family = &record;
-    uint32_t vector = vector_bytes(family);
+    struct wg_access_group record = with_all_fields(analysis, *matched->group), *group = &record;
+    uint32_t vector = vector_bytes(group);
     finding->description =
-        wg_format("%s use %u fields (%u bytes) of consecutive %.0f-byte records", group->accesses,
-                  family->field_count, family->field_bytes, (double)family->stride_bytes);
+        wg_format("%s use %u fields (%u bytes) of consecutive %.0f-byte records", matched->accesses,
+                  group->field_count, group->field_bytes, (double)group->stride_bytes);
     wg_finding_advise(finding,
                       "Make %s a struct of arrays: one array for each of the %u fields, indexed by "
                       "field * records + record.",
-                      study->arrays.items[family->array].label, family->field_count);
+                      analysis->arrays.items[group->array].label, group->field_count);
     if (vector)
         wg_finding_advise(finding,
                           "Or align the record to %u bytes and move it in vectors of that size.",
                           vector);
-    if (may_be_share(family))
+    if (may_be_share(group))
         wg_finding_advise(finding, "If it is a plain array with several elements for each thread, "
                                    "put a thread's elements blockDim.x apart.");
     return WG_REMEDY_MECHANICAL;

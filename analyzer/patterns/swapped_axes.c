@@ -5,39 +5,39 @@
 #include "analyzer/patterns/pattern.h"
 #include "base/memory.h"
 
-/* The column walk whose cure also cures `family`. As the left factor of a matrix product shows, an
+/* The column walk whose cure also cures `group`. As the left factor of a matrix product shows, an
  * array that does not depend on the axis that the lanes take over becomes a broadcast. */
-static const struct wg_family *find_column(const struct wg_study *study,
-                                           const struct wg_family *family)
+static const struct wg_access_group *find_column(const struct wg_kernel_analysis *analysis,
+                                                 const struct wg_access_group *group)
 {
-    if (family->filler == WG_FILLED_BY_THREADS)
-        return family;
-    if (family->form != WG_FORM_STRIDED)
+    if (group->filler == WG_FILLED_BY_THREADS)
+        return group;
+    if (group->form != WG_FORM_STRIDED)
         return NULL;
-    for (size_t i = 0; i < study->families.count; i++) {
-        const struct wg_family *column = &study->families.items[i];
+    for (size_t i = 0; i < analysis->groups.count; i++) {
+        const struct wg_access_group *column = &analysis->groups.items[i];
         if (column->filler != WG_FILLED_BY_THREADS || column->filling_axis == WG_AXES ||
-            wg_pattern_transposed.matches(study, column->sites[0]))
+            wg_pattern_transposed.matches(analysis, column->sites[0]))
             continue;
-        struct wg_winner step = family->steps.along[column->filling_axis];
+        struct wg_winner step = group->steps.along[column->filling_axis];
         if (wg_is_steady(step) && step.value == 0)
             return column;
     }
     return NULL;
 }
 
-static bool matches(const struct wg_study *study, size_t site)
+static bool matches(const struct wg_kernel_analysis *analysis, size_t site)
 {
-    return find_column(study, study->families.of_site[site]) != NULL;
+    return find_column(analysis, analysis->groups.of_site[site]) != NULL;
 }
 
 /* Returns whether the block is narrow along x and wider along the axis that x trades roles with, so
  * that its extents should be traded too. */
-static bool trade_extents(const struct wg_study *study, const struct wg_family *family,
-                          struct wg_block_shape *shape)
+static bool trade_extents(const struct wg_kernel_analysis *analysis,
+                          const struct wg_access_group *group, struct wg_block_shape *shape)
 {
-    const uint32_t *block = study->geometry->block;
-    enum wg_axis axis = find_column(study, family)->filling_axis;
+    const uint32_t *block = analysis->geometry->block;
+    enum wg_axis axis = find_column(analysis, group)->filling_axis;
     if (axis >= WG_BLOCK_X || block[0] >= WG_LANES || block[axis] <= block[0])
         return false;
     *shape = (struct wg_block_shape){{block[axis], block[1], block[2]}, NAN};
@@ -45,39 +45,39 @@ static bool trade_extents(const struct wg_study *study, const struct wg_family *
     return true;
 }
 
-static void reshape(const struct wg_study *study, const struct wg_family *family,
-                    struct wg_draft *draft)
+static void reshape(const struct wg_kernel_analysis *analysis, const struct wg_access_group *group,
+                    struct wg_variant *variant)
 {
     struct wg_block_shape shape;
-    if (trade_extents(study, family, &shape))
-        wg_adopt_shape(study, &shape, draft);
+    if (trade_extents(analysis, group, &shape))
+        wg_adopt_shape(analysis, &shape, variant);
 }
 
 /* GCC's and Clang's names for an offloaded loop, whose author never sees a thread index. */
-static bool is_from_directives(const struct wg_study *study)
+static bool is_from_directives(const struct wg_kernel_analysis *analysis)
 {
-    const char *name = study->subject->recorded->name;
+    const char *name = analysis->recorded->class->name;
     return strstr(name, "_omp_fn") || strstr(name, "__omp_offloading");
 }
 
-static char *describe(const struct wg_group *group, enum wg_axis axis)
+static char *describe(const struct wg_matched_sites *matched, enum wg_axis axis)
 {
-    const struct wg_family *family = group->family;
-    double pitch = (double)family->stride_bytes;
-    if (family->filler != WG_FILLED_BY_THREADS && family->filler != WG_FILLED_BY_LOOP)
+    const struct wg_access_group *group = matched->group;
+    double pitch = (double)group->stride_bytes;
+    if (group->filler != WG_FILLED_BY_THREADS && group->filler != WG_FILLED_BY_LOOP)
         return wg_format("%s go down a column, %.0f bytes apart, and do not depend on %s",
-                         group->accesses, pitch, wg_axis_name(axis));
-    enum wg_axis along_rows = family->filler == WG_FILLED_BY_LOOP ? WG_LOOP : axis;
+                         matched->accesses, pitch, wg_axis_name(axis));
+    enum wg_axis along_rows = group->filler == WG_FILLED_BY_LOOP ? WG_LOOP : axis;
     return wg_format("%s go down columns, %.0f bytes apart, while %s step%s along the rows",
-                     group->accesses, pitch,
+                     matched->accesses, pitch,
                      along_rows == WG_AXES ? "other warps" : wg_axis_name(along_rows),
                      along_rows == WG_AXES ? "" : "s");
 }
 
-static char *advise(const struct wg_study *study, enum wg_axis axis)
+static char *advise(const struct wg_kernel_analysis *analysis, enum wg_axis axis)
 {
-    const char *lanes = wg_axis_name(wg_lane_axis(study->geometry));
-    if (is_from_directives(study))
+    const char *lanes = wg_axis_name(wg_lane_axis(analysis->geometry));
+    if (is_from_directives(analysis))
         return wg_format("Interchange the loops, so that the innermost parallel loop gives the "
                          "index that is contiguous in memory.");
     if (axis == WG_AXES)
@@ -89,22 +89,22 @@ static char *advise(const struct wg_study *study, enum wg_axis axis)
                      lanes, wg_axis_name(axis), lanes);
 }
 
-static enum wg_remedy explain(const struct wg_study *study, const struct wg_group *group,
-                              struct wg_finding *finding)
+static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
+                              const struct wg_matched_sites *matched, struct wg_finding *finding)
 {
-    const struct wg_family *family = group->family;
-    enum wg_axis axis = find_column(study, family)->filling_axis;
-    finding->pitch_bytes = (double)family->stride_bytes;
-    finding->description = describe(group, axis);
-    finding->advice = advise(study, axis);
+    const struct wg_access_group *group = matched->group;
+    enum wg_axis axis = find_column(analysis, group)->filling_axis;
+    finding->pitch_bytes = (double)group->stride_bytes;
+    finding->description = describe(matched, axis);
+    finding->advice = advise(analysis, axis);
     struct wg_block_shape shape;
-    if (!is_from_directives(study) && trade_extents(study, family, &shape)) {
-        WG_AUTO_FREE char *launch = wg_shape_advice(study, &shape);
+    if (!is_from_directives(analysis) && trade_extents(analysis, group, &shape)) {
+        WG_AUTO_FREE char *launch = wg_shape_advice(analysis, &shape);
         wg_finding_advise(finding, "%s", launch);
     }
     /* The cure closes the gaps within a row too. */
-    double step = axis == WG_AXES ? 0 : (double)llabs(wg_step_bytes(&family->steps, axis));
-    if (step > family->field_bytes && !wg_is_steady(family->steps.along[WG_LOOP]))
+    double step = axis == WG_AXES ? 0 : (double)llabs(wg_step_bytes(&group->steps, axis));
+    if (step > group->field_bytes && !wg_is_steady(group->steps.along[WG_LOOP]))
         wg_finding_advise(finding,
                           "Lanes will then be %.0f bytes apart, so for the whole saving also keep "
                           "each field that is used in an array of its own.",

@@ -4,15 +4,15 @@
 #include "analyzer/patterns/pattern.h"
 #include "base/memory.h"
 
-/* A family of comparable size that lanes walk along its rows, which a swap of axes would spoil. A
- * vector that is indexed by the lanes does not count: it would become a broadcast. */
-static const struct wg_family *find_row_walker(const struct wg_study *study,
-                                               const struct wg_family *column)
+/* An access group of comparable size that lanes walk along its rows, which a swap of axes would
+ * spoil. A vector that is indexed by the lanes does not count: it would become a broadcast. */
+static const struct wg_access_group *find_row_walker(const struct wg_kernel_analysis *analysis,
+                                                     const struct wg_access_group *column)
 {
     enum { COMPARABLE = 8 };
     uint64_t span = column->highest_address - column->lowest_address;
-    for (size_t i = 0; i < study->families.count; i++) {
-        const struct wg_family *other = &study->families.items[i];
+    for (size_t i = 0; i < analysis->groups.count; i++) {
+        const struct wg_access_group *other = &analysis->groups.items[i];
         bool is_by_row = other->form == WG_FORM_RUN || other->form == WG_FORM_SHORT_ROWS ||
                          (other->form == WG_FORM_STRIDED && other->filler != WG_FILLED_BY_THREADS &&
                           other->stride_bytes <= WG_SECTOR_BYTES);
@@ -23,26 +23,27 @@ static const struct wg_family *find_row_walker(const struct wg_study *study,
     return NULL;
 }
 
-static size_t count_matrices(const struct wg_study *study, const struct wg_family *like)
+static size_t count_matrices(const struct wg_kernel_analysis *analysis,
+                             const struct wg_access_group *like)
 {
     size_t count = 0;
-    for (size_t i = 0; i < study->families.count; i++)
-        count += 2 * study->families.items[i].requests > like->requests;
+    for (size_t i = 0; i < analysis->groups.count; i++)
+        count += 2 * analysis->groups.items[i].requests > like->requests;
     return count;
 }
 
-static bool matches(const struct wg_study *study, size_t site)
+static bool matches(const struct wg_kernel_analysis *analysis, size_t site)
 {
-    const struct wg_family *family = study->families.of_site[site];
-    if (family->filler == WG_FILLED_BY_THREADS)
-        return find_row_walker(study, family);
+    const struct wg_access_group *group = analysis->groups.of_site[site];
+    if (group->filler == WG_FILLED_BY_THREADS)
+        return find_row_walker(analysis, group);
     /* A thread that copies a long row to a column transposes too. */
     bool is_long_run =
-        family->filler == WG_FILLED_BY_LOOP && family->stride_bytes > 2 * WG_CHUNK_BYTES;
-    const struct wg_family *by_row = is_long_run ? find_row_walker(study, family) : NULL;
-    return by_row && by_row->form == WG_FORM_RUN && 2 * by_row->requests > family->requests &&
-           study->trace->sites[by_row->sites[0]].access != study->trace->sites[site].access &&
-           count_matrices(study, family) == 2;
+        group->filler == WG_FILLED_BY_LOOP && group->stride_bytes > 2 * WG_CHUNK_BYTES;
+    const struct wg_access_group *by_row = is_long_run ? find_row_walker(analysis, group) : NULL;
+    return by_row && by_row->form == WG_FORM_RUN && 2 * by_row->requests > group->requests &&
+           analysis->trace->sites[by_row->sites[0]].access != analysis->trace->sites[site].access &&
+           count_matrices(analysis, group) == 2;
 }
 
 /* A square block is its own tile. Any other moves a 32×32 one, in several elements per thread. */
@@ -52,17 +53,17 @@ static uint32_t tile_side(const struct wg_geometry *geometry)
                                                                                 : WG_LANES;
 }
 
-static enum wg_remedy explain(const struct wg_study *study, const struct wg_group *group,
-                              struct wg_finding *finding)
+static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
+                              const struct wg_matched_sites *matched, struct wg_finding *finding)
 {
-    const struct wg_family *by_row = find_row_walker(study, group->family);
-    finding->pitch_bytes = (double)group->family->stride_bytes;
+    const struct wg_access_group *by_row = find_row_walker(analysis, matched->group);
+    finding->pitch_bytes = (double)matched->group->stride_bytes;
     finding->description = wg_format(
-        "%s go down columns, %.0f bytes apart, while %s is %swalked along rows", group->accesses,
+        "%s go down columns, %.0f bytes apart, while %s is %swalked along rows", matched->accesses,
         finding->pitch_bytes,
-        by_row->array == group->family->array ? "it" : study->arrays.items[by_row->array].label,
-        by_row->array == group->family->array ? "also " : "");
-    uint32_t side = tile_side(study->geometry);
+        by_row->array == matched->group->array ? "it" : analysis->arrays.items[by_row->array].label,
+        by_row->array == matched->group->array ? "also " : "");
+    uint32_t side = tile_side(analysis->geometry);
     finding->advice = wg_format(
         "Let each block stage %u×%u elements in shared memory, declared [%u][%u]: fill the tile "
         "along the rows of one array, synchronise, and empty it along the rows of the other.",
@@ -71,14 +72,15 @@ static enum wg_remedy explain(const struct wg_study *study, const struct wg_grou
 }
 
 /* How often a thread loads, and how often it stores and then loads again. */
-static void count_loads(const struct wg_study *study, uint32_t *loads, uint32_t *batches)
+static void count_loads(const struct wg_kernel_analysis *analysis, uint32_t *loads,
+                        uint32_t *batches)
 {
-    const struct wg_warp *warp = study->visits.typical;
+    const struct wg_warp *warp = analysis->by_site.typical;
     bool was_load = false;
     for (uint32_t k = 0; k < warp->request_count; k++) {
-        size_t site = study->trace->requests[warp->first_request + k].site;
-        bool is_load = study->trace->sites[site].access == WG_ACCESS_LOAD;
-        if (!study->families.of_site[site])
+        size_t site = analysis->trace->requests[warp->first_request + k].site;
+        bool is_load = analysis->trace->sites[site].access == WG_ACCESS_LOAD;
+        if (!analysis->groups.of_site[site])
             continue;
         *loads += is_load;
         *batches += is_load && !was_load;
@@ -88,27 +90,27 @@ static void count_loads(const struct wg_study *study, uint32_t *loads, uint32_t 
 
 /* A thread has all its elements of the tile in flight at once, even where stores used to come
  * between its loads. */
-static void batch_loads(const struct wg_study *study, struct wg_draft *draft)
+static void batch_loads(const struct wg_kernel_analysis *analysis, struct wg_variant *variant)
 {
     enum { MOST_IN_FLIGHT = 4 };
-    uint32_t side = tile_side(study->geometry), loads = 0, batches = 0;
-    uint32_t elements = MIN(side * side / wg_geometry_threads(study->geometry), MOST_IN_FLIGHT);
-    count_loads(study, &loads, &batches);
+    uint32_t side = tile_side(analysis->geometry), loads = 0, batches = 0;
+    uint32_t elements = MIN(side * side / wg_geometry_threads(analysis->geometry), MOST_IN_FLIGHT);
+    count_loads(analysis, &loads, &batches);
     uint32_t factor = loads ? elements * batches / loads : 0;
-    if (factor < 2 || draft->kernel.change.coarsening)
+    if (factor < 2 || variant->kernel.change.coarsening)
         return;
-    wg_draft_scale_grid(draft, MIN(batches, factor));
-    draft->trace.longest_warp_requests /= MIN(batches, factor);
-    draft->kernel.change.coarsening = factor;
+    wg_variant_scale_grid(variant, MIN(batches, factor));
+    variant->trace.longest_warp_requests /= MIN(batches, factor);
+    variant->kernel.change.coarsening = factor;
 }
 
-static void cure(const struct wg_study *study, const struct wg_family *family,
-                 struct wg_draft *draft)
+static void cure(const struct wg_kernel_analysis *analysis, const struct wg_access_group *group,
+                 struct wg_variant *variant)
 {
-    wg_layout_turn(study, family, draft);
-    batch_loads(study, draft);
-    for (size_t i = 0; i < family->site_count; i++)
-        draft->staged_sites[family->sites[i]] = true;
+    wg_layout_turn(analysis, group, variant);
+    batch_loads(analysis, variant);
+    for (size_t i = 0; i < group->site_count; i++)
+        variant->staged_sites[group->sites[i]] = true;
 }
 
 const struct wg_pattern wg_pattern_transposed = {

@@ -8,6 +8,7 @@
 #include "cli/calibration_summary.h"
 #include "cli/command.h"
 #include "cli/option.h"
+#include "cli/refit.h"
 #include "db/calibration.h"
 #include "model/fit/fit.h"
 
@@ -42,6 +43,7 @@ static struct wg_error *review_one(const char *store, bool refit,
         WG_TRY(wg_calibration_fit(calibration));
         WG_TRY(wg_calibration_save(store, calibration));
     }
+    WG_TRY(wg_refit_if_needed(calibration));
     wg_calibration_print(calibration, stdout);
     for (size_t i = 0; i < calibration->notes.count; i++) {
         WG_AUTO_FREE char *note = wg_terminal_text(calibration->notes.items[i]);

@@ -16,14 +16,14 @@ struct tuner {
     const struct wg_tune_options *options;
     struct wg_runner runner;
     struct wg_journal *journal;
-    struct wg_trials trials;
+    struct wg_tune_trials trials;
     struct wg_explanation explanation;
 };
 
 static void tuner_clear(struct tuner *tuner)
 {
     wg_journal_close(tuner->journal);
-    wg_trials_clear(&tuner->trials);
+    wg_tune_trials_clear(&tuner->trials);
     wg_notes_clear(&tuner->explanation.sentences);
 }
 
@@ -43,7 +43,7 @@ static struct wg_error *run_trial(void *context, double timeout_s, struct wg_tun
     struct tuner *tuner = context;
     const struct wg_tune_options *options = tuner->options;
     WG_TRY(wg_runner_time(&tuner->runner, timeout_s, trial));
-    const struct wg_tune_trial *best = wg_trials_best(&tuner->trials);
+    const struct wg_tune_trial *best = wg_tune_trials_best(&tuner->trials);
     bool is_best = !trial->failure && (!best || trial->gpu_us < best->gpu_us);
     WG_AUTO_FREE char *name = wg_domain_describe(&options->domain, trial->configuration);
     show(tuner, "%3zu/%zu %9s %c %s%s%s", tuner->trials.count + 1, options->tuning.runs,
@@ -62,8 +62,8 @@ static struct wg_error *analyse(const struct tuner *tuner, const char *path,
 
 static struct wg_error *explain(struct tuner *tuner)
 {
-    const struct wg_tune_trial *baseline = wg_trials_baseline(&tuner->trials);
-    const struct wg_tune_trial *winner = wg_trials_best(&tuner->trials);
+    const struct wg_tune_trial *baseline = wg_tune_trials_baseline(&tuner->trials);
+    const struct wg_tune_trial *winner = wg_tune_trials_best(&tuner->trials);
     if (baseline == winner || tuner->options->skips_explanation)
         return NULL;
     WG_AUTO_FREE char *before_path = wg_format("%s.baseline.wgp", tuner->runner.stem);
@@ -118,7 +118,7 @@ static struct wg_error *search(struct tuner *tuner)
                                 tuner->runner.stem);
         wg_error_destroy(cause);
     }
-    if (error || wg_trials_best(&tuner->trials))
+    if (error || wg_tune_trials_best(&tuner->trials))
         return error;
     return wg_error_create("every run failed; the first: %s", tuner->trials.items[0].failure);
 }
@@ -126,9 +126,9 @@ static struct wg_error *search(struct tuner *tuner)
 static int tune(void *context)
 {
     const struct wg_tune_options *options = context;
-    struct wg_journal_subject subject = {&options->domain, options->command,
-                                         *options->filter.kernel ? options->filter.kernel : NULL};
-    WG_AUTO_FREE char *usual_path = wg_journal_default_path(&subject);
+    struct wg_tune_target target = {&options->domain, options->command,
+                                    *options->filter.kernel ? options->filter.kernel : NULL};
+    WG_AUTO_FREE char *usual_path = wg_journal_default_path(&target);
     const char *path = options->journal ? options->journal : usual_path;
     enum wg_journal_mode mode = options->resumes                           ? WG_JOURNAL_RESUME
                                 : options->overwrites || !options->journal ? WG_JOURNAL_REPLACE
@@ -136,12 +136,12 @@ static int tune(void *context)
     WG_CLEANUP(tuner_clear)
     struct tuner tuner = {
         options, .runner = {&options->domain, options->command, &options->filter, .stem = path}};
-    struct wg_error *error = wg_journal_open(path, mode, &subject, &tuner.trials, &tuner.journal);
+    struct wg_error *error = wg_journal_open(path, mode, &target, &tuner.trials, &tuner.journal);
     if (error)
         return wg_command_finish(error);
     error = search(&tuner);
     int status = WG_EXIT_SUCCESS;
-    if (wg_trials_best(&tuner.trials))
+    if (wg_tune_trials_best(&tuner.trials))
         status = wg_command_finish(conclude(&tuner, !error));
     status |= wg_command_finish(error);
     return tuner.runner.interruption ? WG_SIGNAL_STATUS + tuner.runner.interruption : status;

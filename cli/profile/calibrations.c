@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "cli/calibrating.h"
+#include "cli/refit.h"
 #include "db/calibration.h"
 #include "db/plan.h"
 #include "record/signals.h"
@@ -14,6 +15,9 @@ static struct wg_error *add_calibration(const char *path, const char *store,
                        : wg_calibration_find(store, device, &calibration));
     if (!calibration)
         return NULL;
+    /* A profile can carry a calibration that has no fit: `report` then makes one. */
+    if (may_measure)
+        wg_error_destroy(wg_refit_if_needed(calibration));
     wg_signals_hold();
     struct wg_writer *writer = wg_writer_extend(path);
     wg_write_calibration(writer, calibration);

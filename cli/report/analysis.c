@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/refit.h"
 #include "db/calibration.h"
 
 struct wg_error *wg_analysis_open(struct wg_analysis *analysis, const char *const *paths,
@@ -56,9 +57,19 @@ void wg_analysis_borrow_calibrations(struct wg_analysis *analysis)
             profile->calibrations[i] = borrow_calibration(&profile->devices[i]);
 }
 
+/* Only the calibrations that the report will use. */
+static struct wg_error *refit(struct wg_analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->profile->device_count && !analysis->chosen; i++)
+        WG_TRY(wg_refit_if_needed(analysis->profile->calibrations[i]));
+    return wg_refit_if_needed(analysis->chosen);
+}
+
 struct wg_error *wg_analysis_run(struct wg_analysis *analysis,
                                  const struct wg_calibration *calibration)
 {
+    if (!calibration)
+        WG_TRY(refit(analysis));
     int shown = 0;
     if (isatty(STDERR_FILENO))
         shown = fprintf(stderr, "Predicting kernels and pricing cures (%zu to do)...",

@@ -1,7 +1,7 @@
 /* Latency and rate of each unit inside an SM, from one warp per scheduler to a full SM. */
 #include "microbench/sweep.h"
 
-static struct wg_probe one_wave(const struct wg_plan *plan, uint32_t kind, uint32_t warps)
+static struct wg_probe one_wave(const struct wg_sweep_plan *plan, uint32_t kind, uint32_t warps)
 {
     uint32_t resident = warps > 8 ? warps / 8 : 1;
     return (struct wg_probe){
@@ -17,7 +17,7 @@ static struct wg_probe one_wave(const struct wg_plan *plan, uint32_t kind, uint3
     };
 }
 
-static void units(struct wg_plan *plan)
+static void units(struct wg_sweep_plan *plan)
 {
     plan->sweep = "units";
     WG_FOR (kind, WG_PROBE_FP32, WG_PROBE_INTEGER, WG_PROBE_FP64, WG_PROBE_SPECIAL,
@@ -27,14 +27,14 @@ static void units(struct wg_plan *plan)
                 struct wg_probe probe = one_wave(plan, kind, warps);
                 probe.work = chains;
                 probe.rounds = kind == WG_PROBE_FP32 ? 256 : 64;
-                wg_plan_add(plan, probe);
+                wg_sweep_plan_add(plan, probe);
             }
         }
     }
 }
 
 /* What the units share: the register file's ports, and the way to constants. */
-static void ports(struct wg_plan *plan)
+static void ports(struct wg_sweep_plan *plan)
 {
     plan->sweep = "registers";
     WG_FOR (kind, WG_PROBE_CONSTANT, WG_PROBE_OPERANDS, WG_PROBE_WIDE_LOADS) {
@@ -42,12 +42,12 @@ static void ports(struct wg_plan *plan)
             struct wg_probe probe = one_wave(plan, kind, warps);
             probe.work = 4;
             probe.load_stride_bytes = 0;
-            wg_plan_add(plan, probe);
+            wg_sweep_plan_add(plan, probe);
         }
     }
 }
 
-static void banks(struct wg_plan *plan)
+static void banks(struct wg_sweep_plan *plan)
 {
     plan->sweep = "banks";
     WG_FOR (kind, WG_PROBE_SHARED, WG_PROBE_SHARED_ATOMIC) {
@@ -56,30 +56,30 @@ static void banks(struct wg_plan *plan)
                 struct wg_probe probe = one_wave(plan, kind, warps);
                 probe.load_stride_bytes = stride;
                 probe.rounds = 32;
-                wg_plan_add(plan, probe);
+                wg_sweep_plan_add(plan, probe);
             }
         }
     }
 }
 
-static void barriers(struct wg_plan *plan)
+static void barriers(struct wg_sweep_plan *plan)
 {
     plan->sweep = "barriers";
     WG_FOR (threads, 64, 256, 1024) {
         struct wg_probe probe = one_wave(plan, WG_PROBE_BARRIER, 1);
         probe.threads = threads;
-        wg_plan_add(plan, probe);
+        wg_sweep_plan_add(plan, probe);
     }
 }
 
-static void spills(struct wg_plan *plan)
+static void spills(struct wg_sweep_plan *plan)
 {
     plan->sweep = "local";
     WG_FOR (warps, 4, 16, 32, 64)
-        wg_plan_add(plan, one_wave(plan, WG_PROBE_LOCAL, warps));
+        wg_sweep_plan_add(plan, one_wave(plan, WG_PROBE_LOCAL, warps));
 }
 
-void wg_sweep_arithmetic(struct wg_plan *plan)
+void wg_sweep_arithmetic(struct wg_sweep_plan *plan)
 {
     units(plan);
     ports(plan);

@@ -1,7 +1,7 @@
 /* Atomic additions: coalesced, strided and random, from one hot address to all of DRAM. */
 #include "microbench/sweep.h"
 
-static void add(struct wg_plan *plan, struct wg_probe probe, uint32_t window_bytes,
+static void add(struct wg_sweep_plan *plan, struct wg_probe probe, uint32_t window_bytes,
                 uint32_t stride_bytes)
 {
     /* Few addresses take their additions one at a time, so those probes get less work. */
@@ -11,10 +11,10 @@ static void add(struct wg_plan *plan, struct wg_probe probe, uint32_t window_byt
         lanes = plan->dram_bytes / 2 / stride_bytes;
     probe.store_window_bytes = window_bytes;
     probe.store_stride_bytes = stride_bytes;
-    wg_plan_add(plan, wg_probe_spanning(plan, probe, lanes * stride_bytes));
+    wg_sweep_plan_add(plan, wg_probe_spanning(plan, probe, lanes * stride_bytes));
 }
 
-void wg_sweep_atomics(struct wg_plan *plan)
+void wg_sweep_atomics(struct wg_sweep_plan *plan)
 {
     plan->sweep = "atomics";
     enum { INTEGER, FLOAT, DOUBLE };

@@ -3,19 +3,19 @@
  */
 #include "microbench/sweep.h"
 
-static void add_loads(struct wg_plan *plan, struct wg_probe probe, uint32_t window_bytes)
+static void add_loads(struct wg_sweep_plan *plan, struct wg_probe probe, uint32_t window_bytes)
 {
     probe.load_window_bytes = probe.loads ? window_bytes / probe.loads : 0;
     probe.store_window_bytes = probe.load_window_bytes;
     WG_FOR (warps, 1, 4, 8, 16, 32, 48, 64) {
         probe.resident_blocks = warps > 8 ? warps / 8 : 1;
         probe.threads = warps / probe.resident_blocks * 32;
-        wg_plan_add(plan, wg_probe_looping(plan, probe, 2ULL * plan->dram_bytes));
+        wg_sweep_plan_add(plan, wg_probe_looping(plan, probe, 2ULL * plan->dram_bytes));
     }
 }
 
 /* Data that the launch before has written is in one partition of L2 only. */
-static void rewritten(struct wg_plan *plan)
+static void rewritten(struct wg_sweep_plan *plan)
 {
     plan->sweep = "latency-written";
     WG_FOR (count, 1, 4) {
@@ -25,14 +25,14 @@ static void rewritten(struct wg_plan *plan)
                 probe.in_place = 1;
                 probe.resident_blocks = 1;
                 probe.threads = warps * 32;
-                wg_plan_add(plan, wg_probe_looping(plan, probe, 4ULL * plan->l2_bytes));
+                wg_sweep_plan_add(plan, wg_probe_looping(plan, probe, 4ULL * plan->l2_bytes));
             }
         }
     }
 }
 
 /* So few SMs that only their own links to L2 limit them. */
-static void links(struct wg_plan *plan)
+static void links(struct wg_sweep_plan *plan)
 {
     plan->sweep = "links";
     WG_FOR (blocks, 1, 4, 8) {
@@ -42,13 +42,13 @@ static void links(struct wg_plan *plan)
                 probe.threads = 1024;
                 probe.rounds = 256 / width;
                 uint64_t block_bytes = 256ULL * probe.threads * (probe.loads + probe.stores);
-                wg_plan_add(plan, wg_probe_spanning(plan, probe, blocks * block_bytes));
+                wg_sweep_plan_add(plan, wg_probe_spanning(plan, probe, blocks * block_bytes));
             }
         }
     }
 }
 
-void wg_sweep_latency(struct wg_plan *plan)
+void wg_sweep_latency(struct wg_sweep_plan *plan)
 {
     links(plan);
     rewritten(plan);

@@ -1,7 +1,7 @@
 /* What a launch and a block cost, and how a grid of few waves ends. */
 #include "microbench/sweep.h"
 
-static void empty_blocks(struct wg_plan *plan)
+static void empty_blocks(struct wg_sweep_plan *plan)
 {
     struct wg_probe probe = {.kind = WG_PROBE_EMPTY, .repeats = 1};
     plan->sweep = "dispatch";
@@ -9,38 +9,38 @@ static void empty_blocks(struct wg_plan *plan)
         WG_FOR (per_sm, 1, 16, 1024) {
             probe.threads = threads;
             probe.blocks = per_sm * plan->device->sm_count;
-            wg_plan_add(plan, probe);
+            wg_sweep_plan_add(plan, probe);
         }
     }
     plan->sweep = "lone-launch";
     WG_FOR (blocks, 1, 2, 4, 8, 16, 32, 64, 128)
-        wg_plan_add(plan, (struct wg_probe){.kind = WG_PROBE_EMPTY,
-                                            .blocks = blocks,
-                                            .repeats = 1,
-                                            .threads = 128,
-                                            .alone = 1});
+        wg_sweep_plan_add(plan, (struct wg_probe){.kind = WG_PROBE_EMPTY,
+                                                  .blocks = blocks,
+                                                  .repeats = 1,
+                                                  .threads = 128,
+                                                  .alone = 1});
     plan->sweep = "turnover";
     WG_FOR (threads, 32, 128, 256, 512, 1024) {
         WG_FOR (resident, 1, 2) {
             probe.threads = threads;
             probe.resident_blocks = resident;
             probe.blocks = 256 * plan->device->sm_count;
-            wg_plan_add(plan, probe);
+            wg_sweep_plan_add(plan, probe);
         }
     }
 }
 
-static void tiny_grids(struct wg_plan *plan)
+static void tiny_grids(struct wg_sweep_plan *plan)
 {
     plan->sweep = "tiny";
     WG_FOR (kib, 2, 64, 512, 2048, 8192) {
-        wg_plan_add(plan, wg_probe_spanning(plan, wg_probe_stream(1, 1, 4), kib * WG_KIB));
-        wg_plan_add(plan, wg_probe_spanning(plan, wg_probe_stream(4, 0, 16), kib * WG_KIB));
-        wg_plan_add(plan, wg_probe_spanning(plan, wg_probe_stream(0, 1, 16), kib * WG_KIB));
+        wg_sweep_plan_add(plan, wg_probe_spanning(plan, wg_probe_stream(1, 1, 4), kib * WG_KIB));
+        wg_sweep_plan_add(plan, wg_probe_spanning(plan, wg_probe_stream(4, 0, 16), kib * WG_KIB));
+        wg_sweep_plan_add(plan, wg_probe_spanning(plan, wg_probe_stream(0, 1, 16), kib * WG_KIB));
     }
 }
 
-static void last_waves(struct wg_plan *plan)
+static void last_waves(struct wg_sweep_plan *plan)
 {
     plan->sweep = "waves";
     WG_FOR (width, 4, 16) {
@@ -50,12 +50,12 @@ static void last_waves(struct wg_plan *plan)
             probe.rounds = 512 / width;
             uint64_t blocks = eighths_per_sm * plan->device->sm_count / 8;
             uint64_t block_bytes = 3ULL * width * probe.threads * probe.rounds;
-            wg_plan_add(plan, wg_probe_spanning(plan, probe, blocks * block_bytes));
+            wg_sweep_plan_add(plan, wg_probe_spanning(plan, probe, blocks * block_bytes));
         }
     }
 }
 
-void wg_sweep_launch(struct wg_plan *plan)
+void wg_sweep_launch(struct wg_sweep_plan *plan)
 {
     empty_blocks(plan);
     tiny_grids(plan);

@@ -1,22 +1,22 @@
 /* How well arithmetic hides behind memory, and what a barrier after the loads costs. */
 #include "microbench/sweep.h"
 
-static void add(struct wg_plan *plan, uint32_t loads, uint32_t stores, uint32_t work,
+static void add(struct wg_sweep_plan *plan, uint32_t loads, uint32_t stores, uint32_t work,
                 uint32_t resident)
 {
     struct wg_probe probe = wg_probe_stream(loads, stores, 4);
     probe.kind = WG_PROBE_BUSY_STREAM;
     probe.work = work * loads;
     probe.resident_blocks = resident;
-    wg_plan_add(plan, wg_probe_spanning(plan, probe, plan->dram_bytes));
+    wg_sweep_plan_add(plan, wg_probe_spanning(plan, probe, plan->dram_bytes));
     WG_FOR (barrier, 0, 1) {
         probe.barrier = barrier;
         probe.rounds = 8;
-        wg_plan_add(plan, wg_probe_spanning(plan, probe, plan->dram_bytes));
+        wg_sweep_plan_add(plan, wg_probe_spanning(plan, probe, plan->dram_bytes));
     }
 }
 
-static void staged(struct wg_plan *plan)
+static void staged(struct wg_sweep_plan *plan)
 {
     plan->sweep = "staged";
     WG_FOR (count, 1, 4) {
@@ -29,14 +29,15 @@ static void staged(struct wg_plan *plan)
                     probe.work = reads;
                     probe.load_near_bytes = lane_bytes;
                     if (reads * lane_bytes / 4 <= 64 * count)
-                        wg_plan_add(plan, wg_probe_spanning(plan, probe, plan->dram_bytes / 2));
+                        wg_sweep_plan_add(plan,
+                                          wg_probe_spanning(plan, probe, plan->dram_bytes / 2));
                 }
             }
         }
     }
 }
 
-void wg_sweep_overlap(struct wg_plan *plan)
+void wg_sweep_overlap(struct wg_sweep_plan *plan)
 {
     staged(plan);
     plan->sweep = "overlap";

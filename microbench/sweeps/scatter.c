@@ -1,18 +1,18 @@
 /* Runs of a few bytes at random places, in L1, L2 and DRAM. */
 #include "microbench/sweep.h"
 
-static void add(struct wg_plan *plan, struct wg_probe probe, uint32_t window_bytes)
+static void add(struct wg_sweep_plan *plan, struct wg_probe probe, uint32_t window_bytes)
 {
     /* Short runs move far more than they use, so fewer of them take as long. */
     uint64_t bytes = plan->dram_bytes / 256ULL * (probe.run_bytes < 256 ? probe.run_bytes : 256);
     probe.load_window_bytes = probe.kind == WG_PROBE_GATHER ? window_bytes : 0;
     probe.store_window_bytes = probe.kind == WG_PROBE_SCATTER ? window_bytes : 0;
-    wg_plan_add(plan,
-                wg_probe_spanning(plan, probe,
-                                  4 * bytes < plan->dram_bytes ? 4 * bytes : plan->dram_bytes));
+    wg_sweep_plan_add(
+        plan, wg_probe_spanning(plan, probe,
+                                4 * bytes < plan->dram_bytes ? 4 * bytes : plan->dram_bytes));
 }
 
-static void runs(struct wg_plan *plan, uint32_t kind, uint32_t window_bytes)
+static void runs(struct wg_sweep_plan *plan, uint32_t kind, uint32_t window_bytes)
 {
     WG_FOR (run, 4, 16, 32, 64, 128, 256, 512, 2048) {
         struct wg_probe probe = kind == WG_PROBE_GATHER ? wg_probe_stream(4, 0, run > 4 ? 16 : 4)
@@ -25,7 +25,7 @@ static void runs(struct wg_plan *plan, uint32_t kind, uint32_t window_bytes)
     }
 }
 
-void wg_sweep_scatter(struct wg_plan *plan)
+void wg_sweep_scatter(struct wg_sweep_plan *plan)
 {
     plan->sweep = "gather-l1";
     runs(plan, WG_PROBE_GATHER, 16 * WG_KIB);
@@ -55,7 +55,7 @@ void wg_sweep_scatter(struct wg_plan *plan)
                 probe.load_window_bytes = window;
                 probe.threads = threads;
                 probe.resident_blocks = 1;
-                wg_plan_add(plan, wg_probe_looping(plan, probe, plan->dram_bytes / 4));
+                wg_sweep_plan_add(plan, wg_probe_looping(plan, probe, plan->dram_bytes / 4));
             }
         }
     }

@@ -1,15 +1,16 @@
 /* Stores that fill sectors only in part: strided, shifted, and field by field. */
 #include "microbench/sweep.h"
 
-static void add(struct wg_plan *plan, struct wg_probe probe, uint32_t window_bytes, uint64_t bytes)
+static void add(struct wg_sweep_plan *plan, struct wg_probe probe, uint32_t window_bytes,
+                uint64_t bytes)
 {
     uint32_t arrays = probe.store_step_bytes ? 1 : probe.stores;
     probe.store_window_bytes = window_bytes / arrays;
     probe.load_window_bytes = window_bytes ? probe.store_window_bytes / 2 : 0;
-    wg_plan_add(plan, wg_probe_spanning(plan, probe, bytes));
+    wg_sweep_plan_add(plan, wg_probe_spanning(plan, probe, bytes));
 }
 
-static void strided(struct wg_plan *plan, uint32_t window_bytes)
+static void strided(struct wg_sweep_plan *plan, uint32_t window_bytes)
 {
     WG_FOR (width, 4, 16) {
         WG_FOR (stride, 4, 8, 16, 32, 64, 128, 256, 1024) {
@@ -30,7 +31,7 @@ static void strided(struct wg_plan *plan, uint32_t window_bytes)
     }
 }
 
-static void shifted(struct wg_plan *plan, uint32_t window_bytes)
+static void shifted(struct wg_sweep_plan *plan, uint32_t window_bytes)
 {
     WG_FOR (shift, 0, 8, 32, 64) {
         WG_FOR (width, 4, 8) {
@@ -51,7 +52,7 @@ static void shifted(struct wg_plan *plan, uint32_t window_bytes)
     }
 }
 
-static void records(struct wg_plan *plan, uint32_t window_bytes)
+static void records(struct wg_sweep_plan *plan, uint32_t window_bytes)
 {
     WG_FOR (width, 4, 8, 16) {
         for (uint32_t fields = 2; fields * width <= (width == 8 ? 32 : 64); fields *= 2) {
@@ -71,7 +72,7 @@ static void records(struct wg_plan *plan, uint32_t window_bytes)
 
 /* What a shift costs depends on how many stores wait at once, and on how many of them are shifted.
  */
-static void shifted_depth(struct wg_plan *plan)
+static void shifted_depth(struct wg_sweep_plan *plan)
 {
     WG_FOR (count, 2, 4, 8, 16) {
         WG_FOR (warps, 16, 24, 32, 48, 64) {
@@ -84,14 +85,14 @@ static void shifted_depth(struct wg_plan *plan)
                     probe.store_step_bytes += 16; /* Every other array. */
                 else
                     probe.store_shift_bytes = 4;
-                wg_plan_add(plan, probe);
+                wg_sweep_plan_add(plan, probe);
             }
         }
     }
 }
 
 /* L1 joins the stores of one warp while they stay within a few lines. */
-static void joined(struct wg_plan *plan)
+static void joined(struct wg_sweep_plan *plan)
 {
     WG_FOR (stride, 16, 20, 24, 28, 32, 48) {
         struct wg_probe probe = wg_probe_stream(0, 4, 4);
@@ -102,7 +103,7 @@ static void joined(struct wg_plan *plan)
 }
 
 /* Shifted stores with few loads to pace them. */
-static void shifted_fan_out(struct wg_plan *plan)
+static void shifted_fan_out(struct wg_sweep_plan *plan)
 {
     WG_FOR (stores, 2, 4, 8, 12) {
         WG_FOR (threads, 64, 128, 256, 1024) {
@@ -117,7 +118,7 @@ static void shifted_fan_out(struct wg_plan *plan)
 }
 
 /* Shifted stores with no load at all. */
-static void shifted_fills(struct wg_plan *plan)
+static void shifted_fills(struct wg_sweep_plan *plan)
 {
     static const uint32_t shapes[][3] = {{1, 4, 1}, {1, 8, 1}, {1, 16, 1}, {2, 4, 1},
                                          {2, 8, 1}, {8, 4, 1}, {1, 4, 4},  {1, 8, 32}};
@@ -133,7 +134,7 @@ static void shifted_fills(struct wg_plan *plan)
 }
 
 /* Records of which some fields are written: anew, from other records, or in place. */
-static void fields(struct wg_plan *plan, uint32_t window_bytes)
+static void fields(struct wg_sweep_plan *plan, uint32_t window_bytes)
 {
     enum { FROM_ARRAYS, FROM_RECORDS, IN_PLACE };
     static const uint32_t shapes[][3] = {{1, 1, 4}, {1, 2, 8}, {3, 3, 4}, {3, 3, 8},
@@ -156,7 +157,7 @@ static void fields(struct wg_plan *plan, uint32_t window_bytes)
 }
 
 /* Each thread reads, writes or copies a run of its own, some elements in each round. */
-static void runs(struct wg_plan *plan)
+static void runs(struct wg_sweep_plan *plan)
 {
     static const uint32_t shapes[][3] = {{1, 1, 4}, {4, 4, 4},  {1, 1, 8},
                                          {0, 4, 8}, {4, 0, 16}, {1, 0, 8}};
@@ -172,13 +173,13 @@ static void runs(struct wg_plan *plan)
                 probe = wg_probe_spanning(plan, probe, plan->dram_bytes / 2);
                 probe.load_advance_bytes = probe.store_advance_bytes = count * width;
                 probe.rounds = length / count;
-                wg_plan_add(plan, probe);
+                wg_sweep_plan_add(plan, probe);
             }
         }
     }
 }
 
-void wg_sweep_stores(struct wg_plan *plan)
+void wg_sweep_stores(struct wg_sweep_plan *plan)
 {
     WG_FOR (window, plan->l2_bytes, 0) {
         plan->sweep = window ? "store-stride-l2" : "store-stride-dram";

@@ -44,7 +44,7 @@ static struct wg_probe tiled(struct wg_probe probe, struct tiling tiling, uint64
     return probe;
 }
 
-static void block_widths(struct wg_plan *plan, uint64_t bytes)
+static void block_widths(struct wg_sweep_plan *plan, uint64_t bytes)
 {
     WG_FOR (width, 4, 8) {
         WG_FOR (block_x, 1, 2, 4, 8, 16, 32) {
@@ -52,17 +52,17 @@ static void block_widths(struct wg_plan *plan, uint64_t bytes)
                 struct tiling tiling = {block_x, 256 / block_x, 2560, spare, false, false};
                 WG_FOR (loads, 1, 2) {
                     struct wg_probe probe = wg_probe_stream(loads, 1, width);
-                    wg_plan_add(plan, tiled(probe, tiling, bytes));
+                    wg_sweep_plan_add(plan, tiled(probe, tiling, bytes));
                     probe.in_place = 1;
                     if (loads == 2)
-                        wg_plan_add(plan, tiled(probe, tiling, bytes));
+                        wg_sweep_plan_add(plan, tiled(probe, tiling, bytes));
                 }
             }
         }
     }
 }
 
-static void swapped_axes(struct wg_plan *plan, uint64_t bytes)
+static void swapped_axes(struct wg_sweep_plan *plan, uint64_t bytes)
 {
     static const uint32_t blocks[][2] = {{16, 16}, {32, 8}, {32, 32}, {128, 2}, {256, 1}, {8, 32}};
     WG_FOR (width, 4, 8) {
@@ -72,10 +72,10 @@ static void swapped_axes(struct wg_plan *plan, uint64_t bytes)
                     struct tiling tiling = {blocks[i][0], blocks[i][1], 4096,
                                             spare,        swaps & 1,    swaps & 2};
                     struct wg_probe probe = wg_probe_stream(swaps == 3 ? 2 : 1, 1, width);
-                    wg_plan_add(plan, tiled(probe, tiling, bytes - 1));
+                    wg_sweep_plan_add(plan, tiled(probe, tiling, bytes - 1));
                     probe.in_place = 1;
                     if (swaps == 3)
-                        wg_plan_add(plan, tiled(probe, tiling, bytes / 2 - 1));
+                        wg_sweep_plan_add(plan, tiled(probe, tiling, bytes / 2 - 1));
                 }
             }
         }
@@ -83,7 +83,7 @@ static void swapped_axes(struct wg_plan *plan, uint64_t bytes)
 }
 
 /* Several arrays at once, as in a solver: each read at one place or two, some of them updated. */
-static void fields(struct wg_plan *plan, uint32_t rounds, uint32_t block_x)
+static void fields(struct wg_sweep_plan *plan, uint32_t rounds, uint32_t block_x)
 {
     static const uint32_t shapes[][3] = {{4, 4, 4}, {4, 4, 8}, {6, 3, 4}, {6, 3, 8}, {12, 3, 4}};
     for (size_t i = 0; i < WG_COUNT(shapes); i++) {
@@ -95,14 +95,14 @@ static void fields(struct wg_plan *plan, uint32_t rounds, uint32_t block_x)
                 probe.load_fan = probe.loads == 12 ? 2 : 0;
                 probe.load_near_bytes = probe.load_fan ? probe.width_bytes : 0;
                 struct tiling tiling = {block_x, 256 / block_x, 384, spare, false, false};
-                wg_plan_add(plan, tiled(probe, tiling, plan->dram_bytes));
+                wg_sweep_plan_add(plan, tiled(probe, tiling, plan->dram_bytes));
             }
         }
     }
 }
 
 /* Boxes of 2 by 2 and 3 by 3, whose second axis is the row or the plane. */
-static void stencils(struct wg_plan *plan, uint64_t bytes)
+static void stencils(struct wg_sweep_plan *plan, uint64_t bytes)
 {
     enum { COLUMNS = 512, PLANE_ROWS = 256 };
     WG_FOR (width, 4, 8) {
@@ -117,7 +117,7 @@ static void stencils(struct wg_plan *plan, uint64_t bytes)
                         probe.load_step_bytes = across_planes ? PLANE_ROWS * pitch : pitch;
                         struct tiling tiling = {block_x, 256 / block_x, COLUMNS,
                                                 spare,   false,         false};
-                        wg_plan_add(plan, tiled(probe, tiling, bytes));
+                        wg_sweep_plan_add(plan, tiled(probe, tiling, bytes));
                     }
                 }
             }
@@ -126,22 +126,22 @@ static void stencils(struct wg_plan *plan, uint64_t bytes)
 }
 
 /* Planes that other SMs read again, ever later. */
-static void far_planes(struct wg_plan *plan)
+static void far_planes(struct wg_sweep_plan *plan)
 {
     WG_FOR (loads, 2, 4, 9) {
         WG_FOR (percent, 20, 30, 40, 50, 60, 70, 80, 100, 130) {
             struct wg_probe probe = wg_probe_stream(loads, 1, 8);
             probe.load_step_bytes =
                 plan->device->l2_bytes / 100 * percent / (loads + 1) / (8 * WG_KIB) * 8 * WG_KIB;
-            wg_plan_add(plan, tiled(probe, (struct tiling){128, 2, 1024, 0, false, false},
-                                    plan->dram_bytes));
+            wg_sweep_plan_add(plan, tiled(probe, (struct tiling){128, 2, 1024, 0, false, false},
+                                          plan->dram_bytes));
         }
     }
 }
 
 /* Blocks of one warp that go down columns, so that the other line of a chunk is asked for ever
  * later, as in a transposition by tiles. */
-static void late_lines(struct wg_plan *plan)
+static void late_lines(struct wg_sweep_plan *plan)
 {
     static const uint32_t shapes[][2] = {{9, 1}, {6, 3}, {4, 4}};
     for (size_t i = 0; i < WG_COUNT(shapes); i++) {
@@ -149,26 +149,26 @@ static void late_lines(struct wg_plan *plan)
             struct wg_probe probe = wg_probe_stream(shapes[i][0], shapes[i][1], 4);
             probe.rounds = 4; /* Or dispatch would be the limit. */
             struct tiling tiling = {1, 32, columns, 0, true, true};
-            wg_plan_add(plan, tiled(probe, tiling, plan->dram_bytes));
+            wg_sweep_plan_add(plan, tiled(probe, tiling, plan->dram_bytes));
         }
     }
 }
 
 /* Stores alone: at an odd pitch, in narrow blocks, and down columns. */
-static void fills(struct wg_plan *plan, uint64_t bytes)
+static void fills(struct wg_sweep_plan *plan, uint64_t bytes)
 {
     static const uint32_t blocks[][2] = {{4, 64}, {16, 16}, {32, 8}, {32, 32}, {128, 4}};
     WG_FOR (width, 4, 8) {
         for (size_t i = 0; i < WG_COUNT(blocks); i++) {
             WG_FOR (swaps, 0, 1) {
                 struct tiling tiling = {blocks[i][0], blocks[i][1], 3200, !swaps, false, swaps};
-                wg_plan_add(plan, tiled(wg_probe_stream(0, 1, width), tiling, bytes));
+                wg_sweep_plan_add(plan, tiled(wg_probe_stream(0, 1, width), tiling, bytes));
             }
         }
     }
 }
 
-void wg_sweep_tiles(struct wg_plan *plan)
+void wg_sweep_tiles(struct wg_sweep_plan *plan)
 {
     uint64_t large = 2ULL * plan->dram_bytes / 5, small = 2ULL * plan->l2_bytes;
     plan->sweep = "tile-width";

@@ -13,10 +13,6 @@
 
 static const double OUTLIER_ERROR = 0.03; /* Beyond this, errors count linearly, not squared. */
 
-/* It must never rise, or stored calibrations would stop opening. The priors hold whatever
- * constants their samples do not. */
-enum { FEWEST_SAMPLES = 100 };
-
 struct fit {
     struct wg_calibration *calibration;
     struct wg_parameters start;
@@ -37,7 +33,7 @@ static double predicted_us(const struct fit *fit, size_t sample)
                             resources);
 }
 
-static void replay(struct fit *fit, size_t sample)
+static void simulate(struct fit *fit, size_t sample)
 {
     const struct wg_calibration *calibration = fit->calibration;
     wg_demand_clear(&fit->demands[sample]);
@@ -65,7 +61,7 @@ static double residual(struct fit *fit, size_t row)
 {
     size_t sample = fit->chosen[row];
     if (fit->first < WG_DEMAND_PARAMETER_COUNT)
-        replay(fit, sample);
+        simulate(fit, sample);
     double error = log(predicted_us(fit, sample) / fit->calibration->samples[sample].time_us);
     return error / sqrt(sqrt(1 + pow(error / OUTLIER_ERROR, 2)));
 }
@@ -110,7 +106,8 @@ static int evaluate(void *context, int rows, int columns, const double *logarith
     return 0;
 }
 
-/* `step` is the relative size of the finite differences: a replay is not smooth at a small scale.
+/* `step` is the relative size of the finite differences: a simulation is not smooth at a small
+ * scale.
  */
 static void solve(struct fit *fit, size_t first, size_t count, double step, int iterations)
 {
@@ -157,7 +154,7 @@ static void fit_timing(struct fit *fit, size_t one_in, int iterations)
     choose(fit, NULL, one_in);
 #pragma omp parallel for schedule(dynamic, 8)
     for (size_t i = 0; i < fit->chosen_count; i++)
-        replay(fit, fit->chosen[i]);
+        simulate(fit, fit->chosen[i]);
     solve(fit, WG_DEMAND_PARAMETER_COUNT, WG_PARAMETER_COUNT - WG_DEMAND_PARAMETER_COUNT, 1e-3,
           iterations);
 }
@@ -174,8 +171,9 @@ static double mean_error(struct fit *fit)
     return sum / fmax(1, fit->chosen_count);
 }
 
-/* For a constant on which replays depend in steps, and so have no slope. It takes a weighted mean
- * of the values that it tries, since the single best would jump with the noise of the samples. */
+/* For a constant on which simulations depend in steps, and so have no slope. It takes a weighted
+ * mean of the values that it tries, since the single best would jump with the noise of the samples.
+ */
 static void scan(struct fit *fit, size_t parameter, double ratio)
 {
     enum { REACH = 2, TRIES = 2 * REACH + 1 };
@@ -231,24 +229,6 @@ static void fit_demand(struct fit *fit)
     }
 }
 
-struct wg_error *wg_calibration_check(const struct wg_calibration *calibration)
-{
-    const struct wg_device *device = &calibration->device;
-    if (device->sm_count == 0 || device->sm_count > 4096 || device->blocks_per_sm > 64 ||
-        device->warps_per_sm > 256 || device->clock_khz == 0 || device->l2_bytes == 0)
-        return wg_error_create("the description of the GPU is impossible");
-    if (calibration->sample_count < FEWEST_SAMPLES)
-        return wg_error_create("%zu samples are too few to fit", calibration->sample_count);
-    for (size_t i = 0; i < calibration->sample_count; i++) {
-        const struct wg_sample *sample = &calibration->samples[i];
-        if (!wg_probe_is_sound(&sample->probe) || !isfinite(sample->time_us) ||
-            sample->time_us <= 0)
-            return wg_error_create("sample %zu, of the sweep '%s', is impossible", i,
-                                   sample->sweep);
-    }
-    return NULL;
-}
-
 struct wg_error *wg_calibration_fit(struct wg_calibration *calibration)
 {
     WG_TRY(wg_calibration_check(calibration));
@@ -267,6 +247,7 @@ struct wg_error *wg_calibration_fit(struct wg_calibration *calibration)
         calibration->samples[i].fitted_us = predicted_us(&fit, i);
         wg_demand_clear(&fit.demands[i]);
     }
+    calibration->needs_fit = false;
     free(fit.demands);
     free(fit.chosen);
     return NULL;

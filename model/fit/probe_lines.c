@@ -29,7 +29,7 @@ static void sample_smaller_probe(const struct wg_probe *probe, struct wg_trace *
     struct wg_probe smaller = *probe;
     smaller.load_step_bytes = shrink(probe->load_step_bytes, level);
     smaller.store_step_bytes = shrink(probe->store_step_bytes, level);
-    struct wg_side sides[2];
+    struct wg_probe_side sides[2];
     wg_probe_sides(&smaller, sides);
     for (unsigned i = 0; i < 2; i++) {
         bool strides_by_grid = sides[i].advance == (uint32_t)(warps * WG_LANES * sides[i].stride);
@@ -45,16 +45,16 @@ static void sample_smaller_probe(const struct wg_probe *probe, struct wg_trace *
                                  trace->line_access_count < MOST_LINE_ACCESSES;
              order++) {
             uint64_t addresses[WG_LANES];
-            struct wg_shape shape;
+            struct wg_coalescing coalescing;
             uint32_t site = order % trace->site_count;
             wg_probe_address_lanes(probe, sides, site, warp % kept_warps, order / trace->site_count,
                                    addresses);
-            wg_shape_from_lanes(addresses, ~0U, probe->width_bytes, &shape);
-            for (uint32_t i = 0; i < shape.line_count; i++)
+            wg_coalesce_lanes(addresses, ~0U, probe->width_bytes, &coalescing);
+            for (uint32_t i = 0; i < coalescing.line_count; i++)
                 *WG_APPEND(trace->line_accesses, trace->line_access_count) =
                     (struct wg_line_access){
-                        shape.lines[i].line,  block, order,
-                        shape.lines[i].words, site,  warp % block_warps * WG_LANES};
+                        coalescing.lines[i].line,  block, order,
+                        coalescing.lines[i].words, site,  warp % block_warps * WG_LANES};
         }
     }
 }
@@ -129,7 +129,7 @@ static int by_longer_step(const void *left, const void *right)
     return (a->bytes < b->bytes) - (a->bytes > b->bytes);
 }
 
-static void sample_site(struct search *search, const struct wg_side *side, uint64_t start)
+static void sample_site(struct search *search, const struct wg_probe_side *side, uint64_t start)
 {
     const struct wg_probe *probe = search->probe;
     search->axes[X] = (struct axis){side->stride, (int64_t)wg_probe_columns(probe), X};
@@ -156,10 +156,10 @@ static void sample_site(struct search *search, const struct wg_side *side, uint6
 
 static void sample_chunks(const struct wg_probe *probe, struct wg_trace *trace)
 {
-    struct wg_side sides[2];
+    struct wg_probe_side sides[2];
     wg_probe_sides(probe, sides);
     struct search search = {.probe = probe, .trace = trace, .budget = 16LL * MOST_LINE_ACCESSES};
-    for (const struct wg_side *side = sides; side < sides + 2; side++)
+    for (const struct wg_probe_side *side = sides; side < sides + 2; side++)
         for (uint32_t k = 0; k < side->count; k++, search.site++)
             sample_site(&search, side, side->base + side->offsets[k]);
 }

@@ -3,7 +3,7 @@
 
 #include "model/fit/probe.h"
 
-enum { RESULT_BOARD = 2 };
+enum { RESULT_SCOREBOARD = 2 };
 
 static void add_several(struct wg_listing *listing, enum wg_unit unit, double count,
                         unsigned stall_cycles, uint32_t how_many)
@@ -16,10 +16,10 @@ static void add_prologue(struct wg_listing *listing, const struct wg_probe *prob
 {
     wg_listing_add(listing, WG_UNIT_CONSTANT, warps, 1);
     add_several(listing, WG_UNIT_OTHER, warps, 1, 3);
-    wg_listing_add(listing, WG_UNIT_CONSTANT, warps, 1)->instruction.result_board = 0;
+    wg_listing_add(listing, WG_UNIT_CONSTANT, warps, 1)->instruction.result_scoreboard = 0;
     add_several(listing, WG_UNIT_OTHER, warps, 1,
                 4 + (probe->kind == WG_PROBE_LEAN_STREAM ? 1 : probe->loads) + probe->stores);
-    wg_listing_add(listing, WG_UNIT_MULTIPLY, warps, 4)->instruction.awaited_boards = 1;
+    wg_listing_add(listing, WG_UNIT_MULTIPLY, warps, 4)->instruction.awaited_scoreboards = 1;
     add_several(listing, WG_UNIT_MULTIPLY, warps, 4, 2);
     add_several(listing, WG_UNIT_CONSTANT, warps, 1, probe->kind == WG_PROBE_TILE ? 3 : 0);
     add_several(listing, WG_UNIT_MULTIPLY, warps, 2, probe->kind == WG_PROBE_TILE ? 3 : 0);
@@ -38,9 +38,9 @@ static void add_accesses(struct wg_listing *listing, double count, uint32_t firs
         add_several(listing, WG_UNIT_MULTIPLY, count, 1, is_random ? HASH_STEPS : 0);
         wg_listing_add(listing, WG_UNIT_INTEGER, count, 2);
         wg_listing_add(listing, WG_UNIT_MULTIPLY, count, 2);
-        struct wg_step *access = wg_listing_add(listing, WG_UNIT_MEMORY, count, 2);
+        struct wg_listing_step *access = wg_listing_add(listing, WG_UNIT_MEMORY, count, 2);
         access->site = first_site + i;
-        access->instruction.result_board = loads ? RESULT_BOARD : WG_NO_SCOREBOARD;
+        access->instruction.result_scoreboard = loads ? RESULT_SCOREBOARD : WG_NO_SCOREBOARD;
     }
 }
 
@@ -48,9 +48,9 @@ static void add_lean_loads(struct wg_listing *listing, const struct wg_probe *pr
 {
     add_several(listing, WG_UNIT_INTEGER, count, 5, 3);
     for (uint32_t i = 0; i < probe->loads; i++) {
-        struct wg_step *access = wg_listing_add(listing, WG_UNIT_MEMORY, count, 4);
+        struct wg_listing_step *access = wg_listing_add(listing, WG_UNIT_MEMORY, count, 4);
         access->site = i;
-        access->instruction.result_board = RESULT_BOARD;
+        access->instruction.result_scoreboard = RESULT_SCOREBOARD;
     }
 }
 
@@ -62,19 +62,19 @@ static double bank_wavefronts(uint32_t lane_bytes)
 
 static void add_staging(struct wg_listing *listing, const struct wg_probe *probe, double count)
 {
-    enum { UNROLL = 4, SHARED_BOARD = 3 };
+    enum { UNROLL = 4, SHARED_SCOREBOARD = 3 };
     for (uint32_t i = 0; i < probe->loads; i++)
         wg_listing_add(listing, WG_UNIT_SHARED, count, 2)->wavefronts = count;
     wg_listing_add(listing, WG_UNIT_BARRIER, count, 6);
     add_several(listing, WG_UNIT_INTEGER, count, 3, 4);
     double trips = count * probe->work / UNROLL;
     for (uint32_t i = 0; i < UNROLL; i++) {
-        struct wg_step *read = wg_listing_add(listing, WG_UNIT_SHARED, trips, 3);
+        struct wg_listing_step *read = wg_listing_add(listing, WG_UNIT_SHARED, trips, 3);
         read->wavefronts = trips * bank_wavefronts(probe->load_near_bytes);
-        read->instruction.result_board = SHARED_BOARD;
+        read->instruction.result_scoreboard = SHARED_SCOREBOARD;
     }
-    wg_listing_add(listing, WG_UNIT_INTEGER, trips, 4)->instruction.awaited_boards =
-        1 << SHARED_BOARD;
+    wg_listing_add(listing, WG_UNIT_INTEGER, trips, 4)->instruction.awaited_scoreboards =
+        1 << SHARED_SCOREBOARD;
     add_several(listing, WG_UNIT_INTEGER, trips, 1, 3);
     wg_listing_add(listing, WG_UNIT_BRANCH, trips, 5);
 }
@@ -87,8 +87,8 @@ static void add_stream_round(struct wg_listing *listing, const struct wg_probe *
     else
         add_accesses(listing, count, 0, probe->loads, gathers, true);
     add_several(listing, WG_UNIT_OTHER, count, 2, 2);
-    wg_listing_add(listing, WG_UNIT_INTEGER, count, 3)->instruction.awaited_boards =
-        1 << RESULT_BOARD;
+    wg_listing_add(listing, WG_UNIT_INTEGER, count, 3)->instruction.awaited_scoreboards =
+        1 << RESULT_SCOREBOARD;
     add_several(listing, WG_UNIT_INTEGER, count, 2,
                 (probe->loads + 1) / 2 * probe->width_bytes / 4);
     if (probe->kind == WG_PROBE_STAGED_STREAM)
@@ -105,13 +105,13 @@ static void add_stream_round(struct wg_listing *listing, const struct wg_probe *
 static void add_local_round(struct wg_listing *listing, double count)
 {
     for (uint32_t i = 0; i < 2 * WG_PROBE_LOCAL_WORDS; i++) {
-        struct wg_step *access = wg_listing_add(listing, WG_UNIT_MEMORY, count, 4);
+        struct wg_listing_step *access = wg_listing_add(listing, WG_UNIT_MEMORY, count, 4);
         access->site = (i + WG_PROBE_LOCAL_WORDS) % (2 * WG_PROBE_LOCAL_WORDS);
-        access->instruction.result_board =
-            i < WG_PROBE_LOCAL_WORDS ? WG_NO_SCOREBOARD : RESULT_BOARD;
+        access->instruction.result_scoreboard =
+            i < WG_PROBE_LOCAL_WORDS ? WG_NO_SCOREBOARD : RESULT_SCOREBOARD;
     }
-    wg_listing_add(listing, WG_UNIT_INTEGER, count, 4)->instruction.awaited_boards =
-        1 << RESULT_BOARD;
+    wg_listing_add(listing, WG_UNIT_INTEGER, count, 4)->instruction.awaited_scoreboards =
+        1 << RESULT_SCOREBOARD;
     add_several(listing, WG_UNIT_INTEGER, count, 4, WG_PROBE_LOCAL_WORDS / 2 - 1);
 }
 
@@ -144,16 +144,16 @@ static void add_compute_round(struct wg_listing *listing, const struct wg_probe 
     enum wg_unit unit = kinds[probe->kind].unit;
     unsigned stall_cycles = kinds[probe->kind].stall_cycles, chains = probe->work == 4 ? 4 : 1;
     for (uint32_t i = 0; i < WG_PROBE_UNROLL; i++) {
-        struct wg_step *step = wg_listing_add(listing, unit, count, stall_cycles / chains);
+        struct wg_listing_step *step = wg_listing_add(listing, unit, count, stall_cycles / chains);
         step->wavefronts = unit == WG_UNIT_SHARED ? count * shared_wavefronts(probe) : 0;
         step->instruction.operand_words = probe->kind == WG_PROBE_OPERANDS ? 6 : 0;
         if (stall_cycles == 0) {
-            step->instruction.result_board = i % chains;
-            step->instruction.awaited_boards = 1 << i % chains;
+            step->instruction.result_scoreboard = i % chains;
+            step->instruction.awaited_scoreboards = 1 << i % chains;
         }
     }
     for (uint32_t i = 0; probe->kind == WG_PROBE_WIDE_LOADS && i < WG_PROBE_UNROLL / 8; i++) {
-        struct wg_step *load = wg_listing_add(listing, WG_UNIT_SHARED, count, 1);
+        struct wg_listing_step *load = wg_listing_add(listing, WG_UNIT_SHARED, count, 1);
         load->wavefronts = 2 * count;
         load->instruction.loaded_words = 4;
     }

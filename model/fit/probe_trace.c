@@ -18,15 +18,15 @@ static void add_request(struct wg_trace *trace, const uint64_t addresses[WG_LANE
     struct wg_lane_offsets *list = WG_APPEND(trace->lists, trace->list_count);
     for (uint32_t lane = 0; lane < WG_LANES; lane++)
         list->lane[lane] = (int64_t)(addresses[lane] - addresses[0]);
-    struct wg_shape shape;
-    wg_shape_from_lanes(addresses, ~0U, trace->sites[site].width_bytes, &shape);
+    struct wg_coalescing coalescing;
+    wg_coalesce_lanes(addresses, ~0U, trace->sites[site].width_bytes, &coalescing);
     trace->sites[site].requests++;
-    trace->sites[site].sectors += shape.sectors;
-    trace->sites[site].ideal_sectors += shape.ideal_sectors;
-    trace->sites[site].lines += shape.line_count;
+    trace->sites[site].sectors += coalescing.sectors;
+    trace->sites[site].ideal_sectors += coalescing.ideal_sectors;
+    trace->sites[site].lines += coalescing.line_count;
 }
 
-static void sample_warps(const struct wg_probe *probe, const struct wg_side sides[2],
+static void sample_warps(const struct wg_probe *probe, const struct wg_probe_side sides[2],
                          uint32_t sm_count, struct wg_trace *trace)
 {
     uint32_t warps = probe->threads / WG_LANES, sites = trace->site_count;
@@ -54,7 +54,7 @@ static void sample_warps(const struct wg_probe *probe, const struct wg_side side
 
 struct wg_trace wg_probe_trace(const struct wg_probe *probe, const struct wg_device *device)
 {
-    struct wg_side sides[2];
+    struct wg_probe_side sides[2];
     wg_probe_sides(probe, sides);
     bool adds = probe->kind == WG_PROBE_ATOMIC || probe->kind == WG_PROBE_SCATTER_ATOMIC;
     struct wg_trace trace = {0};

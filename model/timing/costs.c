@@ -52,13 +52,13 @@ static void cost_dram(const struct wg_wave *wave, struct wg_costs *costs)
     const struct wg_parameters *p = wave->p;
     const struct wg_demand *demand = wave->demand;
     const struct wg_flow *flow = &demand->flow;
-    /* Each counts as a piece, but has half the bytes. */
+    /* Each counts as a fetch, but has half the bytes. */
     double lone_sectors =
-        2 * fmax(0, flow->dram_read_pieces - flow->dram_read_bytes / WG_PIECE_BYTES);
-    double reading = (flow->dram_read_pieces - lone_sectors) * p->dram_read_cycles +
+        2 * fmax(0, flow->dram_read_fetches - flow->dram_read_bytes / WG_DRAM_FETCH_BYTES);
+    double reading = (flow->dram_read_fetches - lone_sectors) * p->dram_read_cycles +
                      lone_sectors * p->dram_fill_cycles +
                      flow->dram_read_half_lines * p->dram_read_half_line_cycles +
-                     flow->dram_read_lone_pieces * p->dram_read_lone_cycles +
+                     flow->dram_read_lone_fetches * p->dram_read_lone_cycles +
                      flow->dram_read_late_lines * p->dram_read_late_cycles;
     double writing = flow->dram_write_sectors * p->dram_write_cycles +
                      flow->dram_write_gaps * p->dram_write_gap_cycles +
@@ -102,7 +102,7 @@ static void cost_l2(const struct wg_wave *wave, struct wg_costs *costs)
     double unmerged =
         1 / (1 + p->l2_merge_share * flow->l2_read_crowd / fmax(1, flow->l2_read_lines));
     double out = unmerged * flow->l2_read_pairs * p->l2_read_cycles;
-    double in = written * p->l2_write_sector_cycles + flow->l2_far_pieces * p->l2_far_cycles +
+    double in = written * p->l2_write_sector_cycles + flow->l2_far_fetches * p->l2_far_cycles +
                 flow->l2_write_lone_lines * p->l2_write_lone_cycles +
                 flow->l2_write_partial_lines * p->l2_write_partial_cycles +
                 flow->l2_write_shared_lines * p->l2_write_shared_cycles +
@@ -120,7 +120,7 @@ static void cost_l2(const struct wg_wave *wave, struct wg_costs *costs)
                   flow->dram_split_far * p->l2_tag_split_far_cycles +
                   flow->dram_contested_far * p->l2_tag_contested_cycles +
                   flow->l2_write_late_lines * p->l2_tag_late_cycles +
-                  flow->dram_read_pieces * p->l2_tag_fill_cycles +
+                  flow->dram_read_fetches * p->l2_tag_fill_cycles +
                   flow->dram_write_sectors * p->l2_tag_evict_cycles;
     costs->of[WG_RESOURCE_L2] = WG_P_NORM(p->l2_sharpness, out, in, tags) / wave->demand->blocks;
     costs->port = (flow->l2_read_sectors * p->port_read_cycles + written * p->port_write_cycles) /

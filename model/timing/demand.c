@@ -22,7 +22,7 @@ static void count_instructions(const struct wg_listing *listing, struct wg_deman
                                struct wg_site_usage *sites)
 {
     for (size_t i = 0; i < listing->count; i++) {
-        const struct wg_step *step = &listing->steps[i];
+        const struct wg_listing_step *step = &listing->steps[i];
         demand->issued[step->instruction.unit] +=
             step->count * (1 + step->instruction.is_double_pass);
         demand->operand_words += step->count * step->instruction.operand_words;
@@ -91,28 +91,29 @@ struct wg_demand wg_demand_create(const struct wg_kernel *kernel, const struct w
     count_instructions(listing, &demand, sites);
     wg_survey_blocks(trace, sites);
 
-    /* The replays need to know how many rounds a warp has, though not yet how long they take. */
+    /* The simulations need to know how many rounds a warp has, though not yet how long they take.
+     */
     struct wg_schedule outline = wg_schedule_create(listing, trace, sites, parameters, warps);
-    struct wg_replay replay = {kernel,          device, parameters,
+    struct wg_cache_sim sim = {kernel,          device, parameters,
                                resident_blocks, 0,      total_rounds(&outline)};
     free(outline.rounds);
     for (size_t i = 0; i < trace->site_count; i++) {
         const struct wg_site *site = &trace->sites[i];
         /* A spill is known from counts alone, and takes no place in the order of requests. */
         bool is_spill = site->space == WG_SPACE_LOCAL && site->highest_address == 0;
-        replay.warp_requests += is_spill ? 0 : site->requests / warps * sites[i].critical_factor;
+        sim.warp_requests += is_spill ? 0 : site->requests / warps * sites[i].critical_factor;
         if (site->space == WG_SPACE_GLOBAL && site->access == WG_ACCESS_STORE)
             demand.warp_stores += site->requests / warps;
     }
-    replay.warp_requests = fmax(replay.warp_requests, 1);
-    wg_replay_l1(&replay, sites);
-    demand.footprint_bytes = wg_replay_l2(&replay, sites);
-    wg_local_spill_to_dram(&replay, demand.footprint_bytes, sites);
+    sim.warp_requests = fmax(sim.warp_requests, 1);
+    wg_simulate_l1(&sim, sites);
+    demand.footprint_bytes = wg_simulate_l2(&sim, sites);
+    wg_local_spill_to_dram(&sim, demand.footprint_bytes, sites);
 
     for (size_t i = 0; i < trace->site_count; i++)
         wg_flow_add(&demand.flow, &sites[i].flow, 1);
     demand.hot_spot = wg_find_hot_spot(trace, sites);
-    demand.atomic_window_bytes = wg_atomic_window_bytes(&replay);
+    demand.atomic_window_bytes = wg_atomic_window_bytes(&sim);
     demand.longest_warp = longest_warp(trace, sites, warps);
     demand.schedule = wg_schedule_create(listing, trace, sites, parameters, warps);
     stage(kernel, &demand);

@@ -13,7 +13,7 @@ enum {
     OPERAND_CYCLES = 12, /* For a memory instruction to read its registers. */
     CONFLICT_CYCLES = 2, /* Added to a shared load's latency by each further wavefront. */
     BRANCH_CYCLES = 6,   /* To fetch from the head of a loop again. */
-    ASYNC_BOARD = WG_SCOREBOARDS,
+    ASYNC_SCOREBOARD = WG_SCOREBOARDS,
 };
 
 struct walk {
@@ -26,13 +26,13 @@ struct walk {
     size_t synchronised_rounds;
     struct {
         double cycles_left, count;
-    } boards[WG_SCOREBOARDS];
+    } scoreboards[WG_SCOREBOARDS];
     /* The round whose loads have been issued and not yet awaited. */
     struct {
-        const struct wg_step *step;
+        const struct wg_listing_step *step;
         double count;
     } loads[MOST_OPEN_LOADS];
-    uint32_t load_count, load_boards;
+    uint32_t load_count, load_scoreboards;
     double open_count, covered_cycles;
 };
 
@@ -42,50 +42,54 @@ static void pass_time(struct walk *walk, double cycles, double count)
     if (walk->load_count)
         walk->covered_cycles += cycles * count / walk->open_count;
     for (unsigned i = 0; i < WG_SCOREBOARDS; i++)
-        if (walk->boards[i].cycles_left > 0)
-            walk->boards[i].cycles_left -= cycles * fmin(1, count / walk->boards[i].count);
+        if (walk->scoreboards[i].cycles_left > 0)
+            walk->scoreboards[i].cycles_left -=
+                cycles * fmin(1, count / walk->scoreboards[i].count);
 }
 
-/* A request waits for DRAM if any of its places does. Those that L1 serves whole never do. */
+/* A request waits for DRAM if any of its destinations does. Those that L1 serves whole never do. */
 static double request_dram_share(const struct wg_site_usage *usage)
 {
     double leaving = fmax(usage->l2_share, usage->dram_share);
-    return leaving > 0 ? leaving * (1 - pow(1 - usage->dram_share / leaving, usage->warp_places))
-                       : 0;
+    return leaving > 0
+               ? leaving * (1 - pow(1 - usage->dram_share / leaving, usage->warp_destinations))
+               : 0;
 }
 
 static void close_round(struct walk *walk, double overlap)
 {
     struct wg_round round = {.count = walk->open_count / overlap,
                              .covered_cycles = walk->covered_cycles * overlap};
-    double l2_free = 1, dram_free = 1, far_free = 1, all_l2_places = 0, dram_places = 0,
-           block_places = 0;
+    double l2_free = 1, dram_free = 1, far_free = 1, all_l2_destinations = 0, dram_destinations = 0,
+           block_destinations = 0;
     for (uint32_t i = 0; i < walk->load_count; i++) {
         const struct wg_site_usage *usage = &walk->sites[walk->loads[i].step->site];
         double share = walk->loads[i].count / walk->open_count;
         double per_request = share / walk->trace->sites[walk->loads[i].step->site].requests;
         double dram_share = request_dram_share(usage);
-        /* Loads that only follow another to the same line add no place of their own. */
+        /* Loads that only follow another to the same line add no destination of their own. */
         double sectors = usage->flow.l2_read_sectors + usage->flow.atomic_sectors;
-        double l2_places = fmin(share * usage->warp_places, per_request * sectors);
+        double l2_destinations = fmin(share * usage->warp_destinations, per_request * sectors);
         l2_free *= 1 - share * fmax(usage->l2_share, dram_share);
         dram_free *= 1 - share * dram_share;
-        far_free *= 1 - share * (1 - pow(1 - usage->far_share / 2, usage->warp_places));
-        all_l2_places += l2_places;
-        dram_places += fmin(share * usage->warp_places * usage->dram_share,
-                            per_request * usage->flow.dram_read_pieces);
-        block_places += l2_places * usage->block_places / usage->warp_places;
+        far_free *= 1 - share * (1 - pow(1 - usage->far_share / 2, usage->warp_destinations));
+        all_l2_destinations += l2_destinations;
+        dram_destinations += fmin(share * usage->warp_destinations * usage->dram_share,
+                                  per_request * usage->flow.dram_read_fetches);
+        block_destinations +=
+            l2_destinations * usage->block_destinations / usage->warp_destinations;
         round.l1_cycles += per_request * usage->flow.l1_cycles;
         round.l2_sectors += per_request * sectors;
     }
     round.l2_share = 1 - l2_free;
     round.dram_share = 1 - dram_free;
     round.far_share = 1 - far_free;
-    round.l2_spread = log(fmax(1, all_l2_places));
-    round.dram_spread = log(fmax(1, dram_places));
-    round.block_spread = all_l2_places > 0 ? log(fmax(1, block_places / all_l2_places)) : 0;
+    round.l2_spread = log(fmax(1, all_l2_destinations));
+    round.dram_spread = log(fmax(1, dram_destinations));
+    round.block_spread =
+        all_l2_destinations > 0 ? log(fmax(1, block_destinations / all_l2_destinations)) : 0;
     *WG_APPEND(walk->schedule.rounds, walk->schedule.round_count) = round;
-    walk->load_count = walk->load_boards = 0;
+    walk->load_count = walk->load_scoreboards = 0;
     walk->open_count = walk->covered_cycles = 0;
 }
 
@@ -105,22 +109,24 @@ static void await(struct walk *walk, const struct wg_instruction *instruction, d
     bool is_common = count >= 0.4 * walk->open_count;
     if (instruction->unit == WG_UNIT_ASYNC_WAIT && walk->load_count && is_common)
         close_round(walk, instruction->groups_in_flight + 1);
-    else if (instruction->awaited_boards & walk->load_boards && is_common)
+    else if (instruction->awaited_scoreboards & walk->load_scoreboards && is_common)
         close_round(walk, 1);
     for (unsigned i = 0; i < WG_SCOREBOARDS; i++)
-        if (instruction->awaited_boards >> i & 1 && walk->boards[i].cycles_left > 0)
-            pass_time(walk, walk->boards[i].cycles_left, fmin(count, walk->boards[i].count));
+        if (instruction->awaited_scoreboards >> i & 1 && walk->scoreboards[i].cycles_left > 0)
+            pass_time(walk, walk->scoreboards[i].cycles_left,
+                      fmin(count, walk->scoreboards[i].count));
 }
 
-static void occupy(struct walk *walk, unsigned board, double cycles, double count)
+static void occupy(struct walk *walk, unsigned scoreboard, double cycles, double count)
 {
-    if (board < WG_SCOREBOARDS && cycles > walk->boards[board].cycles_left) {
-        walk->boards[board].cycles_left = cycles;
-        walk->boards[board].count = count;
+    if (scoreboard < WG_SCOREBOARDS && cycles > walk->scoreboards[scoreboard].cycles_left) {
+        walk->scoreboards[scoreboard].cycles_left = cycles;
+        walk->scoreboards[scoreboard].count = count;
     }
 }
 
-static void open_load(struct walk *walk, const struct wg_step *step, unsigned board, double count)
+static void open_load(struct walk *walk, const struct wg_listing_step *step, unsigned scoreboard,
+                      double count)
 {
     /* Where its predicate was false in every lane, there was no request. */
     count *= walk->trace->sites[step->site].requests / step->count;
@@ -130,13 +136,13 @@ static void open_load(struct walk *walk, const struct wg_step *step, unsigned bo
         close_round(walk, 1);
     walk->loads[walk->load_count].step = step;
     walk->loads[walk->load_count++].count = count;
-    walk->load_boards |= 1U << board;
+    walk->load_scoreboards |= 1U << scoreboard;
     walk->open_count = fmax(walk->open_count, count);
     if (walk->sites[step->site].l2_share * count > 0.25 * walk->open_count)
         walk->covered_cycles = 0;
 }
 
-static double result_cycles(const struct walk *walk, const struct wg_step *step)
+static double result_cycles(const struct walk *walk, const struct wg_listing_step *step)
 {
     const struct wg_parameters *parameters = walk->parameters;
     switch (step->instruction.unit) {
@@ -151,18 +157,18 @@ static double result_cycles(const struct walk *walk, const struct wg_step *step)
     }
 }
 
-static void walk_step(struct walk *walk, const struct wg_step *step, double count)
+static void walk_step(struct walk *walk, const struct wg_listing_step *step, double count)
 {
     const struct wg_instruction *instruction = &step->instruction;
     await(walk, instruction, count);
     bool has_site = step->site != WG_NO_SITE;
     if (has_site && walk->trace->sites[step->site].access == WG_ACCESS_ASYNC)
-        open_load(walk, step, ASYNC_BOARD, count);
-    else if (has_site && instruction->result_board < WG_SCOREBOARDS)
-        open_load(walk, step, instruction->result_board, count);
+        open_load(walk, step, ASYNC_SCOREBOARD, count);
+    else if (has_site && instruction->result_scoreboard < WG_SCOREBOARDS)
+        open_load(walk, step, instruction->result_scoreboard, count);
     else
-        occupy(walk, instruction->result_board, result_cycles(walk, step), count);
-    occupy(walk, instruction->operand_board, OPERAND_CYCLES, count);
+        occupy(walk, instruction->result_scoreboard, result_cycles(walk, step), count);
+    occupy(walk, instruction->operand_scoreboard, OPERAND_CYCLES, count);
     if (instruction->unit == WG_UNIT_BARRIER) {
         walk->schedule.barriers += count;
         synchronise(walk, count);
@@ -174,7 +180,7 @@ static void walk_step(struct walk *walk, const struct wg_step *step, double coun
 }
 
 /* What is in flight at the edge of a loop is awaited as often as that edge is crossed. */
-static void carry_over(struct walk *walk, const struct wg_step *head, double factor)
+static void carry_over(struct walk *walk, const struct wg_listing_step *head, double factor)
 {
     walk->open_count = 0;
     for (uint32_t i = 0; i < walk->load_count; i++) {
@@ -182,14 +188,14 @@ static void carry_over(struct walk *walk, const struct wg_step *head, double fac
         walk->open_count = fmax(walk->open_count, walk->loads[i].count);
     }
     for (unsigned i = 0; i < WG_SCOREBOARDS; i++)
-        walk->boards[i].count *= factor;
+        walk->scoreboards[i].count *= factor;
 }
 
 static void walk_range(struct walk *walk, size_t begin, size_t end, double share, unsigned depth)
 {
     double previous_runs = 1;
     for (size_t i = begin; i < end; i++) {
-        const struct wg_step *step = &walk->listing->steps[i];
+        const struct wg_listing_step *step = &walk->listing->steps[i];
         double runs = walk->runs[i];
         if (runs <= 0)
             continue;

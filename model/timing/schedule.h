@@ -10,7 +10,7 @@ struct wg_round {
     double l2_share, dram_share; /* The chance that it waits for L2 or beyond, and for DRAM. */
     double far_share;            /* And for the other partition of L2. */
     /* The slowest of n latencies grows with the logarithm of n. These are the logarithms of the
-     * places that it waits for, and of those of all the block's warps over those of one. */
+     * destinations that it waits for, and of those of all the block's warps over those of one. */
     double l2_spread, dram_spread, block_spread;
     double l1_cycles, l2_sectors; /* Its own, which pass one after another. */
     double covered_cycles;        /* Of useful work between its last load and the wait. */

@@ -31,14 +31,15 @@ static double waiting_cycles(const struct wg_wave *wave, double rate)
     for (size_t i = 0; i < wave->demand->schedule.round_count; i++) {
         const struct wg_round *round = &wave->demand->schedule.rounds[i];
         double skew = round->skew * p->skew_share * round->block_spread;
-        double l2_places = round->l2_spread + skew, dram_places = round->dram_spread + skew;
+        double l2_destinations = round->l2_spread + skew,
+               dram_destinations = round->dram_spread + skew;
         double own = fmax(round->l1_cycles * p->l1_cycles, round->l2_sectors * p->port_read_cycles);
         own *= 1 + others * round->skew * round->skew * p->burst_share;
         double l1 = p->l1_latency;
-        double l2 = p->l2_latency + l2_queue + p->l2_spread * l2_places +
+        double l2 = p->l2_latency + l2_queue + p->l2_spread * l2_destinations +
                     p->l2_far_latency * round->far_share;
-        double dram = p->dram_latency + l2_queue + p->dram_spread * dram_places +
-                      dram_queue * (1 + p->dram_queue_spread * dram_places);
+        double dram = p->dram_latency + l2_queue + p->dram_spread * dram_destinations +
+                      dram_queue * (1 + p->dram_queue_spread * dram_destinations);
         double covered = round->covered_cycles - own;
         cycles += round->count * ((1 - round->l2_share) * fmax(0, l1 - covered) +
                                   (round->l2_share - round->dram_share) * fmax(0, l2 - covered) +

@@ -59,7 +59,7 @@ static void estimate_counts(const struct wg_kernel *kernel, struct wg_listing *l
     WG_AUTO_FREE double *requests = wg_allocate(listing->count, sizeof *requests);
     size_t end = 0;
     for (size_t i = 0; i < trace->site_count; i++) {
-        struct wg_step *step = wg_listing_at(listing, trace->sites[i].offset);
+        struct wg_listing_step *step = wg_listing_at(listing, trace->sites[i].offset);
         if (step) {
             requests[step - listing->steps] += trace->sites[i].requests;
             end = step - listing->steps;
@@ -76,7 +76,7 @@ static void estimate_counts(const struct wg_kernel *kernel, struct wg_listing *l
     infer_counts(listing, requests, 0, end, warps, 0);
     count_stretches(listing, requests, end);
     for (size_t i = 0; i < end; i++) {
-        struct wg_step *step = &listing->steps[i];
+        struct wg_listing_step *step = &listing->steps[i];
         if (step->instruction.unit == WG_UNIT_SHARED)
             step->wavefronts = requests[i] > 0 ? requests[i] : step->count;
     }
@@ -93,14 +93,14 @@ static void sample_wavefronts(const struct wg_kernel *kernel, struct wg_listing 
         uint32_t site = trace->requests[i].site;
         if (trace->sites[site].space != WG_SPACE_SHARED)
             continue;
-        struct wg_shape shape;
-        wg_shape_from_request(trace, &trace->requests[i], &shape);
+        struct wg_coalescing coalescing;
+        wg_coalesce_request(trace, &trace->requests[i], &coalescing);
         seen[site].wavefronts +=
-            kernel->change.no_bank_conflicts ? shape.ideal_wavefronts : shape.wavefronts;
+            kernel->change.no_bank_conflicts ? coalescing.ideal_wavefronts : coalescing.wavefronts;
         seen[site].requests++;
     }
     for (size_t i = 0; i < trace->site_count; i++) {
-        struct wg_step *step = wg_listing_at(listing, trace->sites[i].offset);
+        struct wg_listing_step *step = wg_listing_at(listing, trace->sites[i].offset);
         if (step && seen[i].requests > 0)
             step->wavefronts = trace->sites[i].requests * seen[i].wavefronts / seen[i].requests;
     }

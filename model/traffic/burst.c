@@ -10,15 +10,15 @@ enum {
 
 void wg_burst_close(struct wg_burst *burst)
 {
-    uint32_t pieces = burst->pieces;
-    if (!pieces)
+    uint32_t fetches = burst->fetches;
+    if (!fetches)
         return;
     burst->flow->dram_read_half_lines +=
-        burst->share * __builtin_popcount((pieces ^ pieces >> 1) & 0x5);
-    burst->flow->dram_read_lone_pieces += burst->share * (__builtin_popcount(pieces) == 1);
+        burst->share * __builtin_popcount((fetches ^ fetches >> 1) & 0x5);
+    burst->flow->dram_read_lone_fetches += burst->share * (__builtin_popcount(fetches) == 1);
     burst->flow->dram_read_late_lines +=
-        burst->share * (pieces == FIRST_LINE || pieces == SECOND_LINE);
-    burst->pieces = 0;
+        burst->share * (fetches == FIRST_LINE || fetches == SECOND_LINE);
+    burst->fetches = 0;
 }
 
 void wg_burst_join(struct wg_burst *burst, struct wg_burst next, double grain_bytes,
@@ -29,12 +29,12 @@ void wg_burst_join(struct wg_burst *burst, struct wg_burst next, double grain_by
     bool is_same_round = next.warp == burst->warp && delay < 1;
     if (next.fetched_bytes - burst->fetched_bytes > QUEUED_BYTES + grain_bytes && !is_same_round)
         wg_burst_close(burst);
-    if (!burst->pieces) {
+    if (!burst->fetches) {
         *burst = next;
         return;
     }
-    bool is_other_line = (burst->pieces > FIRST_LINE) != (next.pieces > FIRST_LINE);
+    bool is_other_line = (burst->fetches > FIRST_LINE) != (next.fetches > FIRST_LINE);
     if (is_other_line && next.warp / WG_LANES != burst->warp / WG_LANES)
         next.flow->dram_read_late_lines += next.share * fmin(2, page_closings * delay);
-    burst->pieces |= next.pieces;
+    burst->fetches |= next.fetches;
 }

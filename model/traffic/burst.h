@@ -1,4 +1,4 @@
-/* The 64-byte pieces of one chunk that are asked of DRAM together, and so share its opening. */
+/* The 64-byte fetches of one chunk that are asked of DRAM together, and so share its opening. */
 #pragma once
 
 #include "model/traffic/usage.h"
@@ -8,7 +8,7 @@ struct wg_burst {
     double share;         /* The chance that it goes to DRAM at all. */
     double fetched_bytes; /* By the whole launch, when it began. */
     uint64_t warp;
-    uint32_t pieces;      /* A mask; 0 when the burst is closed. */
+    uint32_t fetches;     /* A mask; 0 when the burst is closed. */
     struct wg_flow *flow; /* That pays for it. */
 };
 

@@ -22,11 +22,11 @@ static uint32_t words_of(uint64_t address, uint32_t width_bytes)
 }
 
 /* Lines must come in rising order. */
-static void add_use(struct wg_shape *shape, uint64_t line, uint32_t words)
+static void add_use(struct wg_coalescing *coalescing, uint64_t line, uint32_t words)
 {
-    if (shape->line_count == 0 || shape->lines[shape->line_count - 1].line != line)
-        shape->lines[shape->line_count++] = (struct wg_line_use){line, 0};
-    shape->lines[shape->line_count - 1].words |= words;
+    if (coalescing->line_count == 0 || coalescing->lines[coalescing->line_count - 1].line != line)
+        coalescing->lines[coalescing->line_count++] = (struct wg_line_use){line, 0};
+    coalescing->lines[coalescing->line_count - 1].words |= words;
 }
 
 static uint32_t sort_active(const uint64_t addresses[WG_LANES], uint32_t mask,
@@ -44,14 +44,14 @@ static uint32_t sort_active(const uint64_t addresses[WG_LANES], uint32_t mask,
 }
 
 /* A bank gives one word per pass, so each further line that needs the bank costs another. */
-static uint32_t count_wavefronts(const struct wg_shape *shape)
+static uint32_t count_wavefronts(const struct wg_coalescing *coalescing)
 {
-    if (shape->line_count < 2)
-        return shape->line_count;
+    if (coalescing->line_count < 2)
+        return coalescing->line_count;
     uint8_t depth[BANKS] = {0};
     uint32_t deepest = 0;
-    for (uint32_t i = 0; i < shape->line_count; i++) {
-        for (uint32_t words = shape->lines[i].words; words; words &= words - 1) {
+    for (uint32_t i = 0; i < coalescing->line_count; i++) {
+        for (uint32_t words = coalescing->lines[i].words; words; words &= words - 1) {
             uint32_t reached = ++depth[__builtin_ctz(words)];
             deepest = reached > deepest ? reached : deepest;
         }
@@ -78,37 +78,38 @@ static uint32_t count_wide_wavefronts(const uint64_t addresses[WG_LANES], uint32
     return wavefronts;
 }
 
-void wg_shape_from_lanes(const uint64_t addresses[WG_LANES], uint32_t mask, uint32_t width_bytes,
-                         struct wg_shape *shape)
+void wg_coalesce_lanes(const uint64_t addresses[WG_LANES], uint32_t mask, uint32_t width_bytes,
+                       struct wg_coalescing *coalescing)
 {
     uint64_t sorted[WG_LANES];
     uint32_t count = sort_active(addresses, mask, sorted);
     uint32_t distinct = 0, repeats = 0;
-    shape->line_count = shape->sectors = shape->most_lanes_on_one_address = 0;
+    coalescing->line_count = coalescing->sectors = coalescing->most_lanes_on_one_address = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (i == 0 || sorted[i] != sorted[i - 1]) {
-            add_use(shape, sorted[i] / WG_LINE_BYTES, words_of(sorted[i], width_bytes));
+            add_use(coalescing, sorted[i] / WG_LINE_BYTES, words_of(sorted[i], width_bytes));
             distinct++;
             repeats = 0;
         }
-        if (++repeats > shape->most_lanes_on_one_address)
-            shape->most_lanes_on_one_address = repeats;
+        if (++repeats > coalescing->most_lanes_on_one_address)
+            coalescing->most_lanes_on_one_address = repeats;
     }
-    for (uint32_t i = 0; i < shape->line_count; i++)
-        shape->sectors += __builtin_popcount(wg_words_sectors(shape->lines[i].words));
-    shape->ideal_sectors = (distinct * width_bytes + WG_SECTOR_BYTES - 1) / WG_SECTOR_BYTES;
-    shape->wavefronts = count_wavefronts(shape);
-    shape->ideal_wavefronts = (distinct * width_bytes + WG_LINE_BYTES - 1) / WG_LINE_BYTES;
-    if ((width_bytes == 8 || width_bytes == 16) && shape->wavefronts > shape->ideal_wavefronts &&
-        distinct > WG_LANES / 2)
-        shape->wavefronts = count_wide_wavefronts(addresses, mask, width_bytes);
+    for (uint32_t i = 0; i < coalescing->line_count; i++)
+        coalescing->sectors += __builtin_popcount(wg_words_sectors(coalescing->lines[i].words));
+    coalescing->ideal_sectors = (distinct * width_bytes + WG_SECTOR_BYTES - 1) / WG_SECTOR_BYTES;
+    coalescing->wavefronts = count_wavefronts(coalescing);
+    coalescing->ideal_wavefronts = (distinct * width_bytes + WG_LINE_BYTES - 1) / WG_LINE_BYTES;
+    if ((width_bytes == 8 || width_bytes == 16) &&
+        coalescing->wavefronts > coalescing->ideal_wavefronts && distinct > WG_LANES / 2)
+        coalescing->wavefronts = count_wide_wavefronts(addresses, mask, width_bytes);
 }
 
-void wg_shape_from_request(const struct wg_trace *trace, const struct wg_request *request,
-                           struct wg_shape *shape)
+void wg_coalesce_request(const struct wg_trace *trace, const struct wg_request *request,
+                         struct wg_coalescing *coalescing)
 {
     uint64_t addresses[WG_LANES];
     for (unsigned lane = 0; lane < WG_LANES; lane++)
         addresses[lane] = wg_request_address(trace, request, lane);
-    wg_shape_from_lanes(addresses, request->mask, trace->sites[request->site].width_bytes, shape);
+    wg_coalesce_lanes(addresses, request->mask, trace->sites[request->site].width_bytes,
+                      coalescing);
 }

@@ -27,7 +27,7 @@ static void note_sectors(struct wg_dirty_line *line, const struct wg_line_access
 
 static void note_writer(struct wg_dirty_line *line, const struct wg_line_access *line_access)
 {
-    enum { MOST_FAR_WRITERS = 2 }; /* A line is fetched in two pieces. */
+    enum { MOST_FAR_WRITERS = 2 }; /* A line is fetched in two fetches. */
     if (!line->words || !(line_access->words & ~line->words))
         return;
     if (line->writer == wg_line_access_warp(line_access))
@@ -67,9 +67,9 @@ static void cost_fills(const struct wg_dirty_line *line, const struct wg_clean_l
     if (missed == 0)
         return;
     flow->dram_read_bytes += missed * WG_SECTOR_BYTES;
-    flow->dram_read_pieces += missed / fmin(count, 2);
+    flow->dram_read_fetches += missed / fmin(count, 2);
     flow->dram_read_half_lines += count <= 2 ? missed / count : 0;
-    flow->dram_read_lone_pieces += count <= 2 && !line->is_paired ? missed / count : 0;
+    flow->dram_read_lone_fetches += count <= 2 && !line->is_paired ? missed / count : 0;
     flow->atomic_missed_sectors += line->words != line->stored_words ? missed : 0;
     if (line->is_written_again && !line->far_writers && line->stored_words)
         flow->l2_write_waiting_lines += missed / count;

@@ -24,7 +24,7 @@ struct wg_dirty_line {
 
 /* What L2 holds of the line, apart from what was written. */
 struct wg_clean_line {
-    double present[2]; /* The chance that each piece is there. */
+    double present[2]; /* The chance that each fetch is there. */
     double fill_share; /* The chance that the latest fill went to DRAM. */
     bool was_read;
 };

@@ -35,21 +35,23 @@ static bool is_atomic(const struct wg_trace *trace, const struct wg_request *req
 static void add_request(struct search *search, const struct wg_request *request, uint64_t block)
 {
     const struct wg_site *site = &search->trace->sites[request->site];
-    struct wg_shape shape;
-    wg_shape_from_request(search->trace, request, &shape);
+    struct wg_coalescing coalescing;
+    wg_coalesce_request(search->trace, request, &coalescing);
     double passes = site->requests / search->sampled[request->site] *
-                    (1 + (shape.most_lanes_on_one_address - 1.0) / shape.line_count);
-    for (uint32_t i = 0; i < shape.line_count; i++) {
-        uint64_t slice = shape.lines[i].line * WG_LINE_BYTES / SLICE_BYTES;
+                    (1 + (coalescing.most_lanes_on_one_address - 1.0) / coalescing.line_count);
+    for (uint32_t i = 0; i < coalescing.line_count; i++) {
+        uint64_t slice = coalescing.lines[i].line * WG_LINE_BYTES / SLICE_BYTES;
         struct spot *spot = &search->spots[wg_recency_entry(&search->index, slice)];
         spot->blocks += spot->blocks == 0 || spot->last_block != block;
         spot->last_block = block;
         spot->load.passes += passes;
-        double *floats = &spot->float_passes[shape.lines[i].line % WG_COUNT(spot->float_passes)];
+        double *floats =
+            &spot->float_passes[coalescing.lines[i].line % WG_COUNT(spot->float_passes)];
         *floats += search->sites[request->site].is_float_atomic ? passes : 0;
         spot->load.float_passes = fmax(spot->load.float_passes, *floats);
-        spot->load.sectors += passes * __builtin_popcount(wg_words_sectors(shape.lines[i].words)) *
-                              (wg_shape_is_wide_atomic(&shape, site->width_bytes) ? 2 : 1);
+        spot->load.sectors += passes *
+                              __builtin_popcount(wg_words_sectors(coalescing.lines[i].words)) *
+                              (wg_is_wide_atomic(&coalescing, site->width_bytes) ? 2 : 1);
     }
 }
 
@@ -117,15 +119,15 @@ static double widen(struct span *span, const struct wg_trace *trace,
     return (double)(span->end - span->begin);
 }
 
-double wg_atomic_window_bytes(const struct wg_replay *replay)
+double wg_atomic_window_bytes(const struct wg_cache_sim *sim)
 {
-    const struct wg_trace *trace = replay->kernel->trace;
+    const struct wg_trace *trace = sim->kernel->trace;
     WG_AUTO_FREE struct span *spans = wg_allocate(trace->site_count, sizeof *spans);
     double widest = 0;
     for (size_t w = 0, blocks = 0; w < trace->warp_count; w++) {
         const struct wg_warp *warp = &trace->warps[w];
         blocks += w == 0 || warp->block != warp[-1].block;
-        if (warp->run != trace->warps[0].run || blocks > replay->resident_blocks + 1)
+        if (warp->run != trace->warps[0].run || blocks > sim->resident_blocks + 1)
             break;
         for (uint32_t i = 0; i < warp->request_count; i++) {
             const struct wg_request *request = &trace->requests[warp->first_request + i];

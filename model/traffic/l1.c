@@ -31,7 +31,7 @@ struct tally {
 };
 
 struct cache {
-    const struct wg_replay *replay;
+    const struct wg_cache_sim *sim;
     const struct wg_trace *trace;
     const struct wg_site_usage *sites;
     double capacity_bytes;
@@ -74,14 +74,15 @@ static void count_read(struct wg_flow *flow, uint32_t sectors, double weight)
     flow->l2_read_lines += weight;
 }
 
-static void load(struct cache *cache, const struct wg_shape *shape, uint32_t site, bool cached)
+static void load(struct cache *cache, const struct wg_coalescing *coalescing, uint32_t site,
+                 bool cached)
 {
     struct tally *tally = &cache->tallies[site];
     bool waits = false;
     uint32_t misses = 0;
-    for (uint32_t i = 0; i < shape->line_count; i++) {
-        struct line *line = cached ? use_line(cache, shape->lines[i].line) : &(struct line){0};
-        uint32_t missing = wg_words_sectors(shape->lines[i].words) & ~line->sectors;
+    for (uint32_t i = 0; i < coalescing->line_count; i++) {
+        struct line *line = cached ? use_line(cache, coalescing->lines[i].line) : &(struct line){0};
+        uint32_t missing = wg_words_sectors(coalescing->lines[i].words) & ~line->sectors;
         if (missing) {
             misses++;
             count_read(&tally->flow, missing, cache->weight);
@@ -92,33 +93,34 @@ static void load(struct cache *cache, const struct wg_shape *shape, uint32_t sit
                              (cache->is_in_step || line->filled_by == cache->block));
     }
     tally->waits += cache->weight * waits;
-    if (misses > chance_of(cache->warp + cache->turn) * shape->line_count)
+    if (misses > chance_of(cache->warp + cache->turn) * coalescing->line_count)
         wg_store_queue_flush(&cache->stores);
 }
 
-static void store(struct cache *cache, const struct wg_shape *shape, uint32_t site, bool cached)
+static void store(struct cache *cache, const struct wg_coalescing *coalescing, uint32_t site,
+                  bool cached)
 {
     struct wg_flow *flow = &cache->tallies[site].flow;
-    for (uint32_t i = 0; cached && i < shape->line_count; i++)
-        use_line(cache, shape->lines[i].line)->sectors |=
-            wg_words_whole_sectors(shape->lines[i].words);
+    for (uint32_t i = 0; cached && i < coalescing->line_count; i++)
+        use_line(cache, coalescing->lines[i].line)->sectors |=
+            wg_words_whole_sectors(coalescing->lines[i].words);
     if (cache->trace->sites[site].space == WG_SPACE_LOCAL) {
-        flow->local_write_sectors += cache->weight * shape->sectors;
+        flow->local_write_sectors += cache->weight * coalescing->sectors;
         return;
     }
     wg_store_queue_intrude(&cache->stores, chance_of(cache->requests) / cache->intrusion_share);
-    wg_store_queue_add(&cache->stores, shape, flow, cache->weight);
+    wg_store_queue_add(&cache->stores, coalescing, flow, cache->weight);
     cache->has_foreign_stores = false;
 }
 
-static void atomic(struct cache *cache, const struct wg_shape *shape, uint32_t site)
+static void atomic(struct cache *cache, const struct wg_coalescing *coalescing, uint32_t site)
 {
     struct tally *tally = &cache->tallies[site];
-    double repeats = shape->most_lanes_on_one_address - 1;
-    double sectors = shape->sectors + repeats * shape->sectors / shape->line_count;
-    tally->flow.atomic_lines += cache->weight * (shape->line_count + repeats);
+    double repeats = coalescing->most_lanes_on_one_address - 1;
+    double sectors = coalescing->sectors + repeats * coalescing->sectors / coalescing->line_count;
+    tally->flow.atomic_lines += cache->weight * (coalescing->line_count + repeats);
     tally->flow.atomic_sectors += cache->weight * sectors;
-    if (wg_shape_is_wide_atomic(shape, cache->trace->sites[site].width_bytes))
+    if (wg_is_wide_atomic(coalescing, cache->trace->sites[site].width_bytes))
         tally->flow.atomic_wide_sectors += cache->weight * sectors;
     tally->waits += cache->weight;
 }
@@ -126,32 +128,32 @@ static void atomic(struct cache *cache, const struct wg_shape *shape, uint32_t s
 static void replay_request(struct cache *cache, const struct wg_request *request, bool cached)
 {
     const struct wg_site *site = &cache->trace->sites[request->site];
-    struct wg_shape shape;
+    struct wg_coalescing coalescing;
     if (site->space == WG_SPACE_GLOBAL)
-        wg_shape_from_request(cache->trace, request, &shape);
-    else if (site->space == WG_SPACE_LOCAL && !cache->replay->kernel->change.no_local_memory)
-        wg_local_shape(cache->trace, request, cache->warp, &shape);
+        wg_coalesce_request(cache->trace, request, &coalescing);
+    else if (site->space == WG_SPACE_LOCAL && !cache->sim->kernel->change.no_local_memory)
+        wg_coalesce_local(cache->trace, request, cache->warp, &coalescing);
     else
         return;
     cache->requests++;
     double register_cycles =
         __builtin_popcount(request->mask) * site->width_bytes / (double)WG_LINE_BYTES;
-    double tag_cycles = shape.line_count * cache->replay->parameters->l1_tag_cycles;
+    double tag_cycles = coalescing.line_count * cache->sim->parameters->l1_tag_cycles;
     struct tally *tally = &cache->tallies[request->site];
     tally->weight += cache->weight;
-    tally->sectors += cache->weight * shape.sectors;
+    tally->sectors += cache->weight * coalescing.sectors;
     tally->flow.l1_cycles +=
-        cache->weight * fmax(shape.wavefronts, fmax(register_cycles, tag_cycles));
+        cache->weight * fmax(coalescing.wavefronts, fmax(register_cycles, tag_cycles));
     if (site->access == WG_ACCESS_STORE) {
-        store(cache, &shape, request->site, cached);
+        store(cache, &coalescing, request->site, cached);
         return;
     }
     if (!cache->has_foreign_stores)
         wg_store_queue_flush(&cache->stores);
     if (site->access == WG_ACCESS_ATOMIC)
-        atomic(cache, &shape, request->site);
+        atomic(cache, &coalescing, request->site);
     else
-        load(cache, &shape, request->site, cached && !cache->sites[request->site].bypasses_l1);
+        load(cache, &coalescing, request->site, cached && !cache->sites[request->site].bypasses_l1);
 }
 
 static bool has_room(const struct cache *cache)
@@ -186,9 +188,9 @@ static bool take_turn(struct cache *cache, uint32_t warp_index, uint32_t first, 
     return at == first + count;
 }
 
-static uint32_t turn_requests(const struct wg_replay *replay)
+static uint32_t turn_requests(const struct wg_cache_sim *sim)
 {
-    double per_round = replay->warp_requests / fmax(1, replay->warp_rounds);
+    double per_round = sim->warp_requests / fmax(1, sim->warp_rounds);
     return (uint32_t)fmin(fmax(ceil(per_round - 0.25), 1), 64);
 }
 
@@ -197,7 +199,7 @@ static uint32_t turn_requests(const struct wg_replay *replay)
 static void replay_wave(struct cache *cache, uint32_t begin, uint32_t end, double weight)
 {
     const struct wg_warp *first = &cache->trace->warps[begin];
-    uint32_t count = turn_requests(cache->replay);
+    uint32_t count = turn_requests(cache->sim);
     double reachable = fmin(first->request_count, (double)MOST_REQUESTS / (end - begin));
     double start_weight = fmin(1, reachable / fmax(1, first->total_requests));
     for (uint32_t at = 0, busy = 1; busy; at += count) {
@@ -213,14 +215,14 @@ static void replay_runs(struct cache *cache)
 {
     const struct wg_trace *trace = cache->trace;
     const struct wg_warp *warps = trace->warps;
-    double waves = (double)wg_geometry_blocks(&cache->replay->kernel->geometry) /
-                   cache->replay->device->sm_count / cache->replay->resident_blocks;
+    double waves = (double)wg_geometry_blocks(&cache->sim->kernel->geometry) /
+                   cache->sim->device->sm_count / cache->sim->resident_blocks;
     cache->is_in_step = waves <= 1;
     for (uint32_t begin = 0, end = 0; begin < trace->warp_count; begin = end) {
         for (uint32_t blocks = 0; end < trace->warp_count && warps[end].run == warps[begin].run;
              end++)
             if ((end == begin || warps[end].block != warps[end - 1].block) &&
-                ++blocks > cache->replay->resident_blocks)
+                ++blocks > cache->sim->resident_blocks)
                 break;
         bool starts_run = begin == 0 || warps[begin - 1].run != warps[begin].run;
         bool run_goes_on = end < trace->warp_count && warps[end].run == warps[begin].run;
@@ -253,7 +255,7 @@ static struct tally tally_from_totals(const struct cache *cache, const struct wg
     double requests = site->requests;
     double sectors = is_local ? site->lanes * site->width_bytes / 32.0 : site->sectors;
     double lines = fmax(site->lines, sectors / 4),
-           missed = is_local ? wg_local_miss_share(cache->replay, cache->capacity_bytes) : 1;
+           missed = is_local ? wg_local_miss_share(cache->sim, cache->capacity_bytes) : 1;
     struct tally tally = {
         requests, sectors, missed * requests, {.l1_cycles = fmax(requests, sectors / 4)}};
     if (site->access == WG_ACCESS_STORE && is_local) {
@@ -276,7 +278,7 @@ static void scale_up(const struct cache *cache, uint32_t index, struct wg_site_u
 {
     const struct wg_site *site = &cache->trace->sites[index];
     bool is_global = site->space == WG_SPACE_GLOBAL;
-    bool is_local = site->space == WG_SPACE_LOCAL && !cache->replay->kernel->change.no_local_memory;
+    bool is_local = site->space == WG_SPACE_LOCAL && !cache->sim->kernel->change.no_local_memory;
     if (site->requests == 0 || !(is_global || is_local))
         return;
     struct tally tally =
@@ -288,18 +290,18 @@ static void scale_up(const struct cache *cache, uint32_t index, struct wg_site_u
     usage->l2_share = tally.waits / tally.weight;
 }
 
-void wg_replay_l1(const struct wg_replay *replay, struct wg_site_usage *sites)
+void wg_simulate_l1(const struct wg_cache_sim *sim, struct wg_site_usage *sites)
 {
-    const struct wg_trace *trace = replay->kernel->trace;
+    const struct wg_trace *trace = sim->kernel->trace;
     size_t uses = fmin((trace->request_count + 1.0) * WG_LANES, MOST_LINE_USES);
     struct cache cache = {
-        .replay = replay,
+        .sim = sim,
         .trace = trace,
         .sites = sites,
-        .capacity_bytes = wg_l1_capacity_bytes(replay),
-        .stores = wg_store_queue_create(replay->parameters->l1_queue_sectors),
-        .running_share = wg_l1_running_share(replay),
-        .intrusion_share = wg_l1_intrusion_share(replay),
+        .capacity_bytes = wg_l1_capacity_bytes(sim),
+        .stores = wg_store_queue_create(sim->parameters->l1_queue_sectors),
+        .running_share = wg_l1_running_share(sim),
+        .intrusion_share = wg_l1_intrusion_share(sim),
         .recency = wg_recency_create(uses),
         .lines = wg_allocate(uses, sizeof(struct line)),
         .tallies = wg_allocate(trace->site_count, sizeof(struct tally)),

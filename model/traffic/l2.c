@@ -1,5 +1,5 @@
 /* L2, from the line sample: a cache as much smaller as the sample is thinner sees the same reuse.
- * Lines take their room whole, are filled in 64-byte pieces, and are written back when they leave.
+ * Lines take their room whole, are filled in 64-byte fetches, and are written back when they leave.
  */
 #include <math.h>
 
@@ -14,33 +14,33 @@
 
 enum {
     LINES_PER_CHUNK = WG_CHUNK_BYTES / WG_LINE_BYTES,
-    BOTH_PIECES = 3,
+    BOTH_FETCHES = 3,
 };
 
 struct line {
     struct wg_clean_line clean;
     struct wg_dirty_line dirty;
     double filled_at, crowded_at;
-    double stays_dirty; /* The chance that what is written now was dirty already. */
-    uint64_t user;      /* The latest warp. */
-    uint64_t crowd;     /* A bit for each block that has read it since crowded_at. */
-    uint8_t far_pieces; /* Written, and so held by their home partition alone. */
+    double stays_dirty;  /* The chance that what is written now was dirty already. */
+    uint64_t user;       /* The latest warp. */
+    uint64_t crowd;      /* A bit for each block that has read it since crowded_at. */
+    uint8_t far_fetches; /* Written, and so held by their home partition alone. */
     bool is_shared, has_left;
 };
 
 struct cache {
-    const struct wg_replay *replay;
+    const struct wg_cache_sim *sim;
     double scale, capacity_bytes, round_time;
     struct wg_recency recency, chunks;
     struct line *lines;      /* By chunk, then line. */
     struct wg_burst *bursts; /* By chunk. */
     struct wg_l2_tally *tallies;
-    struct wg_history history;
+    struct wg_l2_history history;
     double fetched_bytes;
     double known_bytes; /* Of the footprint so far, what the history holds too. */
 };
 
-static uint32_t pieces_of(uint32_t words)
+static uint32_t fetches_of(uint32_t words)
 {
     return (uint32_t)((words & 0xffff) != 0) | (uint32_t)(words >> 16 != 0) << 1;
 }
@@ -59,16 +59,16 @@ static void write_back(struct cache *cache, struct line *line)
 static double survival(const struct cache *cache, double distance_bytes)
 {
     return wg_survival(distance_bytes, cache->capacity_bytes,
-                       cache->replay->parameters->l2_edge_sharpness);
+                       cache->sim->parameters->l2_edge_sharpness);
 }
 
 /* The chance that earlier work left the line in L2. */
 static double first_survival(struct cache *cache, size_t extent, double progress)
 {
     double own_bytes = cache->recency.total_bytes * cache->scale;
-    double distance = wg_history_distance(&cache->history, extent, progress) + own_bytes;
+    double distance = wg_l2_history_distance(&cache->history, extent, progress) + own_bytes;
     double all_bytes =
-        wg_history_distance(&cache->history, extent, 0) + own_bytes - cache->known_bytes;
+        wg_l2_history_distance(&cache->history, extent, 0) + own_bytes - cache->known_bytes;
     cache->known_bytes += WG_LINE_BYTES * cache->scale;
     return survival(cache, fmin(distance, fmax(all_bytes, own_bytes)));
 }
@@ -76,14 +76,14 @@ static double first_survival(struct cache *cache, size_t extent, double progress
 static struct line first_use(struct cache *cache, const struct wg_line_access *line_access,
                              double progress)
 {
-    size_t extent = wg_history_find(&cache->history, line_access->line * WG_LINE_BYTES);
+    size_t extent = wg_l2_history_find(&cache->history, line_access->line * WG_LINE_BYTES);
     bool is_known = extent < cache->history.count;
     double kept = is_known ? first_survival(cache, extent, progress) : 0;
     return (struct line){
         .clean.present = {kept, kept},
         .stays_dirty = kept,
         .user = wg_line_access_warp(line_access),
-        .far_pieces = is_known && cache->history.extents[extent].is_written ? BOTH_PIECES : 0};
+        .far_fetches = is_known && cache->history.extents[extent].is_written ? BOTH_FETCHES : 0};
 }
 
 /* Warps do not take fair turns, so one that returns to its own line is mostly much sooner or much
@@ -91,10 +91,10 @@ static struct line first_use(struct cache *cache, const struct wg_line_access *l
 static double survival_until(const struct cache *cache, const struct line *line,
                              const struct wg_line_access *line_access, double distance_bytes)
 {
-    const struct wg_parameters *p = cache->replay->parameters;
+    const struct wg_parameters *p = cache->sim->parameters;
     if (line->user != wg_line_access_warp(line_access))
         return survival(cache, distance_bytes);
-    if (cache->replay->warp_rounds < 1.5)
+    if (cache->sim->warp_rounds < 1.5)
         return survival(cache, distance_bytes / p->l2_round_growth);
     return wg_survival(distance_bytes, cache->capacity_bytes * p->l2_own_growth,
                        p->l2_own_sharpness);
@@ -104,7 +104,7 @@ static double survival_until(const struct cache *cache, const struct line *line,
 static void age_line(struct cache *cache, struct line *line,
                      const struct wg_line_access *line_access, double distance)
 {
-    const bool *reused_sites = cache->replay->kernel->change.reused_sites;
+    const bool *reused_sites = cache->sim->kernel->change.reused_sites;
     bool is_reused = reused_sites && reused_sites[line_access->site];
     double kept = is_reused ? 1 : survival_until(cache, line, line_access, distance * cache->scale);
     bool is_same_block = line->user / WG_LANES == line_access->block;
@@ -137,35 +137,35 @@ static void join_crowd(struct cache *cache, struct line *line,
     uint64_t own = 1ULL << wg_mix32(line_access->block) % 64;
     if (line->crowd & own)
         return;
-    cache->tallies[line_access->site].visits++;
-    cache->tallies[line_access->site].company += __builtin_popcountll(line->crowd);
+    cache->tallies[line_access->site].first_reads++;
+    cache->tallies[line_access->site].concurrent_readers += __builtin_popcountll(line->crowd);
     line->crowd |= own;
 }
 
 static void read_far(struct wg_l2_tally *tally, struct line *line, uint32_t wanted)
 {
-    uint32_t pieces = line->far_pieces & wanted;
-    if (!pieces)
+    uint32_t fetches = line->far_fetches & wanted;
+    if (!fetches)
         return;
-    double present = line->clean.present[__builtin_ctz(pieces)];
+    double present = line->clean.present[__builtin_ctz(fetches)];
     tally->far_waits += present;
-    tally->flow.l2_far_pieces += present * __builtin_popcount(pieces);
-    line->far_pieces &= ~pieces;
+    tally->flow.l2_far_fetches += present * __builtin_popcount(fetches);
+    line->far_fetches &= ~fetches;
 }
 
 static void read_line(struct cache *cache, struct line *line, struct wg_burst *burst,
                       const struct wg_line_access *line_access, double time)
 {
     struct wg_l2_tally *tally = &cache->tallies[line_access->site];
-    uint32_t wanted = pieces_of(line_access->words & ~line->dirty.words), missing = 0;
-    double pieces = 0, share = 0;
+    uint32_t wanted = fetches_of(line_access->words & ~line->dirty.words), missing = 0;
+    double fetches = 0, share = 0;
     read_far(tally, line, wanted);
-    for (unsigned piece = 0; piece < 2; piece++) {
-        if (wanted >> piece & 1 && line->clean.present[piece] < 1) {
-            missing |= 1U << piece;
-            pieces += 1 - line->clean.present[piece];
-            share = fmax(share, 1 - line->clean.present[piece]);
-            line->clean.present[piece] = 1;
+    for (unsigned fetch = 0; fetch < 2; fetch++) {
+        if (wanted >> fetch & 1 && line->clean.present[fetch] < 1) {
+            missing |= 1U << fetch;
+            fetches += 1 - line->clean.present[fetch];
+            share = fmax(share, 1 - line->clean.present[fetch]);
+            line->clean.present[fetch] = 1;
         }
     }
     if (missing && share > 0.02)
@@ -174,11 +174,11 @@ static void read_line(struct cache *cache, struct line *line, struct wg_burst *b
                                         wg_line_access_warp(line_access),
                                         missing << 2 * (line_access->line % LINES_PER_CHUNK),
                                         &tally->flow},
-                      WG_CHUNK_BYTES * cache->scale, cache->replay->parameters->dram_page_closings);
-    tally->flow.dram_read_pieces += pieces;
-    tally->flow.dram_read_bytes += pieces * WG_PIECE_BYTES;
-    cache->fetched_bytes += pieces * WG_PIECE_BYTES * cache->scale;
-    tally->flow.first_touch_bytes += line->has_left ? 0 : pieces * WG_PIECE_BYTES;
+                      WG_CHUNK_BYTES * cache->scale, cache->sim->parameters->dram_page_closings);
+    tally->flow.dram_read_fetches += fetches;
+    tally->flow.dram_read_bytes += fetches * WG_DRAM_FETCH_BYTES;
+    cache->fetched_bytes += fetches * WG_DRAM_FETCH_BYTES * cache->scale;
+    tally->flow.first_touch_bytes += line->has_left ? 0 : fetches * WG_DRAM_FETCH_BYTES;
     /* A hit on a line that is still on its way waits for the rest of the trip. */
     double pending =
         line->clean.fill_share * fmax(0, 1 - (time - line->filled_at) / cache->round_time);
@@ -200,7 +200,7 @@ static void pair_up(struct cache *cache, uint32_t entry, double time)
     if (!other->words)
         return;
     own->lateness = other->lateness =
-        fmin(1, cache->replay->parameters->dram_page_closings * (own->began - other->began));
+        fmin(1, cache->sim->parameters->dram_page_closings * (own->began - other->began));
     own->is_paired =
         wg_recency_distance(&cache->recency, entry ^ 1) * cache->scale < cache->capacity_bytes / 8;
     other->is_paired |= own->is_paired;
@@ -228,8 +228,8 @@ static void write_line(struct cache *cache, uint32_t entry,
     wg_dirty_line_add(dirty, line_access, tally->word_bytes, time / cache->round_time);
 }
 
-static void replay_line_access(struct cache *cache, const struct wg_line_access *line_access,
-                               double time, double progress)
+static void simulate_line_access(struct cache *cache, const struct wg_line_access *line_access,
+                                 double time, double progress)
 {
     uint32_t chunk = wg_recency_entry(&cache->chunks, line_access->line / LINES_PER_CHUNK);
     uint32_t entry = chunk * LINES_PER_CHUNK + line_access->line % LINES_PER_CHUNK;
@@ -240,38 +240,38 @@ static void replay_line_access(struct cache *cache, const struct wg_line_access 
     else
         age_line(cache, line, line_access, distance);
     cache->tallies[line_access->site].line_accesses++;
-    if (wg_site_writes(&cache->replay->kernel->trace->sites[line_access->site]))
+    if (wg_site_writes(&cache->sim->kernel->trace->sites[line_access->site]))
         write_line(cache, entry, line_access, time);
     else
         read_line(cache, line, &cache->bursts[chunk], line_access, time);
 
     /* A line lives in its home partition, and in the other once an SM over there has used it. */
-    const struct wg_parameters *parameters = cache->replay->parameters;
+    const struct wg_parameters *parameters = cache->sim->parameters;
     uint32_t bytes = lround(WG_LINE_BYTES * (line->is_shared ? parameters->l2_shared_growth : 1));
     wg_recency_use(&cache->recency, entry, bytes);
 }
 
-double wg_replay_l2(const struct wg_replay *replay, struct wg_site_usage *sites)
+double wg_simulate_l2(const struct wg_cache_sim *sim, struct wg_site_usage *sites)
 {
-    const struct wg_kernel *kernel = replay->kernel;
+    const struct wg_kernel *kernel = sim->kernel;
     const struct wg_trace *trace = kernel->trace;
     size_t count = trace->line_access_count;
     struct cache cache = {
-        .replay = replay,
+        .sim = sim,
         .scale = ldexp(1, (int)trace->sample_level),
-        .capacity_bytes = replay->device->l2_bytes * replay->parameters->l2_capacity_share,
-        .round_time = 1 / fmax(1, replay->warp_rounds),
+        .capacity_bytes = sim->device->l2_bytes * sim->parameters->l2_capacity_share,
+        .round_time = 1 / fmax(1, sim->warp_rounds),
         .recency = wg_recency_create(count * LINES_PER_CHUNK),
         .chunks = wg_recency_create(count),
         .lines = wg_allocate(count * LINES_PER_CHUNK, sizeof(struct line)),
         .bursts = wg_allocate(count, sizeof(struct wg_burst)),
         .tallies = wg_l2_tallies_create(trace, sites),
-        .history = wg_history_create(kernel->history, kernel->history_count),
+        .history = wg_l2_history_create(kernel->history, kernel->history_count),
     };
-    WG_AUTO_FREE struct wg_timed_access *events = wg_order_line_accesses(replay);
+    WG_AUTO_FREE struct wg_timed_access *events = wg_order_line_accesses(sim);
     for (size_t i = 0; i < count; i++)
-        replay_line_access(&cache, &trace->line_accesses[events[i].line_access], events[i].time,
-                           (double)i / count);
+        simulate_line_access(&cache, &trace->line_accesses[events[i].line_access], events[i].time,
+                             (double)i / count);
     double lines = 0;
     for (size_t i = 0; i < cache.chunks.entry_count * (size_t)LINES_PER_CHUNK; i++) {
         wg_burst_close(&cache.bursts[i / LINES_PER_CHUNK]);

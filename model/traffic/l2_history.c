@@ -18,22 +18,22 @@ static double bytes_not_touched_again(const struct wg_extent *extents, size_t in
     return fmax(bytes, 0);
 }
 
-struct wg_history wg_history_create(const struct wg_extent *extents, size_t count)
+struct wg_l2_history wg_l2_history_create(const struct wg_extent *extents, size_t count)
 {
-    struct wg_history history = {extents, count, wg_allocate(count, sizeof *history.spans)};
+    struct wg_l2_history history = {extents, count, wg_allocate(count, sizeof *history.spans)};
     double later_bytes = 0;
     for (size_t begin = 0, end = 0; begin < count; begin = end) {
         double own_bytes = 0;
         for (; end < count && extents[end].age == extents[begin].age; end++)
             own_bytes += bytes_not_touched_again(extents, end);
         for (size_t i = begin; i < end; i++)
-            history.spans[i] = (struct wg_history_span){own_bytes, later_bytes};
+            history.spans[i] = (struct wg_l2_history_span){own_bytes, later_bytes};
         later_bytes += own_bytes;
     }
     return history;
 }
 
-size_t wg_history_find(const struct wg_history *history, uint64_t address)
+size_t wg_l2_history_find(const struct wg_l2_history *history, uint64_t address)
 {
     size_t i = 0;
     while (i < history->count &&
@@ -42,7 +42,7 @@ size_t wg_history_find(const struct wg_history *history, uint64_t address)
     return i;
 }
 
-double wg_history_distance(const struct wg_history *history, size_t extent, double progress)
+double wg_l2_history_distance(const struct wg_l2_history *history, size_t extent, double progress)
 {
     return history->spans[extent].later_bytes + history->spans[extent].own_bytes * (1 - progress);
 }

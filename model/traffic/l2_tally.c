@@ -56,7 +56,8 @@ void wg_l2_tallies_scale_up(const struct wg_trace *trace, const struct wg_l2_tal
                             struct wg_site_usage *sites)
 {
     double unjoined = unjoined_share(trace, sites);
-    /* A few touches may be those of a few hot lines, which the exact total says nothing about. */
+    /* A few line accesses may be those of a few hot lines, which the exact total says nothing
+     * about. */
     double largest_factor = ldexp(4, (int)trace->sample_level);
     for (size_t i = 0; i < trace->site_count; i++) {
         const struct wg_l2_tally *tally = &tallies[i];
@@ -66,7 +67,8 @@ void wg_l2_tallies_scale_up(const struct wg_trace *trace, const struct wg_l2_tal
         double factor = fmin(site->lines / tally->line_accesses, largest_factor);
         struct wg_flow *flow = &sites[i].flow;
         wg_flow_add(flow, &tally->flow, factor);
-        flow->l2_read_crowd = flow->l2_read_lines * tally->company / fmax(1, tally->visits);
+        flow->l2_read_crowd =
+            flow->l2_read_lines * tally->concurrent_readers / fmax(1, tally->first_reads);
         discount_joined(site, unjoined, flow);
         double share = factor / fmax(site->lines, tally->line_accesses * factor);
         sites[i].dram_share = tally->waits * share;

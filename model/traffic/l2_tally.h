@@ -1,4 +1,5 @@
-/* What the L2 replay counts for each site of the line sample, and the way from there to the grid.
+/* What the L2 simulation counts for each site of the line sample, and the way from there to the
+ * grid.
  */
 #pragma once
 
@@ -8,11 +9,12 @@ struct wg_l2_tally {
     double l1_hit_share;
     double word_bytes; /* As for wg_dirty_line_add. */
     double line_accesses, waits, far_waits;
-    double visits, company; /* A block's first reads of a line, and their crowds. */
+    double first_reads, concurrent_readers; /* A block's first reads of a line, and their crowds. */
     struct wg_flow flow;
 };
 
-/* One for each site, with its first two fields set from the L1 replay. The caller frees them. */
+/* One for each site, with its first two fields set from the L1 simulation. The caller frees them.
+ */
 struct wg_l2_tally *wg_l2_tallies_create(const struct wg_trace *trace,
                                          const struct wg_site_usage *sites);
 

@@ -5,47 +5,47 @@
 #include "model/traffic/recency.h"
 
 /* Local memory is interleaved: one line holds the same word of all 32 lanes. */
-void wg_local_shape(const struct wg_trace *trace, const struct wg_request *request, uint32_t warp,
-                    struct wg_shape *shape)
+void wg_coalesce_local(const struct wg_trace *trace, const struct wg_request *request,
+                       uint32_t warp, struct wg_coalescing *coalescing)
 {
     uint64_t addresses[WG_LANES], window = ~0ULL << 56 | (uint64_t)warp << 32;
     for (unsigned lane = 0; lane < WG_LANES; lane++) {
         uint64_t word = wg_request_address(trace, request, lane) / 4 % (1U << 24);
         addresses[lane] = window + word * WG_LINE_BYTES + lane * 4;
     }
-    wg_shape_from_lanes(addresses, request->mask, 4, shape);
-    uint32_t words = trace->sites[request->site].width_bytes / 4, lines = shape->line_count;
+    wg_coalesce_lanes(addresses, request->mask, 4, coalescing);
+    uint32_t words = trace->sites[request->site].width_bytes / 4, lines = coalescing->line_count;
     for (uint32_t i = lines; i < words * lines && i < WG_LANES; i++) {
-        shape->lines[i] = shape->lines[i - lines];
-        shape->lines[shape->line_count++].line++;
+        coalescing->lines[i] = coalescing->lines[i - lines];
+        coalescing->lines[coalescing->line_count++].line++;
     }
-    shape->sectors *= words > 1 ? words : 1;
+    coalescing->sectors *= words > 1 ? words : 1;
 }
 
-double wg_local_miss_share(const struct wg_replay *replay, double l1_bytes)
+double wg_local_miss_share(const struct wg_cache_sim *sim, double l1_bytes)
 {
-    const struct wg_geometry *geometry = &replay->kernel->geometry;
-    double blocks = fmin(replay->resident_blocks,
-                         ceil((double)wg_geometry_blocks(geometry) / replay->device->sm_count));
+    const struct wg_geometry *geometry = &sim->kernel->geometry;
+    double blocks = fmin(sim->resident_blocks,
+                         ceil((double)wg_geometry_blocks(geometry) / sim->device->sm_count));
     double bytes = blocks * wg_geometry_threads(geometry) * geometry->local_bytes;
     return fmax(0, 1 - l1_bytes / fmax(bytes, 1));
 }
 
-static double l2_loss(const struct wg_replay *replay, double distance_bytes)
+static double l2_loss(const struct wg_cache_sim *sim, double distance_bytes)
 {
     return 1 - wg_survival(distance_bytes,
-                           replay->device->l2_bytes * replay->parameters->l2_capacity_share,
-                           replay->parameters->l2_edge_sharpness);
+                           sim->device->l2_bytes * sim->parameters->l2_capacity_share,
+                           sim->parameters->l2_edge_sharpness);
 }
 
 /* A block reuses its own past that of the other resident
  * blocks. The next block overwrites it only after a wave's global memory has passed too. */
-void wg_local_spill_to_dram(const struct wg_replay *replay, double footprint_bytes,
+void wg_local_spill_to_dram(const struct wg_cache_sim *sim, double footprint_bytes,
                             struct wg_site_usage *sites)
 {
-    const struct wg_kernel *kernel = replay->kernel;
+    const struct wg_kernel *kernel = sim->kernel;
     double blocks = wg_geometry_blocks(&kernel->geometry);
-    double waves = fmax(1, blocks / replay->resident_blocks / replay->device->sm_count);
+    double waves = fmax(1, blocks / sim->resident_blocks / sim->device->sm_count);
     double bytes = blocks * wg_geometry_threads(&kernel->geometry) * kernel->geometry.local_bytes;
     double stored_bytes = 0;
     for (size_t i = 0; i < kernel->trace->site_count; i++)
@@ -53,15 +53,15 @@ void wg_local_spill_to_dram(const struct wg_replay *replay, double footprint_byt
     if (stored_bytes == 0)
         return;
     bytes = fmin(bytes, stored_bytes);
-    double capacity = replay->device->l2_bytes * replay->parameters->l2_capacity_share;
+    double capacity = sim->device->l2_bytes * sim->parameters->l2_capacity_share;
     double lost = fmax(0, 1 - capacity * waves / bytes), last = bytes / stored_bytes;
-    double written = (1 - last) * l2_loss(replay, bytes / waves) +
-                     last * l2_loss(replay, (bytes + footprint_bytes) / waves);
+    double written = (1 - last) * l2_loss(sim, bytes / waves) +
+                     last * l2_loss(sim, (bytes + footprint_bytes) / waves);
     for (size_t i = 0; i < kernel->trace->site_count; i++) {
         if (kernel->trace->sites[i].space != WG_SPACE_LOCAL)
             continue;
-        sites[i].flow.dram_read_pieces = lost * sites[i].flow.l2_read_sectors / 2;
-        sites[i].flow.dram_read_bytes = sites[i].flow.dram_read_pieces * WG_PIECE_BYTES;
+        sites[i].flow.dram_read_fetches = lost * sites[i].flow.l2_read_sectors / 2;
+        sites[i].flow.dram_read_bytes = sites[i].flow.dram_read_fetches * WG_DRAM_FETCH_BYTES;
         sites[i].flow.dram_write_sectors = written * sites[i].flow.local_write_sectors;
         sites[i].dram_share = lost * sites[i].l2_share;
     }

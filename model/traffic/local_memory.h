@@ -6,12 +6,12 @@
 #include "model/traffic/usage.h"
 
 /* The lines of a request of the sampled warp numbered `warp`. */
-void wg_local_shape(const struct wg_trace *trace, const struct wg_request *request, uint32_t warp,
-                    struct wg_shape *shape);
+void wg_coalesce_local(const struct wg_trace *trace, const struct wg_request *request,
+                       uint32_t warp, struct wg_coalescing *coalescing);
 
 /* How much of the resident threads' local memory does not fit in an L1 of this size. */
-double wg_local_miss_share(const struct wg_replay *replay, double l1_bytes);
+double wg_local_miss_share(const struct wg_cache_sim *sim, double l1_bytes);
 
-/* Adds the DRAM traffic of the local sites, after wg_replay_l2 has given the footprint. */
-void wg_local_spill_to_dram(const struct wg_replay *replay, double footprint_bytes,
+/* Adds the DRAM traffic of the local sites, after wg_simulate_l2 has given the footprint. */
+void wg_local_spill_to_dram(const struct wg_cache_sim *sim, double footprint_bytes,
                             struct wg_site_usage *sites);

@@ -37,11 +37,11 @@ static uint32_t place_of(const struct wg_store_queue *queue, uint64_t line)
 }
 
 /* How many sectors the request would add. */
-static uint32_t growth(const struct wg_store_queue *queue, const struct wg_shape *shape)
+static uint32_t growth(const struct wg_store_queue *queue, const struct wg_coalescing *coalescing)
 {
     uint32_t sectors = 0;
-    for (const struct wg_line_use *use = shape->lines; use < shape->lines + shape->line_count;
-         use++) {
+    for (const struct wg_line_use *use = coalescing->lines;
+         use < coalescing->lines + coalescing->line_count; use++) {
         uint32_t at = place_of(queue, use->line),
                  words = at < queue->count ? queue->stores[at].use.words : 0;
         sectors += sector_count(words | use->words) - sector_count(words);
@@ -49,18 +49,18 @@ static uint32_t growth(const struct wg_store_queue *queue, const struct wg_shape
     return sectors;
 }
 
-void wg_store_queue_add(struct wg_store_queue *queue, const struct wg_shape *shape,
+void wg_store_queue_add(struct wg_store_queue *queue, const struct wg_coalescing *coalescing,
                         struct wg_flow *flow, double weight)
 {
-    uint32_t added = growth(queue, shape);
-    if (added == shape->sectors || queue->sectors + added > queue->room_sectors ||
+    uint32_t added = growth(queue, coalescing);
+    if (added == coalescing->sectors || queue->sectors + added > queue->room_sectors ||
         queue->count > queue->room_sectors / 2) {
         wg_store_queue_flush(queue);
-        added = shape->sectors;
+        added = coalescing->sectors;
     }
     queue->sectors += added;
-    for (const struct wg_line_use *use = shape->lines; use < shape->lines + shape->line_count;
-         use++) {
+    for (const struct wg_line_use *use = coalescing->lines;
+         use < coalescing->lines + coalescing->line_count; use++) {
         uint32_t at = place_of(queue, use->line);
         if (at == queue->count)
             queue->stores[queue->count++] = (struct wg_queued_store){*use, flow, weight};

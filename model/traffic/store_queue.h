@@ -19,7 +19,7 @@ struct wg_store_queue {
 struct wg_store_queue wg_store_queue_create(double room_sectors);
 
 /* What waits leaves first, unless the request shares a sector with it and fits beside it. */
-void wg_store_queue_add(struct wg_store_queue *queue, const struct wg_shape *shape,
+void wg_store_queue_add(struct wg_store_queue *queue, const struct wg_coalescing *coalescing,
                         struct wg_flow *flow, double weight);
 
 /* Another warp's store comes in between. It pushes out those of a queue that is over half full, the

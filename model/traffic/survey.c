@@ -5,39 +5,40 @@
 #include "model/traffic/usage.h"
 
 enum {
-    PLACE_BYTES = 512, /* Neighbouring lines this close share a DRAM page and so a latency. */
+    DESTINATION_BYTES = 512, /* Neighbouring lines this close share a DRAM page and so a latency. */
     MOST_BLOCKS = 24,
-    PLACE_SLOTS = 2048, /* Twice the lanes of a block. */
+    DESTINATION_SLOTS = 2048, /* Twice the lanes of a block. */
 };
 
 struct site_survey {
     double requests, critical_requests; /* The second as if every warp were the busiest. */
-    double first_requests, warp_places, blocks, block_places;
+    double first_requests, warp_destinations, blocks, block_destinations;
     uint32_t in_warp, most_in_block;
     const struct wg_request *firsts[WG_LANES]; /* Each warp's first request of the site. */
     uint32_t first_count;
 };
 
-struct place_set {
-    uint64_t places[PLACE_SLOTS];
-    uint32_t marks[PLACE_SLOTS], mark;
+struct destination_set {
+    uint64_t destinations[DESTINATION_SLOTS];
+    uint32_t marks[DESTINATION_SLOTS], mark;
 };
 
-static uint32_t count_places(const struct wg_trace *trace, const struct wg_request *const *requests,
-                             uint32_t count, struct place_set *set)
+static uint32_t count_destinations(const struct wg_trace *trace,
+                                   const struct wg_request *const *requests, uint32_t count,
+                                   struct destination_set *set)
 {
     uint32_t distinct = 0;
     set->mark++;
     for (uint32_t i = 0; i < count; i++) {
         for (uint32_t mask = requests[i]->mask; mask; mask &= mask - 1) {
-            uint64_t place =
-                wg_request_address(trace, requests[i], __builtin_ctz(mask)) / PLACE_BYTES;
-            size_t at = (place * 0x9e3779b97f4a7c15ULL >> 40) % PLACE_SLOTS;
-            while (set->marks[at] == set->mark && set->places[at] != place)
-                at = (at + 1) % PLACE_SLOTS;
+            uint64_t destination =
+                wg_request_address(trace, requests[i], __builtin_ctz(mask)) / DESTINATION_BYTES;
+            size_t at = (destination * 0x9e3779b97f4a7c15ULL >> 40) % DESTINATION_SLOTS;
+            while (set->marks[at] == set->mark && set->destinations[at] != destination)
+                at = (at + 1) % DESTINATION_SLOTS;
             distinct += set->marks[at] != set->mark;
             set->marks[at] = set->mark;
-            set->places[at] = place;
+            set->destinations[at] = destination;
         }
     }
     return distinct;
@@ -66,15 +67,16 @@ static void survey_warp(const struct wg_trace *trace, const struct wg_warp *warp
 }
 
 static void close_block(const struct wg_trace *trace, uint32_t warps, struct site_survey *survey,
-                        struct place_set *set)
+                        struct destination_set *set)
 {
-    enum { BLOCKS_FOR_PLACES = 4 };
-    if (survey->first_count > 0 && survey->blocks < BLOCKS_FOR_PLACES) {
+    enum { BLOCKS_FOR_DESTINATIONS = 4 };
+    if (survey->first_count > 0 && survey->blocks < BLOCKS_FOR_DESTINATIONS) {
         survey->blocks++;
-        survey->block_places += count_places(trace, survey->firsts, survey->first_count, set);
+        survey->block_destinations +=
+            count_destinations(trace, survey->firsts, survey->first_count, set);
         survey->first_requests += survey->first_count;
         for (uint32_t i = 0; i < survey->first_count; i++)
-            survey->warp_places += count_places(trace, &survey->firsts[i], 1, set);
+            survey->warp_destinations += count_destinations(trace, &survey->firsts[i], 1, set);
     }
     survey->critical_requests += (double)survey->most_in_block * warps;
     survey->first_count = survey->most_in_block = 0;
@@ -83,7 +85,7 @@ static void close_block(const struct wg_trace *trace, uint32_t warps, struct sit
 void wg_survey_blocks(const struct wg_trace *trace, struct wg_site_usage *sites)
 {
     WG_AUTO_FREE struct site_survey *surveys = wg_allocate(trace->site_count, sizeof *surveys);
-    WG_AUTO_FREE struct place_set *set = wg_allocate(1, sizeof *set);
+    WG_AUTO_FREE struct destination_set *set = wg_allocate(1, sizeof *set);
     size_t end = 0;
     for (size_t blocks = 0, begin = 0; blocks < MOST_BLOCKS && begin < trace->warp_count;
          blocks++, begin = end) {
@@ -96,8 +98,8 @@ void wg_survey_blocks(const struct wg_trace *trace, struct wg_site_usage *sites)
     for (size_t i = 0; i < trace->site_count; i++) {
         const struct site_survey *survey = &surveys[i];
         bool seen = survey->blocks > 0;
-        sites[i].warp_places = seen ? survey->warp_places / survey->first_requests : 1;
-        sites[i].block_places = seen ? survey->block_places / survey->blocks : 1;
+        sites[i].warp_destinations = seen ? survey->warp_destinations / survey->first_requests : 1;
+        sites[i].block_destinations = seen ? survey->block_destinations / survey->blocks : 1;
         sites[i].critical_factor = seen ? survey->critical_requests / survey->requests : 1;
     }
 }

@@ -1,4 +1,4 @@
-/* What each site asks of the memory system. The L1 and L2 replays fill it in. */
+/* What each site asks of the memory system. The L1 and L2 simulations fill it in. */
 #pragma once
 
 #include "model/parameters.h"
@@ -14,7 +14,7 @@ struct wg_flow {
             /* Sum over its lines of the other blocks that read them just then. */
             double l2_read_crowd;
             /* Read from the home partition, which is the other for half of the SMs. */
-            double l2_far_pieces;
+            double l2_far_fetches;
             double l2_write_sectors, l2_write_lines;
             double l2_write_lone_lines;    /* With one whole sector and no more. */
             double l2_write_partial_lines; /* With a sector that is written in part. */
@@ -28,9 +28,9 @@ struct wg_flow {
             double l2_write_waiting_lines; /* Written again while they are being filled. */
             /* Written piecemeal, and apart in time from the other line of their chunk. */
             double l2_write_late_lines;
-            /* A load fetches 64-byte pieces. A half line is a piece without the other of its line;
-             * a lone piece or line has no other in its 256-byte chunk. */
-            double dram_read_bytes, dram_read_pieces, dram_read_half_lines, dram_read_lone_pieces;
+            /* A load fetches 64-byte fetches. A half line is a fetch without the other of its line;
+             * a lone fetch or line has no other in its 256-byte chunk. */
+            double dram_read_bytes, dram_read_fetches, dram_read_half_lines, dram_read_lone_fetches;
             double dram_read_late_lines; /* Whole, but too late to share a page with the other of
                                             its chunk. */
             double dram_write_sectors, dram_write_lone_lines;
@@ -50,7 +50,7 @@ _Static_assert(offsetof(struct wg_flow, first_touch_bytes) + sizeof(double) ==
                    sizeof(struct wg_flow),
                "`all` must cover every count");
 
-enum { WG_PIECE_BYTES = 64 };
+enum { WG_DRAM_FETCH_BYTES = 64 };
 
 static inline void wg_flow_add(struct wg_flow *sum, const struct wg_flow *flow, double factor)
 {
@@ -68,15 +68,15 @@ struct wg_site_usage {
     double l2_share;     /* Of its requests, those that wait for L2 or beyond. */
     double dram_share;   /* Of its lines, those that wait for DRAM. */
     double far_share;    /* And those that only their home partition holds. */
-    /* Separate places in memory that one request, or a block's warps together, go to. Each has a
-     * latency of its own, and the slowest counts. */
-    double warp_places, block_places;
+    /* Destinations: separate spots in memory that one request, or a block's warps together, go to.
+     * Each has a latency of its own, and the slowest counts. */
+    double warp_destinations, block_destinations;
     double critical_factor; /* How often a block's busiest warp runs it, over the mean. */
     bool bypasses_l1, is_float_atomic;
 };
 
-/* What a replay needs to know beyond the trace. */
-struct wg_replay {
+/* What a simulation needs to know beyond the trace. */
+struct wg_cache_sim {
     const struct wg_kernel *kernel;
     const struct wg_device *device;
     const struct wg_parameters *parameters;
@@ -85,14 +85,15 @@ struct wg_replay {
     double warp_rounds;   /* Likewise: how often it waits for memory. */
 };
 
-/* Replays the warp sample through one SM's L1. */
-void wg_replay_l1(const struct wg_replay *replay, struct wg_site_usage *sites);
+/* Simulates the warp sample through one SM's L1. */
+void wg_simulate_l1(const struct wg_cache_sim *sim, struct wg_site_usage *sites);
 
-/* Replays the line sample through L2, after wg_replay_l1. Returns the kernel's footprint in bytes.
+/* Simulates the line sample through L2, after wg_simulate_l1. Returns the kernel's footprint in
+ * bytes.
  */
-double wg_replay_l2(const struct wg_replay *replay, struct wg_site_usage *sites);
+double wg_simulate_l2(const struct wg_cache_sim *sim, struct wg_site_usage *sites);
 
-/* Sets each site's places and critical_factor, from the warp sample. */
+/* Sets each site's destinations and critical_factor, from the warp sample. */
 void wg_survey_blocks(const struct wg_trace *trace, struct wg_site_usage *sites);
 
 /* Atomic work on the busiest slice of L2, which takes it one pass at a time. */
@@ -102,7 +103,7 @@ struct wg_hot_spot {
 };
 
 /* How much memory the atomics of one wave of blocks are spread over; 0 if there are none. */
-double wg_atomic_window_bytes(const struct wg_replay *replay);
+double wg_atomic_window_bytes(const struct wg_cache_sim *sim);
 
 struct wg_hot_spot wg_find_hot_spot(const struct wg_trace *trace,
                                     const struct wg_site_usage *sites);

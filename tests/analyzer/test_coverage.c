@@ -29,8 +29,8 @@ static void expect_unpriced(const struct run *run, const char *reason)
 TEST(counts_alone_still_flag_the_instructions)
 {
     struct run *run = record_flawed();
-    run->recorded.traced = false;
-    wg_trace_clear(&run->subject.recording.trace);
+    run->class.traced = false;
+    wg_trace_clear(&run->recorded.recording.trace);
     analyse(run);
     assert_int_equal(run->report.coverage, WG_COVERAGE_COUNTED);
     assert_int_equal(run->report.sectors, 256 * 8 * (5 + 32));
@@ -43,7 +43,7 @@ TEST(counts_alone_still_flag_the_instructions)
 TEST(a_trace_without_counts_is_priced_with_a_note)
 {
     struct run *run = record_flawed();
-    run->subject.kernel.count_count = run->subject.recording.count_count = 0;
+    run->recorded.kernel.count_count = run->recorded.recording.count_count = 0;
     analyse(run);
     assert_int_equal(finding_of(run, "strided", 0)->verdict, WG_VERDICT_FIX);
     assert_true(has_note(&run->report.notes, "not counted"));
@@ -53,8 +53,8 @@ TEST(a_trace_without_counts_is_priced_with_a_note)
 TEST(a_kernel_that_was_only_timed_is_not_called_clean)
 {
     struct run *run = record_flawed();
-    run->recorded.traced = run->recorded.counted = false;
-    run->subject.kernel.count_count = 0;
+    run->class.traced = run->class.counted = false;
+    run->recorded.kernel.count_count = 0;
     analyse(run);
     assert_true(isnan(run->report.sectors) && isnan(run->report.predicted_fixed_us));
     assert_true(has_note(&run->report.notes, "nothing is known"));
@@ -64,11 +64,11 @@ TEST(a_kernel_that_was_only_timed_is_not_called_clean)
 TEST(unseen_accesses_or_no_calibration_leave_verdicts_unknown)
 {
     struct run *run = record_flawed();
-    run->recorded.has_unseen_accesses = true;
+    run->class.has_unseen_accesses = true;
     analyse(run);
     expect_unpriced(run, "not seen");
     assert_true(has_note(&run->report.notes, "flaws that are not listed"));
-    run->recorded.has_unseen_accesses = false;
+    run->class.has_unseen_accesses = false;
     run->options.calibration = NULL;
     analyse(run);
     expect_unpriced(run, "no calibration");
@@ -82,7 +82,7 @@ TEST(the_measured_time_changes_nothing_but_a_warning)
     double predicted_us = run->report.prediction.time_us,
            saved_us = run->report.findings[0].saved_us;
     for (int factor = 1; factor <= 3; factor += 2) {
-        run->recorded.median_ns = factor * predicted_us * 1e3;
+        run->class.median_ns = factor * predicted_us * 1e3;
         analyse(run);
         assert_true(run->report.prediction.time_us == predicted_us);
         assert_true(run->report.findings[0].saved_us == saved_us);

@@ -83,15 +83,16 @@ static struct wg_finding locate(const struct wg_image *image, int64_t offset, co
     struct wg_source source = {"/tmp/cubins/fixture.cu", (char *)text, text ? strlen(text) : 0};
     struct wg_profile profile = {.sources = &source, .source_count = 1};
     struct wg_site site = {.offset = offset};
-    struct wg_subject subject = {.image = image, .function = wg_image_function(image, "nested")};
+    struct wg_recorded_kernel recorded = {.image = image,
+                                          .function = wg_image_function(image, "nested")};
     struct wg_trace trace = {.sites = &site, .site_count = 1};
-    struct wg_study study = {.profile = &profile,
-                             .subject = &subject,
-                             .kernel = &subject.kernel,
-                             .trace = &trace,
-                             .arrays.of_site = &(size_t){WG_NO_ARRAY}};
+    struct wg_kernel_analysis analysis = {.profile = &profile,
+                                          .recorded = &recorded,
+                                          .kernel = &recorded.kernel,
+                                          .trace = &trace,
+                                          .arrays.of_site = &(size_t){WG_NO_ARRAY}};
     struct wg_finding finding = {0};
-    wg_finding_locate(&study, &(size_t){0}, 1, &finding);
+    wg_finding_locate(&analysis, &(size_t){0}, 1, &finding);
     return finding;
 }
 

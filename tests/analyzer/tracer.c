@@ -78,12 +78,12 @@ static void run_warp(const struct launch *launch, const struct wg_geometry *geom
                      uint64_t block, uint32_t warp, struct recorder *recorder)
 {
     int64_t threads = wg_geometry_threads(geometry);
-    struct wg_point b = wg_point_of(block, geometry->grid);
+    struct wg_dim3 b = wg_dim3_of(block, geometry->grid);
     const uint32_t *size = geometry->block;
     recorder->count = 0;
     memset(recorder->begun, 0, sizeof recorder->begun);
     for (uint32_t lane = 0; lane < WG_LANES && warp * WG_LANES + lane < threads; lane++) {
-        struct wg_point t = wg_point_of(warp * WG_LANES + lane, size);
+        struct wg_dim3 t = wg_dim3_of(warp * WG_LANES + lane, size);
         memset(recorder->made, 0, sizeof recorder->made);
         launch->kernel(&(struct thread){
             b.at[0] * size[0] + t.at[0], b.at[1] * size[1] + t.at[1], b.at[2] * size[2] + t.at[2],
@@ -101,8 +101,8 @@ static void count_request(struct wg_trace *trace, const struct pending *request,
     site->lanes += __builtin_popcount(request->lanes.mask);
     if (site->space != WG_SPACE_GLOBAL)
         return;
-    struct wg_shape shape;
-    wg_shape_from_lanes(request->lanes.lane, request->lanes.mask, site->width_bytes, &shape);
+    struct wg_coalescing shape;
+    wg_coalesce_lanes(request->lanes.lane, request->lanes.mask, site->width_bytes, &shape);
     site->sectors += shape.sectors;
     site->ideal_sectors += shape.ideal_sectors;
     site->lines += shape.line_count;
@@ -162,7 +162,7 @@ static void sample_warps(const struct launch *launch, const struct wg_geometry *
         sample_block(launch, geometry, block, 0, recorder);
     }
     for (int d = 0; d < WG_DIMENSIONS; d++) {
-        struct wg_point next = wg_point_of(origin, geometry->grid);
+        struct wg_dim3 next = wg_dim3_of(origin, geometry->grid);
         next.at[d] += next.at[d] + 1 < geometry->grid[d] ? 1 : -1;
         if (next.at[d] >= 0)
             sample_block(launch, geometry, wg_index_of(next, geometry->grid), WG_NEIGHBOUR_RUN,
@@ -204,7 +204,7 @@ static void assemble(unsigned char *code, uint64_t operation, uint64_t result_bo
 
 static struct wg_count count_of(const struct run *run, uint32_t index, uint32_t bytes_after)
 {
-    const struct wg_trace *trace = &run->subject.recording.trace;
+    const struct wg_trace *trace = &run->recorded.recording.trace;
     const struct wg_site *site = &trace->sites[index];
     struct wg_count count = {
         .offset = site->offset + bytes_after, .warps = site->requests, .threads = site->lanes};
@@ -213,9 +213,9 @@ static struct wg_count count_of(const struct run *run, uint32_t index, uint32_t 
     const struct wg_request *example = trace->requests;
     while (site->space == WG_SPACE_SHARED && example->site != index)
         example++;
-    struct wg_shape shape = {0};
+    struct wg_coalescing shape = {0};
     if (site->space == WG_SPACE_SHARED)
-        wg_shape_from_request(trace, example, &shape);
+        wg_coalesce_request(trace, example, &shape);
     count.wavefronts = shape.wavefronts * site->requests;
     count.ideal_wavefronts = shape.ideal_wavefronts * site->requests;
     count.sectors = site->sectors;
@@ -232,7 +232,7 @@ static void compile(struct run *run)
     static const uint64_t operations[][2] = {[WG_SPACE_GLOBAL] = {0x181, 0x186},
                                              [WG_SPACE_SHARED] = {0x184, 0x188},
                                              [WG_SPACE_LOCAL] = {0x183, 0x187}};
-    const struct wg_trace *trace = &run->subject.recording.trace;
+    const struct wg_trace *trace = &run->recorded.recording.trace;
     unsigned char *at = run->code;
     for (size_t i = 0; i < trace->site_count; i++) {
         const struct wg_site *site = &trace->sites[i];
@@ -243,16 +243,16 @@ static void compile(struct run *run)
         assemble(at + WG_INSTRUCTION_BYTES, IMAD, NO_BOARD, 0);
         assemble(at + 2 * WG_INSTRUCTION_BYTES, FADD, NO_BOARD, is_last_load);
         for (uint32_t k = 0; k < ACCESS_SPACING && site->requests > 0; k += WG_INSTRUCTION_BYTES)
-            *WG_APPEND(run->subject.recording.counts, run->subject.recording.count_count) =
+            *WG_APPEND(run->recorded.recording.counts, run->recorded.recording.count_count) =
                 count_of(run, i, k);
         at += ACCESS_SPACING;
     }
     assemble(at, EXIT, NO_BOARD, 0);
-    struct wg_kernel *kernel = &run->subject.kernel;
+    struct wg_kernel *kernel = &run->recorded.kernel;
     kernel->code = run->code;
     kernel->code_bytes = at + WG_INSTRUCTION_BYTES - run->code;
-    kernel->counts = run->subject.recording.counts;
-    kernel->count_count = run->subject.recording.count_count;
+    kernel->counts = run->recorded.recording.counts;
+    kernel->count_count = run->recorded.recording.count_count;
 }
 
 static void pass_arrays(struct wg_recording *recording)
@@ -284,22 +284,22 @@ struct run *record(struct launch launch)
         geometry.grid[d] = MAX(launch.grid[d], 1);
         geometry.block[d] = MAX(launch.block[d], 1);
     }
-    run->recorded = (struct wg_class){
+    run->class = (struct wg_class){
         .name = "kernel", .geometry = geometry, .median_ns = NAN, .counted = true, .traced = true};
     run->options = (struct wg_analysis_options){.calibration = &calibration, .ranks_shapes = true};
-    run->subject.recorded = &run->recorded;
-    run->subject.kernel = (struct wg_kernel){
-        .geometry = geometry, .architecture = 90, .trace = &run->subject.recording.trace};
-    trace_launch(&launch, &geometry, &run->subject.recording.trace);
+    run->recorded.class = &run->class;
+    run->recorded.kernel = (struct wg_kernel){
+        .geometry = geometry, .architecture = 90, .trace = &run->recorded.recording.trace};
+    trace_launch(&launch, &geometry, &run->recorded.recording.trace);
     compile(run);
-    pass_arrays(&run->subject.recording);
+    pass_arrays(&run->recorded.recording);
     return run;
 }
 
 void analyse(struct run *run)
 {
     wg_kernel_report_clear(&run->report);
-    wg_analyse_kernel(&(struct wg_profile){0}, &run->subject, &run->options, &run->report);
+    wg_analyse_kernel(&(struct wg_profile){0}, &run->recorded, &run->options, &run->report);
 }
 
 struct run *record_and_analyse(struct launch launch)
@@ -311,7 +311,7 @@ struct run *record_and_analyse(struct launch launch)
 
 void run_destroy(struct run *run)
 {
-    struct wg_recording *recording = &run->subject.recording;
+    struct wg_recording *recording = &run->recorded.recording;
     wg_kernel_report_clear(&run->report);
     wg_trace_clear(&recording->trace);
     free(recording->counts);

@@ -2,7 +2,7 @@
  * The GPU is a sixteenth of an H100, so that small grids fill it. */
 #pragma once
 
-#include "analyzer/analysis.h"
+#include "analyzer/kernel_report.h"
 
 enum { TRACER_SITES = 128, TRACER_ARRAYS = 4 };
 
@@ -35,8 +35,8 @@ struct launch {
 
 /* It points into itself, so it lives on the heap. */
 struct run {
-    struct wg_class recorded;
-    struct wg_subject subject;
+    struct wg_class class;
+    struct wg_recorded_kernel recorded;
     struct wg_analysis_options options;
     struct wg_kernel_report report;
     unsigned char code[(3 * TRACER_SITES + 1) * WG_INSTRUCTION_BYTES];

@@ -32,12 +32,12 @@ UNIT(history_counts_memory_once_however_often_it_was_touched)
 {
     const struct wg_extent extents[] = {
         {0, 1000, 1000, 0, false}, {0, 1000, 1000, 1, false}, {5000, 7000, 500, 2, false}};
-    struct wg_history history = wg_history_create(extents, WG_COUNT(extents));
-    assert_int_equal(wg_history_find(&history, 10), 0);
-    assert_int_equal(wg_history_find(&history, 6000), 2);
-    assert_int_equal(wg_history_find(&history, 1000), 3);
-    assert_near(wg_history_distance(&history, 2, 0), 1500, 1e-6);
-    assert_near(wg_history_distance(&history, 2, 1), 1000, 1e-6);
+    struct wg_l2_history history = wg_l2_history_create(extents, WG_COUNT(extents));
+    assert_int_equal(wg_l2_history_find(&history, 10), 0);
+    assert_int_equal(wg_l2_history_find(&history, 6000), 2);
+    assert_int_equal(wg_l2_history_find(&history, 1000), 3);
+    assert_near(wg_l2_history_distance(&history, 2, 0), 1500, 1e-6);
+    assert_near(wg_l2_history_distance(&history, 2, 1), 1000, 1e-6);
     free(history.spans);
 }
 

@@ -12,10 +12,10 @@ UNIT(a_load_sets_a_scoreboard_and_its_user_waits_for_it)
     struct wg_instruction load = decode(0x000000080a0c7981, 0x000ea2000c1e1b00, 90);
     struct wg_instruction dfma = decode(0x3ff800000c12782b, 0x004fe20000000012, 90);
     assert_int_equal(load.unit, WG_UNIT_MEMORY);
-    assert_int_equal(load.result_board, 2);
-    assert_int_equal(load.operand_board, WG_NO_SCOREBOARD);
+    assert_int_equal(load.result_scoreboard, 2);
+    assert_int_equal(load.operand_scoreboard, WG_NO_SCOREBOARD);
     assert_int_equal(dfma.unit, WG_UNIT_FP64);
-    assert_int_equal(dfma.awaited_boards, 1 << 2);
+    assert_int_equal(dfma.awaited_scoreboards, 1 << 2);
     assert_int_equal(decode(0x0000000e0e0e722b, 0x000fd0000000000e, 90).stall_cycles, 8);
 }
 

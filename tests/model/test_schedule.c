@@ -6,18 +6,18 @@ enum { SITES = 3, WARPS = 4 };
 static struct wg_listing listing;
 static struct wg_site sites[SITES];
 
-static void load(uint32_t site, unsigned board, double count)
+static void load(uint32_t site, unsigned scoreboard, double count)
 {
-    struct wg_step *step = wg_listing_add(&listing, WG_UNIT_MEMORY, WARPS * count, 1);
+    struct wg_listing_step *step = wg_listing_add(&listing, WG_UNIT_MEMORY, WARPS * count, 1);
     step->site = site;
-    step->instruction.result_board = board;
+    step->instruction.result_scoreboard = scoreboard;
     sites[site] = (struct wg_site){.requests = WARPS * count};
 }
 
-static void work(unsigned awaited_boards, unsigned cycles, double count)
+static void work(unsigned awaited_scoreboards, unsigned cycles, double count)
 {
-    wg_listing_add(&listing, WG_UNIT_OTHER, WARPS * count, cycles)->instruction.awaited_boards =
-        awaited_boards;
+    wg_listing_add(&listing, WG_UNIT_OTHER, WARPS * count, cycles)
+        ->instruction.awaited_scoreboards = awaited_scoreboards;
 }
 
 /* For warps whose loads all miss. Gives the rounds, and their mean cover. */
@@ -26,7 +26,7 @@ static double rounds_of_listing(double *covered_cycles)
     struct wg_site_usage usage[SITES];
     for (size_t i = 0; i < SITES; i++)
         usage[i] = (struct wg_site_usage){
-            .l2_share = 1, .warp_places = 1, .block_places = 1, .critical_factor = 1};
+            .l2_share = 1, .warp_destinations = 1, .block_destinations = 1, .critical_factor = 1};
     struct wg_parameters parameters = wg_parameters_start(&(struct wg_device){.clock_khz = 1});
     struct wg_schedule schedule =
         wg_schedule_create(&listing, &(struct wg_trace){.sites = sites, .site_count = SITES}, usage,
@@ -100,8 +100,8 @@ UNIT(requests_that_l1_serves_do_not_wait_for_dram)
     work(1 << 2, 4, 1);
     struct wg_site_usage usage = {.l2_share = 0.25,
                                   .dram_share = 0.125,
-                                  .warp_places = 32,
-                                  .block_places = 32,
+                                  .warp_destinations = 32,
+                                  .block_destinations = 32,
                                   .critical_factor = 1};
     struct wg_parameters parameters = wg_parameters_start(&(struct wg_device){.clock_khz = 1});
     struct wg_schedule schedule = wg_schedule_create(

@@ -1,4 +1,4 @@
-/* The replays, on probes whose traffic can be worked out by hand. Figures are per warp. */
+/* The simulations, on probes whose traffic can be worked out by hand. Figures are per warp. */
 #include "microbench/sweep.h"
 #include "model/fit/probe.h"
 #include "tests/base/testing.h"
@@ -22,8 +22,8 @@ static struct wg_demand demand_of(struct wg_probe probe)
 static struct wg_flow flow_of(struct wg_probe probe, uint64_t mib)
 {
     probe.resident_blocks = 8;
-    probe = wg_probe_spanning(&(struct wg_plan){.device = &DEVICE, .buffer_bytes = 1 << 30}, probe,
-                              mib << 20);
+    probe = wg_probe_spanning(&(struct wg_sweep_plan){.device = &DEVICE, .buffer_bytes = 1 << 30},
+                              probe, mib << 20);
     struct wg_demand demand = demand_of(probe);
     struct wg_flow flow = {0};
     wg_flow_add(&flow, &demand.flow, 1 / (demand.blocks * demand.block_warps));
@@ -46,13 +46,13 @@ UNIT(a_small_copy_stays_in_l2_between_launches)
     assert_true(flow.dram_read_bytes + flow.dram_write_sectors < 0.01);
 }
 
-UNIT(loads_fetch_pieces_of_64_bytes)
+UNIT(loads_fetch_fetches_of_64_bytes)
 {
     struct wg_probe probe = wg_probe_stream(1, 0, 4);
     probe.load_stride_bytes = 256;
     struct wg_flow flow = flow_of(probe, 1024);
     assert_near(flow.dram_read_bytes, 32 * 64, 0.01);
-    assert_near(flow.dram_read_lone_pieces, 32, 0.01);
+    assert_near(flow.dram_read_lone_fetches, 32, 0.01);
     assert_near(flow.l1_cycles, 32, 0.01);
 }
 
@@ -177,7 +177,8 @@ UNIT(every_planned_probe_is_sound_and_stays_in_its_buffers)
     WG_FOR (l2_mib, 3, 6, 40, 96, 126) {
         struct wg_device device = DEVICE;
         device.l2_bytes = l2_mib << 20;
-        struct wg_plan plan = wg_plan_create(&device, l2_mib > 100 ? 1 << 30 : 512 << 20);
+        struct wg_sweep_plan plan =
+            wg_sweep_plan_create(&device, l2_mib > 100 ? 1 << 30 : 512 << 20);
         for (size_t i = 0; i < plan.sample_count; i++) {
             struct wg_probe probe = plan.samples[i].probe;
             probe.resident_blocks += !probe.resident_blocks;
@@ -194,7 +195,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_copy_moves_each_byte_once),
         cmocka_unit_test(a_small_copy_stays_in_l2_between_launches),
-        cmocka_unit_test(loads_fetch_pieces_of_64_bytes),
+        cmocka_unit_test(loads_fetch_fetches_of_64_bytes),
         cmocka_unit_test(l1_serves_the_other_fields_of_a_record),
         cmocka_unit_test(a_partial_store_reads_its_sector_first),
         cmocka_unit_test(a_shifted_store_splits_one_sector_and_reads_nothing),

@@ -74,9 +74,9 @@ double table_shortfall(struct table *table, size_t runs, uint32_t seed)
 {
     struct wg_tuning tuning = {
         .domain = &table->domain, .runs = runs, .seed = seed, .run = table_run, .context = table};
-    WG_CLEANUP(wg_trials_clear) struct wg_trials trials = {0};
+    WG_CLEANUP(wg_tune_trials_clear) struct wg_tune_trials trials = {0};
     wg_error_destroy(wg_tuning_run(&tuning, &trials));
-    const struct wg_tune_trial *best = wg_trials_best(&trials);
+    const struct wg_tune_trial *best = wg_tune_trials_best(&trials);
     return best ? best->gpu_us / least_us(table) - 1 : INFINITY;
 }
 

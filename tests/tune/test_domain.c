@@ -67,7 +67,7 @@ UNIT(shapes_split_into_axes_on_a_logarithmic_scale)
     assert_null(wg_domain_add(&domain, "order=rows,8"));
     WG_AUTO_FREE struct wg_features *features = wg_features_create(&domain);
     assert_int_equal(features->count, 4);
-    struct wg_point point = wg_features_locate(features, &domain, 3);
+    struct wg_feature_vector point = wg_features_locate(features, &domain, 3);
     const double expected[] = {0.5, 0.5, 0.5, 1, 0.5};
     for (size_t i = 0; i < WG_COUNT(expected); i++)
         assert_float_equal(point.at[i], expected[i], 1e-6);

@@ -63,7 +63,7 @@ UNIT(no_configuration_runs_twice_whatever_fails)
         for (size_t i = 0; i < size; i++)
             table.us[i] = erand48(random) < seed / 10.0 ? NAN : 1 + nrand48(random) % (1 + seed);
         struct wg_tuning tuning = {&table.domain, false, 20, seed, 0, table_run, &table};
-        WG_CLEANUP(wg_trials_clear) struct wg_trials trials = {0};
+        WG_CLEANUP(wg_tune_trials_clear) struct wg_tune_trials trials = {0};
         assert_null(wg_tuning_run(&tuning, &trials));
         assert_int_equal(trials.count, 20);
         assert_int_equal(trials.items[0].configuration, 0);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analyzer/formats/agenda.h"
+#include "analyzer/formats/todo_list.h"
 
 static void add_launch(json_t *json, const struct wg_class *recorded)
 {

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "analyzer/formats/agenda.h"
 #include "analyzer/formats/ranks.h"
+#include "analyzer/formats/todo_list.h"
 #include "base/memory.h"
 #include "model/calibration.h"
 
@@ -55,13 +55,13 @@ static json_t *task_json(const struct wg_report *report, const struct wg_task *t
     return json;
 }
 
-static void add_agenda(json_t *json, const struct wg_report *report)
+static void add_todo_list(json_t *json, const struct wg_report *report)
 {
-    WG_CLEANUP(wg_agenda_clear) struct wg_agenda agenda = wg_agenda_make(report);
+    WG_CLEANUP(wg_todo_list_clear) struct wg_todo_list todo = wg_todo_list_make(report);
     json_t *tasks = json_array();
-    for (size_t i = 0; i < agenda.task_count; i++)
-        json_array_append_new(tasks, task_json(report, &agenda.tasks[i]));
-    json_object_set_new(json, "saved_program_share", wg_json_number(agenda.saved_program_share));
+    for (size_t i = 0; i < todo.task_count; i++)
+        json_array_append_new(tasks, task_json(report, &todo.tasks[i]));
+    json_object_set_new(json, "saved_program_share", wg_json_number(todo.saved_program_share));
     json_object_set_new(json, "agenda", tasks);
 }
 
@@ -82,7 +82,7 @@ json_t *wg_json_report(const struct wg_report *report)
     json_object_set_new(json, "traced_share", wg_json_number(report->traced_share));
     json_object_set_new(json, "notes", wg_json_notes(&report->notes));
     wg_json_add_ranks(json, ranks, rank_count);
-    add_agenda(json, report);
+    add_todo_list(json, report);
     json_object_set_new(json, "kernels", kernels);
     return json;
 }

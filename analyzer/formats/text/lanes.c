@@ -20,8 +20,8 @@ static void draw_line(struct wg_page *page, enum wg_style style, uint32_t words)
 static void draw_request(struct wg_page *page, const char *title, enum wg_style style,
                          const struct wg_lanes *lanes)
 {
-    struct wg_shape shape;
-    wg_shape_from_lanes(lanes->address, lanes->mask, lanes->width_bytes, &shape);
+    struct wg_coalescing shape;
+    wg_coalesce_lanes(lanes->address, lanes->mask, lanes->width_bytes, &shape);
     wg_page_line(page, INDENT, PICTURE_COLUMN);
     wg_page_put(page, WG_STYLE_PLAIN, "%s", title);
     wg_page_tab(page, PICTURE_COLUMN);

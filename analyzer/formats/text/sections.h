@@ -2,14 +2,14 @@
 #pragma once
 
 #include "analyzer/diff/diff.h"
-#include "analyzer/formats/agenda.h"
 #include "analyzer/formats/text/page.h"
 #include "analyzer/formats/text/quantity.h"
+#include "analyzer/formats/todo_list.h"
 
 /* The opening lines: what ran, how much of it was seen, and what there is to gain. */
 void wg_text_summary(struct wg_page *page, const struct wg_report *report,
-                     const struct wg_agenda *agenda);
-void wg_text_agenda(struct wg_page *page, const struct wg_agenda *agenda);
+                     const struct wg_todo_list *todo);
+void wg_text_todo_list(struct wg_page *page, const struct wg_todo_list *todo);
 void wg_text_ranks(struct wg_page *page, const struct wg_report *report);
 void wg_text_kernels(struct wg_page *page, const struct wg_report *report);
 

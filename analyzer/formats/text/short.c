@@ -8,11 +8,11 @@ void wg_text_write_short(const struct wg_report *report, const struct wg_write_o
                          FILE *out)
 {
     WG_AUTO_FREE char *root = wg_source_root(report, options->source_root);
-    WG_CLEANUP(wg_agenda_clear) struct wg_agenda agenda = wg_agenda_make(report);
+    WG_CLEANUP(wg_todo_list_clear) struct wg_todo_list todo = wg_todo_list_make(report);
     struct wg_page page = {.out = out, .colour = options->colour, .root = root};
-    wg_text_summary(&page, report, &agenda);
-    for (size_t i = 0; i < agenda.task_count && i < options->top; i++) {
-        const struct wg_task *task = &agenda.tasks[i];
+    wg_text_summary(&page, report, &todo);
+    for (size_t i = 0; i < todo.task_count && i < options->top; i++) {
+        const struct wg_task *task = &todo.tasks[i];
         if (task->verdict == WG_VERDICT_HARMLESS)
             break;
         wg_page_gap(&page);

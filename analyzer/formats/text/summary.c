@@ -54,20 +54,20 @@ static void write_caveats(struct wg_page *page, const struct wg_report *report)
 }
 
 static void write_verdict(struct wg_page *page, const struct wg_report *report,
-                          const struct wg_agenda *agenda)
+                          const struct wg_todo_list *todo)
 {
     size_t unpriced = 0, seen = 0;
-    for (size_t i = 0; i < agenda->task_count; i++)
-        unpriced += agenda->tasks[i].verdict == WG_VERDICT_UNKNOWN;
+    for (size_t i = 0; i < todo->task_count; i++)
+        unpriced += todo->tasks[i].verdict == WG_VERDICT_UNKNOWN;
     for (size_t i = 0; i < report->kernel_count; i++)
         seen += report->kernels[i].coverage != WG_COVERAGE_TIMED;
     bool is_partial = !report->profile->complete || wg_text_has_gaps(report);
     wg_page_line(page, 0, 0);
-    if (agenda->fix_count > 0)
+    if (todo->fix_count > 0)
         wg_page_put(page, WG_STYLE_BOLD, "Fixing %zu kernel%s would save %s%s of GPU time. ",
-                    agenda->fix_count, wg_plural(agenda->fix_count),
-                    agenda->saving_is_bound ? "up to " : "",
-                    wg_quantity_share(agenda->saved_program_share).text);
+                    todo->fix_count, wg_plural(todo->fix_count),
+                    todo->saving_is_bound ? "up to " : "",
+                    wg_quantity_share(todo->saved_program_share).text);
     else if (seen == 0)
         wg_page_put(page, WG_STYLE_BOLD, "No access was seen, so there is no advice. ");
     else if (unpriced == 0)
@@ -79,9 +79,9 @@ static void write_verdict(struct wg_page *page, const struct wg_report *report,
 }
 
 void wg_text_summary(struct wg_page *page, const struct wg_report *report,
-                     const struct wg_agenda *agenda)
+                     const struct wg_todo_list *todo)
 {
     write_program(page, report);
     write_caveats(page, report);
-    write_verdict(page, report, agenda);
+    write_verdict(page, report, todo);
 }

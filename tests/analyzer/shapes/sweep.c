@@ -8,7 +8,7 @@
 
 enum { FDTD_SIDE = 320, MULTIGRID_SIDE = 256, STEPS = 5 };
 
-struct subject {
+struct recorded {
     const char *variant;
     int side;
     struct wg_extent *block; /* In `state`. */
@@ -16,23 +16,23 @@ struct subject {
     void *state;
 };
 
-static void time_shape(struct subject subject, struct wg_extent block)
+static void time_shape(struct recorded recorded, struct wg_extent block)
 {
     size_t threads = wg_extent_count(block);
-    if (threads < 64 || threads > 1024 || block.x > subject.side)
+    if (threads < 64 || threads > 1024 || block.x > recorded.side)
         return;
-    *subject.block = block;
-    printf("%s\t%dx%dx%d\t%.1f\n", subject.variant, block.x, block.y, block.z,
-           1e6 * wg_gpu_time_steps(subject.step, subject.state, STEPS));
+    *recorded.block = block;
+    printf("%s\t%dx%dx%d\t%.1f\n", recorded.variant, block.x, block.y, block.z,
+           1e6 * wg_gpu_time_steps(recorded.step, recorded.state, STEPS));
 }
 
-static void sweep(struct subject subject)
+static void sweep(struct recorded recorded)
 {
     static const int widths[] = {8, 16, 32, 64, 128, 160, 256, 320};
     for (int i = 0; i < WG_LENGTH(widths); i++)
         for (int y = 1; y <= 32; y *= 2)
             for (int z = 1; z <= 8; z *= 2)
-                time_shape(subject, (struct wg_extent){widths[i], y, z});
+                time_shape(recorded, (struct wg_extent){widths[i], y, z});
 }
 
 static void step_fdtd(void *solver)
@@ -49,7 +49,7 @@ static void sweep_fdtd(const char *name, enum wg_fdtd_variant variant, int row_m
     float **components[] = {&f->ex, &f->ey, &f->ez, &f->hx, &f->hy, &f->hz};
     for (int i = 0; i < WG_LENGTH(components); i++)
         *components[i] = wg_gpu_allocate(wg_fdtd_grid_points(solver.grid) * sizeof(float));
-    sweep((struct subject){name, FDTD_SIDE, &solver.block, step_fdtd, &solver});
+    sweep((struct recorded){name, FDTD_SIDE, &solver.block, step_fdtd, &solver});
     for (int i = 0; i < WG_LENGTH(components); i++)
         wg_gpu_free(*components[i]);
 }
@@ -79,7 +79,8 @@ static void sweep_residual(const char *name, enum wg_mg_mapping mapping, int pla
                     .layout = {MULTIGRID_SIDE, row, row * row}},
         .tuning = {.mapping = mapping, .planes = planes, .points_per_thread = 1},
     };
-    sweep((struct subject){name, MULTIGRID_SIDE, &residual.tuning.block, step_residual, &residual});
+    sweep(
+        (struct recorded){name, MULTIGRID_SIDE, &residual.tuning.block, step_residual, &residual});
     for (int i = 0; i < WG_LENGTH(arrays); i++)
         wg_gpu_free(arrays[i]);
 }

@@ -1,4 +1,4 @@
-#include "analyzer/warmth.h"
+#include "analyzer/l2_history.h"
 
 #include <string.h>
 
@@ -22,7 +22,7 @@ struct footprint {
     size_t part_count;
 };
 
-struct warmth {
+struct history {
     const struct wg_profile *profile;
     const struct wg_recording *recording;
     struct footprint *footprints;
@@ -33,30 +33,30 @@ struct warmth {
     double bytes;
 };
 
-static void add_extent(struct warmth *warmth, uint64_t begin, uint64_t end, double bytes,
+static void add_extent(struct history *history, uint64_t begin, uint64_t end, double bytes,
                        bool is_written)
 {
-    if (begin >= end || warmth->count == MOST_EXTENTS)
+    if (begin >= end || history->count == MOST_EXTENTS)
         return;
     bool is_new = true;
-    for (size_t i = 0; i < warmth->count; i++)
-        is_new &= begin >= warmth->extents[i].end || end <= warmth->extents[i].begin;
+    for (size_t i = 0; i < history->count; i++)
+        is_new &= begin >= history->extents[i].end || end <= history->extents[i].begin;
     bytes = bytes < end - begin ? bytes : end - begin;
-    warmth->bytes += is_new ? bytes : 0;
-    *WG_APPEND(warmth->extents, warmth->count) =
-        (struct wg_extent){begin, end, bytes, warmth->age, is_written};
+    history->bytes += is_new ? bytes : 0;
+    *WG_APPEND(history->extents, history->count) =
+        (struct wg_extent){begin, end, bytes, history->age, is_written};
 }
 
-static const struct footprint *footprint_of(struct warmth *warmth, const struct wg_class *class)
+static const struct footprint *footprint_of(struct history *history, const struct wg_class *class)
 {
-    for (size_t i = 0; i < warmth->footprint_count; i++)
-        if (warmth->footprints[i].class == class)
-            return &warmth->footprints[i];
-    struct footprint *footprint = WG_APPEND(warmth->footprints, warmth->footprint_count);
+    for (size_t i = 0; i < history->footprint_count; i++)
+        if (history->footprints[i].class == class)
+            return &history->footprints[i];
+    struct footprint *footprint = WG_APPEND(history->footprints, history->footprint_count);
     footprint->class = class;
     struct wg_recording recording;
     struct wg_error *error =
-        wg_profile_load(warmth->profile, class - warmth->profile->classes, &recording);
+        wg_profile_load(history->profile, class - history->profile->classes, &recording);
     if (error) {
         wg_error_destroy(error); /* The analysis of that class reports it. */
         return footprint;
@@ -87,51 +87,52 @@ static uint64_t pointer_at(const struct wg_arguments *arguments, int64_t offset,
     return otherwise;
 }
 
-static void add_traced(struct warmth *warmth, const struct wg_predecessor *launch)
+static void add_traced(struct history *history, const struct wg_predecessor *launch)
 {
-    const struct footprint *footprint = footprint_of(warmth, launch->launched);
+    const struct footprint *footprint = footprint_of(history, launch->launched);
     for (size_t i = 0; i < footprint->part_count; i++) {
         const struct part *part = &footprint->parts[i];
         uint64_t moved =
             pointer_at(&launch->arguments, part->argument_offset, part->pointer) - part->pointer;
         uint64_t begin = part->begin + moved;
-        add_extent(warmth, begin - begin % WG_LINE_BYTES, part->end + moved, part->bytes,
+        add_extent(history, begin - begin % WG_LINE_BYTES, part->end + moved, part->bytes,
                    part->is_written);
     }
 }
 
 /* Without a trace, a kernel is taken to touch all of each allocation that it is given. */
-static void add_untraced(struct warmth *warmth, const struct wg_arguments *arguments)
+static void add_untraced(struct history *history, const struct wg_arguments *arguments)
 {
-    const struct wg_recording *recording = warmth->recording;
+    const struct wg_recording *recording = history->recording;
     for (size_t offset = 0; offset < arguments->size; offset += sizeof(uint64_t)) {
         uint64_t pointer = pointer_at(arguments, (int64_t)offset, 0);
         for (size_t i = 0; pointer && i < recording->region_count; i++) {
             const struct wg_region *region = &recording->regions[i];
             if (pointer - region->address < region->size)
-                add_extent(warmth, region->address, region->address + region->size, region->size,
+                add_extent(history, region->address, region->address + region->size, region->size,
                            false);
         }
     }
 }
 
-struct wg_extent *wg_warmth_extents(const struct wg_profile *profile,
-                                    const struct wg_recording *recording, size_t *count)
+struct wg_extent *wg_l2_history_extents(const struct wg_profile *profile,
+                                        const struct wg_recording *recording, size_t *count)
 {
-    struct warmth warmth = {.profile = profile, .recording = recording};
-    for (; warmth.age < recording->predecessor_count && warmth.bytes < REACH_BYTES; warmth.age++) {
-        const struct wg_predecessor *before = &recording->predecessors[warmth.age];
+    struct history history = {.profile = profile, .recording = recording};
+    for (; history.age < recording->predecessor_count && history.bytes < REACH_BYTES;
+         history.age++) {
+        const struct wg_predecessor *before = &recording->predecessors[history.age];
         if (before->launched && before->launched->traced)
-            add_traced(&warmth, before);
+            add_traced(&history, before);
         else if (before->size > 0)
-            add_extent(&warmth, before->address, before->address + before->size, before->size,
+            add_extent(&history, before->address, before->address + before->size, before->size,
                        true);
         else
-            add_untraced(&warmth, &before->arguments);
+            add_untraced(&history, &before->arguments);
     }
-    for (size_t i = 0; i < warmth.footprint_count; i++)
-        free(warmth.footprints[i].parts);
-    free(warmth.footprints);
-    *count = warmth.count;
-    return warmth.extents;
+    for (size_t i = 0; i < history.footprint_count; i++)
+        free(history.footprints[i].parts);
+    free(history.footprints);
+    *count = history.count;
+    return history.extents;
 }

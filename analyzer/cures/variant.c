@@ -1,4 +1,4 @@
-#include "analyzer/cures/draft.h"
+#include "analyzer/cures/variant.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -8,10 +8,10 @@
 #include "base/mix.h"
 #include "model/traffic/coalescing.h"
 
-void wg_draft_begin(const struct wg_kernel *kernel, struct wg_draft *draft)
+void wg_variant_init(const struct wg_kernel *kernel, struct wg_variant *variant)
 {
     size_t sites = kernel->trace->site_count;
-    *draft = (struct wg_draft){
+    *variant = (struct wg_variant){
         .kernel = *kernel,
         .trace = wg_trace_copy(kernel->trace),
         .counts = wg_duplicate(kernel->counts, kernel->count_count, sizeof *kernel->counts),
@@ -20,33 +20,33 @@ void wg_draft_begin(const struct wg_kernel *kernel, struct wg_draft *draft)
         .moved_sites = wg_allocate(sites, sizeof(bool)),
         .list_capacity = kernel->trace->list_count,
     };
-    draft->kernel.trace = &draft->trace;
-    draft->kernel.counts = draft->counts;
-    draft->kernel.history = draft->history;
-    draft->kernel.change.staged_sites = draft->staged_sites;
+    variant->kernel.trace = &variant->trace;
+    variant->kernel.counts = variant->counts;
+    variant->kernel.history = variant->history;
+    variant->kernel.change.staged_sites = variant->staged_sites;
 }
 
-void wg_draft_clear(struct wg_draft *draft)
+void wg_variant_clear(struct wg_variant *variant)
 {
-    wg_trace_clear(&draft->trace);
-    free(draft->counts);
-    free(draft->history);
-    free(draft->staged_sites);
-    free(draft->moved_sites);
-    *draft = (struct wg_draft){0};
+    wg_trace_clear(&variant->trace);
+    free(variant->counts);
+    free(variant->history);
+    free(variant->staged_sites);
+    free(variant->moved_sites);
+    *variant = (struct wg_variant){0};
 }
 
 /* Most requests repeat the offsets of one made shortly before. */
-static uint32_t add_list(struct wg_draft *draft, const struct wg_lane_offsets *offsets)
+static uint32_t add_list(struct wg_variant *variant, const struct wg_lane_offsets *offsets)
 {
     enum { LOOK_BACK = 8 };
-    struct wg_trace *trace = &draft->trace;
+    struct wg_trace *trace = &variant->trace;
     for (size_t back = 1; back <= LOOK_BACK && back <= trace->list_count; back++)
         if (memcmp(&trace->lists[trace->list_count - back], offsets, sizeof *offsets) == 0)
             return trace->list_count - back;
-    if (trace->list_count == draft->list_capacity) {
-        draft->list_capacity = 2 * draft->list_capacity + LOOK_BACK;
-        struct wg_lane_offsets *lists = wg_allocate(draft->list_capacity, sizeof *lists);
+    if (trace->list_count == variant->list_capacity) {
+        variant->list_capacity = 2 * variant->list_capacity + LOOK_BACK;
+        struct wg_lane_offsets *lists = wg_allocate(variant->list_capacity, sizeof *lists);
         memcpy(lists, trace->lists, trace->list_count * sizeof *lists);
         free(trace->lists);
         trace->lists = lists;
@@ -55,8 +55,8 @@ static uint32_t add_list(struct wg_draft *draft, const struct wg_lane_offsets *o
     return trace->list_count++;
 }
 
-void wg_draft_encode(struct wg_draft *draft, const struct wg_lane_addresses *lanes,
-                     struct wg_request *request)
+void wg_variant_encode(struct wg_variant *variant, const struct wg_lane_addresses *lanes,
+                       struct wg_request *request)
 {
     uint32_t first = __builtin_ctz(lanes->mask), others = lanes->mask & (lanes->mask - 1);
     uint32_t second = others ? (uint32_t)__builtin_ctz(others) : first;
@@ -74,17 +74,17 @@ void wg_draft_encode(struct wg_draft *draft, const struct wg_lane_addresses *lan
     struct wg_lane_offsets offsets = {0};
     WG_EACH_LANE (lane, others)
         offsets.lane[lane] = (int64_t)(lanes->lane[lane] - base);
-    request->list = add_list(draft, &offsets);
+    request->list = add_list(variant, &offsets);
 }
 
-void wg_draft_move(struct wg_draft *draft, const size_t *sites, size_t site_count, wg_move *move,
-                   const void *context)
+void wg_variant_move(struct wg_variant *variant, const size_t *sites, size_t site_count,
+                     wg_move *move, const void *context)
 {
-    struct wg_trace *trace = &draft->trace;
+    struct wg_trace *trace = &variant->trace;
     WG_AUTO_FREE bool *is_moving = wg_allocate(trace->site_count, sizeof *is_moving);
     for (size_t i = 0; i < site_count; i++) {
-        is_moving[sites[i]] |= !draft->moved_sites[sites[i]];
-        draft->moved_sites[sites[i]] = true;
+        is_moving[sites[i]] |= !variant->moved_sites[sites[i]];
+        variant->moved_sites[sites[i]] = true;
     }
     for (size_t i = 0; i < trace->warp_count; i++) {
         const struct wg_warp *warp = &trace->warps[i];
@@ -94,16 +94,16 @@ void wg_draft_move(struct wg_draft *draft, const size_t *sites, size_t site_coun
                 continue;
             struct wg_lane_addresses lanes = wg_lanes_of(trace, request);
             move(context, request->site, warp->warp, &lanes);
-            wg_draft_encode(draft, &lanes, request);
+            wg_variant_encode(variant, &lanes, request);
         }
     }
-    wg_draft_recount(draft, is_moving);
+    wg_variant_recount(variant, is_moving);
 }
 
-void wg_draft_recount(struct wg_draft *draft, const bool *sites)
+void wg_variant_recount(struct wg_variant *variant, const bool *sites)
 {
     enum { ALWAYS_EXAMINED = 32, THEN_ONE_IN = 16 };
-    struct wg_trace *trace = &draft->trace;
+    struct wg_trace *trace = &variant->trace;
     WG_AUTO_FREE struct sum {
         double requests, lanes, sectors, ideal_sectors;
     } *sums = wg_allocate(trace->site_count, sizeof *sums);
@@ -113,8 +113,8 @@ void wg_draft_recount(struct wg_draft *draft, const bool *sites)
         if (!sites[request->site] ||
             (sum->requests >= ALWAYS_EXAMINED && wg_mix32(i) > UINT32_MAX / THEN_ONE_IN))
             continue;
-        struct wg_shape shape;
-        wg_shape_from_request(trace, request, &shape);
+        struct wg_coalescing shape;
+        wg_coalesce_request(trace, request, &shape);
         sum->requests++;
         sum->lanes += __builtin_popcount(request->mask);
         sum->sectors += shape.sectors;
@@ -125,30 +125,30 @@ void wg_draft_recount(struct wg_draft *draft, const bool *sites)
         if (sums[i].ideal_sectors == 0)
             continue;
         /* In other warps, other lanes share an address, which changes even the ideal. */
-        if (draft->is_retiled)
+        if (variant->is_retiled)
             site->ideal_sectors = wg_scale(site->lanes, sums[i].ideal_sectors / sums[i].lanes);
         /* The exact ideal total is the anchor, so that only the ratio comes from the sample. */
         site->sectors = wg_scale(site->ideal_sectors, sums[i].sectors / sums[i].ideal_sectors);
     }
 }
 
-void wg_draft_scale_grid(struct wg_draft *draft, double factor)
+void wg_variant_scale_grid(struct wg_variant *variant, double factor)
 {
-    struct wg_trace *trace = &draft->trace;
-    uint32_t *grid = draft->kernel.geometry.grid;
-    uint64_t blocks = wg_scale(wg_geometry_blocks(&draft->kernel.geometry), factor);
+    struct wg_trace *trace = &variant->trace;
+    uint32_t *grid = variant->kernel.geometry.grid;
+    uint64_t blocks = wg_scale(wg_geometry_blocks(&variant->kernel.geometry), factor);
     grid[0] = (uint32_t)MIN(blocks, UINT32_MAX);
     grid[1] = grid[2] = 1;
     for (size_t i = 0; i < trace->line_access_count; i++)
         trace->line_accesses[i].block = wg_scale(trace->line_accesses[i].block, factor);
 }
 
-void wg_draft_scale_instructions(struct wg_draft *draft, double factor)
+void wg_variant_scale_instructions(struct wg_variant *variant, double factor)
 {
-    for (size_t i = 0; i < draft->trace.site_count; i++)
-        draft->trace.sites[i].requests = wg_scale(draft->trace.sites[i].requests, factor);
-    for (size_t i = 0; i < draft->kernel.count_count; i++)
-        draft->counts[i].warps = wg_scale(draft->counts[i].warps, factor);
+    for (size_t i = 0; i < variant->trace.site_count; i++)
+        variant->trace.sites[i].requests = wg_scale(variant->trace.sites[i].requests, factor);
+    for (size_t i = 0; i < variant->kernel.count_count; i++)
+        variant->counts[i].warps = wg_scale(variant->counts[i].warps, factor);
 }
 
 static int compare_line_accesses(const void *left, const void *right)
@@ -161,8 +161,8 @@ static int compare_line_accesses(const void *left, const void *right)
     return order ? order : WG_COMPARE(a->site, b->site);
 }
 
-void wg_draft_sort_line_accesses(struct wg_draft *draft)
+void wg_variant_sort_line_accesses(struct wg_variant *variant)
 {
-    qsort(draft->trace.line_accesses, draft->trace.line_access_count,
-          sizeof *draft->trace.line_accesses, compare_line_accesses);
+    qsort(variant->trace.line_accesses, variant->trace.line_access_count,
+          sizeof *variant->trace.line_accesses, compare_line_accesses);
 }

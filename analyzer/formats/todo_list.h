@@ -21,7 +21,7 @@ struct wg_task {
     size_t item_count;
 };
 
-struct wg_agenda {
+struct wg_todo_list {
     struct wg_task *tasks; /* By verdict, then by saving, then by time. */
     size_t task_count;
     size_t fix_count;           /* Of tasks; they come first. */
@@ -29,9 +29,9 @@ struct wg_agenda {
     bool saving_is_bound;       /* That of one of them is. */
 };
 
-/* The agenda points into the report. Release it with wg_agenda_clear. */
-struct wg_agenda wg_agenda_make(const struct wg_report *report);
-void wg_agenda_clear(struct wg_agenda *agenda);
+/* The to-do list points into the report. Release it with wg_todo_list_clear. */
+struct wg_todo_list wg_todo_list_make(const struct wg_report *report);
+void wg_todo_list_clear(struct wg_todo_list *todo);
 
 /* What the cures of one verdict save per launch; NAN if none is priced. Savings do not add up:
  * coalescing fixes were priced together, and any other cure counts alone. */

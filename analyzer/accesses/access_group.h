@@ -1,5 +1,5 @@
-/* A family is the sites that walk one array in the same form and with the same stride. What a
- * stride means depends on who touches the bytes between the lanes, and only the family shows that.
+/* An access group is the sites that walk one array in the same form and with the same stride. What
+ * a stride means depends on who touches the bytes between the lanes, and only the group shows that.
  */
 #pragma once
 
@@ -13,7 +13,7 @@ enum wg_gap_filler {
     WG_FILLED_BY_THREADS, /* Other warps: the lanes go down a column. */
 };
 
-struct wg_family {
+struct wg_access_group {
     size_t array;
     enum wg_form form;
     int64_t stride_bytes; /* Never negative. */
@@ -33,14 +33,15 @@ struct wg_family {
     bool reaches_neighbours;                /* Some field is also used in other threads' records. */
 };
 
-struct wg_families {
-    struct wg_family *items; /* By array. */
+struct wg_access_groups {
+    struct wg_access_group *items; /* By array. */
     size_t count;
-    const struct wg_family **of_site; /* NULL for a site outside global memory. */
-    size_t *members;                  /* Owns what the families' `sites` point to. */
+    const struct wg_access_group **of_site; /* NULL for a site outside global memory. */
+    size_t *members;                        /* Owns what the groups' `sites` point to. */
 };
 
-/* Release the result with wg_families_clear. */
-struct wg_families wg_families_find(const struct wg_trace *trace, const struct wg_arrays *arrays,
-                                    const struct wg_walk *walks);
-void wg_families_clear(struct wg_families *families);
+/* Release the result with wg_access_groups_clear. */
+struct wg_access_groups wg_access_groups_find(const struct wg_trace *trace,
+                                              const struct wg_arrays *arrays,
+                                              const struct wg_walk *walks);
+void wg_access_groups_clear(struct wg_access_groups *groups);

@@ -1,14 +1,14 @@
 #include "model/traffic/coalescing.h"
 #include "tests/base/testing.h"
 
-static struct wg_shape strided(uint64_t base, int64_t stride, uint32_t width)
+static struct wg_coalescing strided(uint64_t base, int64_t stride, uint32_t width)
 {
     uint64_t addresses[WG_LANES];
     for (int lane = 0; lane < WG_LANES; lane++)
         addresses[lane] = 0x100000 + base + lane * stride;
-    struct wg_shape shape;
-    wg_shape_from_lanes(addresses, ~0U, width, &shape);
-    return shape;
+    struct wg_coalescing coalescing;
+    wg_coalesce_lanes(addresses, ~0U, width, &coalescing);
+    return coalescing;
 }
 
 UNIT(textbook_requests)
@@ -42,11 +42,11 @@ UNIT(counts_equal_those_made_byte_by_byte)
                 sector[at / 32] = byte[at] = true;
             }
         }
-        struct wg_shape shape;
-        wg_shape_from_lanes(addresses, mask, width, &shape);
-        assert_int_equal(shape.sectors, sectors);
-        assert_int_equal(shape.ideal_sectors, (bytes + 31) / 32);
-        assert_true(shape.wavefronts >= shape.ideal_wavefronts);
+        struct wg_coalescing coalescing;
+        wg_coalesce_lanes(addresses, mask, width, &coalescing);
+        assert_int_equal(coalescing.sectors, sectors);
+        assert_int_equal(coalescing.ideal_sectors, (bytes + 31) / 32);
+        assert_true(coalescing.wavefronts >= coalescing.ideal_wavefronts);
     }
 }
 

@@ -5,7 +5,7 @@
 #include "model/predict.h"
 
 /* It points into itself, so it must not be copied. */
-struct wg_draft {
+struct wg_variant {
     struct wg_kernel kernel;
     struct wg_trace trace;
     struct wg_count *counts;
@@ -17,9 +17,9 @@ struct wg_draft {
     size_t list_capacity;
 };
 
-/* The draft borrows the kernel's code. Release it with wg_draft_clear. */
-void wg_draft_begin(const struct wg_kernel *kernel, struct wg_draft *draft);
-void wg_draft_clear(struct wg_draft *draft);
+/* The variant borrows the kernel's code. Release it with wg_variant_clear. */
+void wg_variant_init(const struct wg_kernel *kernel, struct wg_variant *variant);
+void wg_variant_clear(struct wg_variant *variant);
 
 /* Changes the addresses of one request, made by warp `warp` of its block. */
 typedef void wg_move(const void *context, size_t site, uint32_t warp,
@@ -27,21 +27,21 @@ typedef void wg_move(const void *context, size_t site, uint32_t warp,
 
 /* Moves every request of the given sites, and brings their sector totals up to date. A site that an
  * earlier cure has moved stays where it is. */
-void wg_draft_move(struct wg_draft *draft, const size_t *sites, size_t site_count, wg_move *move,
-                   const void *context);
+void wg_variant_move(struct wg_variant *variant, const size_t *sites, size_t site_count,
+                     wg_move *move, const void *context);
 
-/* Stores the lanes in a request of the draft, as base and stride if they allow it. */
-void wg_draft_encode(struct wg_draft *draft, const struct wg_lane_addresses *lanes,
-                     struct wg_request *request);
+/* Stores the lanes in a request of the variant, as base and stride if they allow it. */
+void wg_variant_encode(struct wg_variant *variant, const struct wg_lane_addresses *lanes,
+                       struct wg_request *request);
 
 /* Sets the sector totals of the marked sites from their requests in the warp sample. */
-void wg_draft_recount(struct wg_draft *draft, const bool *sites);
+void wg_variant_recount(struct wg_variant *variant, const bool *sites);
 
 /* Deals the same work to `factor` times as many blocks. The grid loses its shape. */
-void wg_draft_scale_grid(struct wg_draft *draft, double factor);
+void wg_variant_scale_grid(struct wg_variant *variant, double factor);
 
 /* The same lanes do their work in `factor` times as many warp instructions. */
-void wg_draft_scale_instructions(struct wg_draft *draft, double factor);
+void wg_variant_scale_instructions(struct wg_variant *variant, double factor);
 
 /* Orders the line sample by line, and within a line by warp and request. */
-void wg_draft_sort_line_accesses(struct wg_draft *draft);
+void wg_variant_sort_line_accesses(struct wg_variant *variant);

@@ -1,4 +1,4 @@
-#include "analyzer/formats/agenda.h"
+#include "analyzer/formats/todo_list.h"
 
 #include <math.h>
 #include <string.h>
@@ -121,7 +121,7 @@ static void take_findings(struct wg_task *task, const struct wg_kernel_report *k
     }
 }
 
-static void add_tasks(struct wg_agenda *agenda, const struct wg_report *report,
+static void add_tasks(struct wg_todo_list *todo, const struct wg_report *report,
                       enum wg_verdict verdict)
 {
     WG_AUTO_FREE struct wg_task *classes = wg_allocate(report->kernel_count, sizeof *classes);
@@ -139,34 +139,34 @@ static void add_tasks(struct wg_agenda *agenda, const struct wg_report *report,
             task->saved_program_share += classes[i].saved_program_share;
             task->saving_is_bound |= classes[i].saving_is_bound;
         } else {
-            task = WG_APPEND(agenda->tasks, agenda->task_count);
+            task = WG_APPEND(todo->tasks, todo->task_count);
             *task = classes[i];
         }
         take_findings(task, classes[i].kernel);
     }
 }
 
-struct wg_agenda wg_agenda_make(const struct wg_report *report)
+struct wg_todo_list wg_todo_list_make(const struct wg_report *report)
 {
-    struct wg_agenda agenda = {0};
-    add_tasks(&agenda, report, WG_VERDICT_FIX);
-    agenda.fix_count = agenda.task_count;
-    for (size_t i = 0; i < agenda.fix_count; i++) {
-        agenda.saved_program_share += agenda.tasks[i].saved_program_share;
-        agenda.saving_is_bound |= agenda.tasks[i].saving_is_bound;
+    struct wg_todo_list todo = {0};
+    add_tasks(&todo, report, WG_VERDICT_FIX);
+    todo.fix_count = todo.task_count;
+    for (size_t i = 0; i < todo.fix_count; i++) {
+        todo.saved_program_share += todo.tasks[i].saved_program_share;
+        todo.saving_is_bound |= todo.tasks[i].saving_is_bound;
     }
-    add_tasks(&agenda, report, WG_VERDICT_INHERENT);
-    add_tasks(&agenda, report, WG_VERDICT_UNKNOWN);
-    add_tasks(&agenda, report, WG_VERDICT_HARMLESS);
-    if (agenda.task_count > 0)
-        qsort(agenda.tasks, agenda.task_count, sizeof *agenda.tasks, compare_urgency);
-    return agenda;
+    add_tasks(&todo, report, WG_VERDICT_INHERENT);
+    add_tasks(&todo, report, WG_VERDICT_UNKNOWN);
+    add_tasks(&todo, report, WG_VERDICT_HARMLESS);
+    if (todo.task_count > 0)
+        qsort(todo.tasks, todo.task_count, sizeof *todo.tasks, compare_urgency);
+    return todo;
 }
 
-void wg_agenda_clear(struct wg_agenda *agenda)
+void wg_todo_list_clear(struct wg_todo_list *todo)
 {
-    for (size_t i = 0; i < agenda->task_count; i++)
-        free(agenda->tasks[i].items);
-    free(agenda->tasks);
-    *agenda = (struct wg_agenda){0};
+    for (size_t i = 0; i < todo->task_count; i++)
+        free(todo->tasks[i].items);
+    free(todo->tasks);
+    *todo = (struct wg_todo_list){0};
 }

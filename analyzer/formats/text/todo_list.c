@@ -53,12 +53,12 @@ static void write_task(struct wg_page *page, const struct wg_task *task, size_t 
         wg_page_notes(page, TITLE_HANG, &task->kernel->notes);
 }
 
-void wg_text_agenda(struct wg_page *page, const struct wg_agenda *agenda)
+void wg_text_todo_list(struct wg_page *page, const struct wg_todo_list *todo)
 {
     size_t number = 0;
-    for (size_t first = 0, count; first < agenda->task_count; first += count) {
-        const struct wg_task *tasks = &agenda->tasks[first];
-        for (count = 1; first + count < agenda->task_count; count++)
+    for (size_t first = 0, count; first < todo->task_count; first += count) {
+        const struct wg_task *tasks = &todo->tasks[first];
+        for (count = 1; first + count < todo->task_count; count++)
             if (tasks[count].verdict != tasks->verdict)
                 break;
         wg_page_heading(page, headings[tasks->verdict]);

@@ -1,5 +1,5 @@
-#include "analyzer/formats/agenda.h"
 #include "analyzer/formats/ranks.h"
+#include "analyzer/formats/todo_list.h"
 #include "tests/base/testing.h"
 #include "tests/formats/sample.h"
 
@@ -10,12 +10,13 @@ UNIT(orders_by_saving_and_not_by_time)
                    45);
     sample_finding(sample, sample_kernel(sample, "long", 300), "struct", WG_VERDICT_FIX, 40);
     sample_finding(sample, sample_kernel(sample, "short", 200), "struct", WG_VERDICT_FIX, 160);
-    WG_CLEANUP(wg_agenda_clear) struct wg_agenda agenda = wg_agenda_make(sample_finish(sample));
-    assert_int_equal(agenda.task_count, 3);
-    assert_int_equal(agenda.fix_count, 2);
-    assert_string_equal(agenda.tasks[0].kernel->name, "short");
-    assert_string_equal(agenda.tasks[2].kernel->name, "longest");
-    assert_float_equal(agenda.saved_program_share, 0.2, 1e-6);
+    WG_CLEANUP(wg_todo_list_clear)
+    struct wg_todo_list todo = wg_todo_list_make(sample_finish(sample));
+    assert_int_equal(todo.task_count, 3);
+    assert_int_equal(todo.fix_count, 2);
+    assert_string_equal(todo.tasks[0].kernel->name, "short");
+    assert_string_equal(todo.tasks[2].kernel->name, "longest");
+    assert_float_equal(todo.saved_program_share, 0.2, 1e-6);
 }
 
 UNIT(prices_a_kernels_cures_together)
@@ -25,9 +26,10 @@ UNIT(prices_a_kernels_cures_together)
     sample_finding(sample, kernel, "struct", WG_VERDICT_FIX, 2);
     sample_finding(sample, kernel, "struct", WG_VERDICT_FIX, 3)->access = WG_ACCESS_LOAD;
     kernel->predicted_fixed_us = 30;
-    WG_CLEANUP(wg_agenda_clear) struct wg_agenda agenda = wg_agenda_make(sample_finish(sample));
-    assert_int_equal(agenda.tasks->item_count, 2);
-    assert_float_equal(agenda.tasks->saved_us, 70, 1e-6);
+    WG_CLEANUP(wg_todo_list_clear)
+    struct wg_todo_list todo = wg_todo_list_make(sample_finish(sample));
+    assert_int_equal(todo.tasks->item_count, 2);
+    assert_float_equal(todo.tasks->saved_us, 70, 1e-6);
 }
 
 UNIT(gathers_the_launch_shapes_of_a_kernel)
@@ -37,11 +39,12 @@ UNIT(gathers_the_launch_shapes_of_a_kernel)
     struct wg_kernel_report *coarse = sample_kernel(sample, "level", 20);
     sample_finding(sample, coarse, "strided", WG_VERDICT_FIX, 5);
     sample_finding(sample, coarse, "narrow-block", WG_VERDICT_FIX, 5);
-    WG_CLEANUP(wg_agenda_clear) struct wg_agenda agenda = wg_agenda_make(sample_finish(sample));
-    assert_int_equal(agenda.task_count, 1);
-    assert_int_equal(agenda.tasks->class_count, 2);
-    assert_int_equal(agenda.tasks->item_count, 2);
-    assert_float_equal(agenda.tasks->saved_program_share, 0.5, 1e-6);
+    WG_CLEANUP(wg_todo_list_clear)
+    struct wg_todo_list todo = wg_todo_list_make(sample_finish(sample));
+    assert_int_equal(todo.task_count, 1);
+    assert_int_equal(todo.tasks->class_count, 2);
+    assert_int_equal(todo.tasks->item_count, 2);
+    assert_float_equal(todo.tasks->saved_program_share, 0.5, 1e-6);
 }
 
 UNIT(a_saving_is_a_bound_if_the_largest_one_is)
@@ -55,8 +58,9 @@ UNIT(a_saving_is_a_bound_if_the_largest_one_is)
         spill->saving_is_bound = true;
         sample_finding(sample, kernel, "struct", WG_VERDICT_FIX, 40);
         kernel->predicted_fixed_us = 60;
-        WG_CLEANUP(wg_agenda_clear) struct wg_agenda agenda = wg_agenda_make(sample_finish(sample));
-        assert_int_equal(agenda.saving_is_bound, is_largest);
+        WG_CLEANUP(wg_todo_list_clear)
+        struct wg_todo_list todo = wg_todo_list_make(sample_finish(sample));
+        assert_int_equal(todo.saving_is_bound, is_largest);
     }
 }
 

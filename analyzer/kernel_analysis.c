@@ -1,0 +1,109 @@
+#include "analyzer/kernel_analysis.h"
+
+#include <math.h>
+
+#include "analyzer/accesses/counted.h"
+#include "analyzer/findings/locations.h"
+#include "base/memory.h"
+
+static char *predict(struct wg_kernel_analysis *analysis)
+{
+    if (!analysis->recorded->class->traced)
+        return wg_format("its addresses were not traced");
+    if (!analysis->calibration)
+        return wg_format("the profile has no calibration; give one with --calibration or --gpu");
+    struct wg_error *error = wg_predict(analysis->kernel, analysis->calibration,
+                                        &analysis->prediction, analysis->traffic);
+    if (error) {
+        char *reason = wg_format("%s", error->message);
+        wg_error_destroy(error);
+        return reason;
+    }
+    if (!isfinite(analysis->prediction.time_us) || analysis->prediction.time_us <= 0)
+        return wg_format("the recording or the calibration is implausible");
+    analysis->is_predicted = true;
+    if (analysis->prediction.unmodelled)
+        return wg_format("the kernel uses %s, which the model leaves out",
+                         analysis->prediction.unmodelled);
+    if (analysis->recorded->class->has_unseen_accesses)
+        return wg_format("some of the kernel's accesses were not seen");
+    return NULL;
+}
+
+/* A site in a called function does not lead to the kernel's definition, but another may. */
+static char *find_parameter_name(const struct wg_kernel_analysis *analysis,
+                                 const struct wg_access_group *group, size_t argument)
+{
+    enum { MOST_TRIED = 4 };
+    char *name = wg_site_parameter_name(analysis, group->sites[0], argument);
+    for (size_t i = 0; !name && i < analysis->groups.count && i < MOST_TRIED; i++)
+        name = wg_site_parameter_name(analysis, analysis->groups.items[i].sites[0], argument);
+    return name;
+}
+
+static void label_arrays(struct wg_kernel_analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->groups.count; i++) {
+        const struct wg_access_group *group = &analysis->groups.items[i];
+        struct wg_array *array = &analysis->arrays.items[group->array];
+        if (array->argument_offset < 0 || (i > 0 && group[-1].array == group->array))
+            continue;
+        WG_AUTO_FREE char *name = find_parameter_name(analysis, group, array->argument);
+        if (name)
+            wg_array_relabel(array, name);
+    }
+}
+
+void wg_kernel_analysis_init(const struct wg_profile *profile,
+                             const struct wg_recorded_kernel *recorded,
+                             const struct wg_calibration *calibration,
+                             struct wg_kernel_analysis *analysis)
+{
+    *analysis = (struct wg_kernel_analysis){
+        .profile = profile,
+        .recorded = recorded,
+        .kernel = &recorded->kernel,
+        .geometry = &recorded->kernel.geometry,
+        .trace = &recorded->recording.trace,
+        .calibration = calibration,
+        .ranking.scale = 1,
+    };
+    if (recorded->class->traced) {
+        analysis->arrays = wg_arrays_find(&recorded->recording);
+    } else {
+        analysis->counted = wg_counted_sites(analysis->kernel);
+        analysis->trace = &analysis->counted;
+        analysis->arrays.of_site = wg_allocate(analysis->counted.site_count, sizeof(size_t));
+        for (size_t site = 0; site < analysis->counted.site_count; site++)
+            analysis->arrays.of_site[site] = WG_NO_ARRAY;
+    }
+    analysis->by_site = wg_request_index_create(analysis->geometry, analysis->trace);
+    analysis->walks = wg_walks_measure(analysis->geometry, analysis->trace, &analysis->by_site);
+    analysis->groups = wg_access_groups_find(analysis->trace, &analysis->arrays, analysis->walks);
+    analysis->traffic = wg_allocate(analysis->trace->site_count, sizeof *analysis->traffic);
+    analysis->unpriced = predict(analysis);
+    label_arrays(analysis);
+}
+
+void wg_kernel_analysis_clear(struct wg_kernel_analysis *analysis)
+{
+    wg_trace_clear(&analysis->counted);
+    wg_arrays_clear(&analysis->arrays);
+    wg_request_index_clear(&analysis->by_site);
+    free(analysis->walks);
+    wg_access_groups_clear(&analysis->groups);
+    free(analysis->traffic);
+    free(analysis->unpriced);
+    *analysis = (struct wg_kernel_analysis){0};
+}
+
+double wg_predict_variant(const struct wg_kernel_analysis *analysis, const struct wg_kernel *kernel)
+{
+    if (analysis->unpriced)
+        return NAN;
+    struct wg_prediction prediction;
+    struct wg_error *error = wg_predict(kernel, analysis->calibration, &prediction, NULL);
+    double time_us = error ? NAN : prediction.time_us;
+    wg_error_destroy(error);
+    return time_us;
+}

@@ -1,0 +1,115 @@
+#include "model/timing/kernel_listing.h"
+
+#include <math.h>
+
+#include "model/timing/uncounted.h"
+
+static void take_counts(const struct wg_kernel *kernel, struct wg_listing *listing)
+{
+    for (size_t i = 0; i < kernel->count_count; i++) {
+        const struct wg_count *count = &kernel->counts[i];
+        struct wg_listing_step *step = wg_listing_at(listing, count->offset);
+        if (!step)
+            continue;
+        step->count = count->warps;
+        step->wavefronts =
+            kernel->change.no_bank_conflicts ? count->ideal_wavefronts : count->wavefronts;
+        /* Shuffles take a turn too, and so does an access that no lane makes. */
+        if (step->instruction.unit == WG_UNIT_SHARED)
+            step->wavefronts = fmax(step->wavefronts, count->warps);
+    }
+}
+
+static void mark_loops(struct wg_listing *listing, bool counted)
+{
+    for (size_t i = 0; i < listing->count; i++) {
+        int64_t jump = listing->steps[i].instruction.jump;
+        if (jump >= -1 || (uint64_t)-jump > i + 1)
+            continue;
+        struct wg_listing_step *head = &listing->steps[i + 1 + jump];
+        /* A rare block that jumps back into the main line is no loop. */
+        if (!counted || listing->steps[i].count > 0.3 * head->count)
+            head->loop_end = i + 1;
+    }
+}
+
+/* A site whose code is not at hand stands for a few instructions, and a load is awaited at once. */
+static void add_stray_site(struct wg_listing *listing, const struct wg_site *site, uint32_t index)
+{
+    wg_listing_add(listing, WG_UNIT_INTEGER, site->requests, 4);
+    wg_listing_add(listing, WG_UNIT_MULTIPLY, site->requests, 4);
+    struct wg_listing_step *access = wg_listing_add(listing, WG_UNIT_MEMORY, site->requests, 1);
+    access->site = index;
+    if (site->access == WG_ACCESS_STORE)
+        return;
+    access->instruction.result_scoreboard = 0;
+    wg_listing_add(listing, WG_UNIT_OTHER, site->requests, 4)->instruction.awaited_scoreboards = 1;
+}
+
+static void attach_sites(const struct wg_kernel *kernel, struct wg_listing *listing)
+{
+    for (uint32_t i = 0; i < kernel->trace->site_count; i++) {
+        const struct wg_site *site = &kernel->trace->sites[i];
+        if (site->space != WG_SPACE_GLOBAL && site->space != WG_SPACE_LOCAL)
+            continue;
+        struct wg_listing_step *step = wg_listing_at(listing, site->offset);
+        if (site->space == WG_SPACE_LOCAL && kernel->change.no_local_memory) {
+            if (step)
+                step->count = 0;
+        } else if (step && step->site == WG_NO_SITE) {
+            step->site = i;
+            step->count = fmax(step->count, site->requests);
+        } else {
+            add_stray_site(listing, site, i);
+        }
+    }
+}
+
+/* A short loop that reads past L1 and yields is waiting for another thread. */
+static bool is_spin_wait(const struct wg_listing *listing, size_t head)
+{
+    enum { LONGEST_SPIN = 16 };
+    size_t end = listing->steps[head].loop_end;
+    bool polls = false, yields = false;
+    for (size_t i = head; i < end && end - head <= LONGEST_SPIN; i++) {
+        polls |= listing->steps[i].instruction.bypasses_l1;
+        yields |= listing->steps[i].instruction.unit == WG_UNIT_YIELD;
+    }
+    return polls && yields;
+}
+
+static const char *find_unmodelled(const struct wg_listing *listing)
+{
+    static const char *const names[WG_UNIT_COUNT] = {
+        [WG_UNIT_SLEEP] = "spin-waits",
+        [WG_UNIT_TENSOR] = "tensor cores",
+        [WG_UNIT_TEXTURE] = "textures",
+        [WG_UNIT_BULK] = "bulk copies",
+    };
+    for (size_t i = 0; i < listing->count; i++) {
+        const struct wg_listing_step *step = &listing->steps[i];
+        if (step->count > 0 && names[step->instruction.unit])
+            return names[step->instruction.unit];
+        if (step->count > 0 && is_spin_wait(listing, i))
+            return names[WG_UNIT_SLEEP];
+    }
+    return NULL;
+}
+
+struct wg_listing wg_listing_create(const struct wg_kernel *kernel)
+{
+    struct wg_listing listing = {0};
+    for (size_t at = 0; kernel->code && at + WG_INSTRUCTION_BYTES <= kernel->code_bytes;
+         at += WG_INSTRUCTION_BYTES)
+        wg_listing_add(&listing, WG_UNIT_OTHER, 0, 0)->instruction =
+            wg_instruction_decode(kernel->code + at, kernel->architecture);
+    listing.decoded = listing.count;
+    take_counts(kernel, &listing);
+    mark_loops(&listing, kernel->count_count > 0);
+    bool is_known = kernel->count_count > 0 || wg_estimate_counts(kernel, &listing);
+    attach_sites(kernel, &listing);
+    listing.unmodelled = listing.decoded ? find_unmodelled(&listing) : "code that was not recorded";
+    if (!listing.unmodelled && !is_known)
+        listing.unmodelled = "loops that were not counted";
+    return listing;
+}
