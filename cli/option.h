@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
-#include "collector/spool/orders.h"
+#include "collector/spool/config.h"
 
 /* Decimal digits and nothing else. */
 struct wg_error *wg_option_whole(const char *option, const char *text, uint64_t lowest,

@@ -34,7 +34,7 @@ static struct wg_error *make_folder(struct wg_pass_run *run, const char *kept_in
 
 struct wg_error *wg_pass_prepare(enum wg_pass pass, const char *kept_in, struct wg_pass_run *run)
 {
-    *run = (struct wg_pass_run){pass, .orders.version = WG_SPOOL_VERSION};
+    *run = (struct wg_pass_run){pass, .config.version = WG_SPOOL_VERSION};
     bool is_first = pass == WG_PASS_CUPTI;
     int driver_version;
     WG_AUTO_FREE char *library = NULL, *nvtx = NULL;
@@ -43,8 +43,8 @@ struct wg_error *wg_pass_prepare(enum wg_pass pass, const char *kept_in, struct 
     WG_TRY(wg_find_collector("nvtx", &nvtx));
     WG_TRY(wg_find_vendor_library(is_first ? WG_LIBRARY_CUPTI : WG_LIBRARY_SANITIZER,
                                   driver_version, &library));
-    snprintf(run->orders.vendor_library, WG_PATH_BYTES, "%s", library);
-    snprintf(run->orders.nvtx_library, WG_PATH_BYTES, "%s", nvtx);
+    snprintf(run->config.vendor_library, WG_PATH_BYTES, "%s", library);
+    snprintf(run->config.nvtx_library, WG_PATH_BYTES, "%s", nvtx);
     return make_folder(run, kept_in);
 }
 
@@ -76,7 +76,7 @@ static size_t count_files(const struct wg_pass_run *run, const char *prefix)
 static bool is_done(void *context)
 {
     const struct wg_pass_run *run = context;
-    size_t awaited = run->pass == WG_PASS_TRACE ? run->orders.target_count : 1;
+    size_t awaited = run->pass == WG_PASS_TRACE ? run->config.target_count : 1;
     return count_files(run, WG_DONE_PREFIX) >= awaited;
 }
 
@@ -97,18 +97,18 @@ static struct wg_target target_of(const struct wg_planned_class *class, bool wil
     };
 }
 
-static struct wg_error *write_orders(struct wg_pass_run *run, const struct wg_plan *plan)
+static struct wg_error *write_config(struct wg_pass_run *run, const struct wg_plan *plan)
 {
-    WG_AUTO_FREE char *path = wg_format("%s/" WG_ORDERS_FILE, run->spool_folder);
+    WG_AUTO_FREE char *path = wg_format("%s/" WG_CONFIG_FILE, run->spool_folder);
     mode_t mask = umask(S_IRWXG | S_IRWXO);
     FILE *file = fopen(path, "wbe");
     umask(mask);
     if (!file)
         return wg_error_from_errno("cannot write in %s", run->spool_folder);
-    run->orders.target_count = plan ? plan->target_count : 0;
-    fwrite(&run->orders, sizeof run->orders, 1, file);
+    run->config.target_count = plan ? plan->target_count : 0;
+    fwrite(&run->config, sizeof run->config, 1, file);
     for (size_t i = 0; plan && i < plan->class_count; i++) {
-        struct wg_target target = target_of(&plan->classes[i], run->orders.will_kill);
+        struct wg_target target = target_of(&plan->classes[i], run->config.will_kill);
         if (target.class_id)
             fwrite(&target, sizeof target, 1, file);
     }
@@ -121,12 +121,12 @@ static struct wg_error *write_orders(struct wg_pass_run *run, const struct wg_pl
 struct wg_error *wg_pass_execute(struct wg_pass_run *run, const struct wg_plan *plan,
                                  struct wg_child child, struct wg_outcome *outcome)
 {
-    WG_TRY(write_orders(run, plan));
+    WG_TRY(write_config(run, plan));
     WG_AUTO_FREE char *spool = wg_format(WG_SPOOL_VARIABLE "=%s", run->spool_folder);
     WG_AUTO_FREE char *injection = wg_format("CUDA_INJECTION64_PATH=%s", run->collector);
-    WG_AUTO_FREE char *nvtx = wg_format("NVTX_INJECTION64_PATH=%s", run->orders.nvtx_library);
+    WG_AUTO_FREE char *nvtx = wg_format("NVTX_INJECTION64_PATH=%s", run->config.nvtx_library);
     child.variables = (char *[]){spool, injection, nvtx, NULL};
-    child.is_done = run->orders.will_kill ? is_done : NULL;
+    child.is_done = run->config.will_kill ? is_done : NULL;
     child.context = run;
     return wg_child_run(&child, outcome);
 }

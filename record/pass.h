@@ -1,13 +1,13 @@
 /* One run of the program with a collector injected, and the spool folder that it fills. */
 #pragma once
 
-#include "collector/spool/orders.h"
+#include "collector/spool/config.h"
 #include "db/plan.h"
 #include "record/child.h"
 
 struct wg_pass_run {
     enum wg_pass pass;
-    struct wg_orders orders;
+    struct wg_collector_config config;
     char *collector, *spool_folder;
     bool keeps_spool;
 };

@@ -5,7 +5,7 @@
 #include "base/compare.h"
 #include "base/memory.h"
 #include "base/trace.h"
-#include "collector/spool/orders.h"
+#include "collector/spool/config.h"
 
 /* A traced launch is typically this much slower, and one that is only patched nearly so. */
 enum { SLOWDOWN = 100, PATCHED_SLOWDOWN = 50 };

@@ -72,10 +72,10 @@ static struct wg_error *check_for_gpu(void)
 static struct wg_error *run_first_pass(struct state *state)
 {
     const struct wg_session *session = state->session;
-    struct wg_orders *orders = &state->first.orders;
-    orders->filter = session->filter;
-    orders->times_only = session->passes == WG_TIMES_ONLY;
-    orders->will_kill = session->kills && session->filter.count > 0;
+    struct wg_collector_config *config = &state->first.config;
+    config->filter = session->filter;
+    config->times_only = session->passes == WG_TIMES_ONLY;
+    config->will_kill = session->kills && session->filter.count > 0;
     struct wg_child child = {session->argv, .discards_output = session->is_detached,
                              .timeout_s = session->timeout_s};
     child.input = state->input ? wg_input_first(state->input) : plain_input(state);
@@ -125,7 +125,7 @@ static struct wg_error *trace(struct state *state, const struct wg_plan *plan)
         child.timeout_s = SECOND_RUN_SLACK_S + SECOND_RUN_FACTOR * state->outcome->wall_s;
     }
     struct wg_outcome outcome;
-    state->second.orders.will_kill = session->kills && plan->target_count > 0;
+    state->second.config.will_kill = session->kills && plan->target_count > 0;
     WG_TRY(wg_pass_execute(&state->second, plan, child, &outcome));
     if (is_alone)
         *state->outcome = outcome;

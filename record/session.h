@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "collector/spool/orders.h"
+#include "collector/spool/config.h"
 #include "record/child.h"
 
 enum wg_passes { WG_BOTH_PASSES, WG_CUPTI_PASS_ONLY, WG_TRACE_PASS_ONLY, WG_TIMES_ONLY };

@@ -4,7 +4,7 @@
 
 #include "base/compare.h"
 #include "base/memory.h"
-#include "collector/spool/orders.h"
+#include "collector/spool/config.h"
 #include "db/packing.h"
 
 /* Whatever a collector may record, a profile can hold. */
@@ -16,7 +16,7 @@ _Static_assert(WG_MAX_SAMPLED_BLOCKS *WG_LANES <= WG_LIMIT_WARPS, "too many warp
 
 static const double tolerated_difference = 0.1; /* Between the sectors of the two passes. */
 
-static uint32_t class_of(const struct wg_plan *plan, const struct wg_spool_operation *operation)
+static uint32_t class_of(const struct wg_plan *plan, const struct wg_spool_work *operation)
 {
     uint32_t id = 0;
     for (size_t i = 0; operation->shape && i < plan->class_count; i++) {
@@ -29,7 +29,7 @@ static uint32_t class_of(const struct wg_plan *plan, const struct wg_spool_opera
 
 static struct wg_arguments arguments_of(const struct wg_record *record)
 {
-    const struct wg_spool_operation *head = record->head;
+    const struct wg_spool_work *head = record->head;
     size_t layout_bytes = head->argument_count * sizeof(struct wg_argument);
     if (record->tail.size != layout_bytes + head->argument_bytes)
         return (struct wg_arguments){0};
@@ -42,7 +42,7 @@ static struct wg_arguments arguments_of(const struct wg_record *record)
 static void add_operation(struct wg_traced_launch *launch, const struct wg_plan *plan,
                           const struct wg_record *record)
 {
-    const struct wg_spool_operation *head = record->head;
+    const struct wg_spool_work *head = record->head;
     struct wg_recording *recording = &launch->recording;
     if (launch->operation_count++ == 0) {
         recording->arguments = arguments_of(record);
@@ -82,7 +82,7 @@ void wg_traced_launch_add(struct wg_traced_launch *launch, const struct wg_plan 
     };
     if (parts[record->type])
         *parts[record->type] = record->tail;
-    else if (record->type == WG_RECORD_OPERATION)
+    else if (record->type == WG_RECORD_WORK)
         add_operation(launch, plan, record);
     else if (record->type == WG_RECORD_REGION)
         add_region(&launch->recording, record);

@@ -1,7 +1,7 @@
 /* Runs the tuned program under the collectors, out of sight. */
 #pragma once
 
-#include "collector/spool/orders.h"
+#include "collector/spool/config.h"
 #include "tune/domain.h"
 #include "tune/trial.h"
 

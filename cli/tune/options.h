@@ -1,7 +1,7 @@
 /* The command line of `warpgauge tune`. */
 #pragma once
 
-#include "collector/spool/orders.h"
+#include "collector/spool/config.h"
 #include "tune/tuning.h"
 
 struct wg_tune_options {

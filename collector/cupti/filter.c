@@ -14,11 +14,11 @@ static atomic_bool is_profiling;
 static atomic_ullong candidates;
 static atomic_uint rejected[RECENT];
 
-void wg_filter_start(const struct wg_orders *orders)
+void wg_filter_start(const struct wg_collector_config *config)
 {
-    filter = &orders->filter;
+    filter = &config->filter;
     is_profiling = !filter->waits_for_start;
-    void *library = orders->nvtx_library[0] ? dlopen(orders->nvtx_library, RTLD_NOW) : NULL;
+    void *library = config->nvtx_library[0] ? dlopen(config->nvtx_library, RTLD_NOW) : NULL;
     ranges = library ? dlsym(library, "wg_nvtx_ranges") : NULL;
 }
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "collector/guest/registry.h"
-#include "collector/spool/orders.h"
+#include "collector/spool/config.h"
 
-void wg_filter_start(const struct wg_orders *orders);
+void wg_filter_start(const struct wg_collector_config *config);
 void wg_filter_set_profiling(bool is_on); /* cudaProfilerStart and cudaProfilerStop. */
 
 /* Whether profiling is on, and the calling thread is in the right NVTX ranges. */

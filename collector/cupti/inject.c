@@ -153,17 +153,17 @@ static void mark_forked_child(void)
     is_forked_child = true;
 }
 
-static void start(const struct wg_orders *orders)
+static void start(const struct wg_collector_config *config)
 {
     static const char *const names[] = {WG_CUPTI_FUNCTIONS(WG_VENDOR_NAME) NULL};
     /* PyTorch brings its own copy, and two copies in one process would fight over the driver. */
     bool had_cupti = wg_vendor_is_loaded(WG_CUPTI_SONAME);
-    const char *library = had_cupti ? WG_CUPTI_SONAME : orders->vendor_library;
+    const char *library = had_cupti ? WG_CUPTI_SONAME : config->vendor_library;
     if (!wg_spool_begin(had_cupti) || !wg_driver_load() ||
         !wg_vendor_load(library, names, &wg_cupti))
         return;
-    wg_filter_start(orders);
-    wg_launches_start(orders);
+    wg_filter_start(config);
+    wg_launches_start(config);
     pthread_atfork(NULL, NULL, mark_forked_child);
     if (subscribe() && wg_timing_start())
         atexit(finish);
@@ -173,10 +173,10 @@ int InitializeInjection(void)
 {
     static atomic_flag has_started = ATOMIC_FLAG_INIT;
     int saved_errno = errno;
-    const struct wg_orders *orders =
-        atomic_flag_test_and_set(&has_started) ? NULL : wg_orders_load();
-    if (orders)
-        start(orders);
+    const struct wg_collector_config *config =
+        atomic_flag_test_and_set(&has_started) ? NULL : wg_config_load();
+    if (config)
+        start(config);
     errno = saved_errno;
     return 1;
 }

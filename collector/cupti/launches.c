@@ -36,7 +36,7 @@ struct history {
 
 enum treatment { TIME, WATCH_END, COUNT };
 
-static const struct wg_orders *orders;
+static const struct wg_collector_config *config;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* Of all histories and the budget. */
 static uint32_t counted_launches;
 static double counting_s;
@@ -52,9 +52,9 @@ static _Thread_local struct {
     double began_s;
 } current;
 
-void wg_launches_start(const struct wg_orders *given)
+void wg_launches_start(const struct wg_collector_config *given)
 {
-    orders = given;
+    config = given;
 }
 
 static struct variant *find_variant(struct history *history, uint32_t hash)
@@ -78,7 +78,7 @@ static enum treatment choose(const struct history *history, const struct variant
 {
     const struct wg_call *call = &current.call;
     const struct wg_code *code = call->binding.code;
-    if (orders->times_only || code->waits || history->obstacles >= MAX_OBSTACLES)
+    if (config->times_only || code->waits || history->obstacles >= MAX_OBSTACLES)
         return TIME;
     if (code->record.traits & WG_CODE_MAY_WAIT && !(variant && variant->ends_alone))
         return variant ? WATCH_END : TIME;
@@ -239,7 +239,7 @@ void wg_launch_leave(const CUpti_CallbackData *api)
 void wg_launches_report_if_done(CUcontext context)
 {
     static atomic_bool has_reported;
-    if (!orders->will_kill || has_reported || !wg_filter_is_spent() ||
+    if (!config->will_kill || has_reported || !wg_filter_is_spent() ||
         wg_gate_close(context, patience_s))
         return;
     has_reported = true;

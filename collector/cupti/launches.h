@@ -2,9 +2,9 @@
 #pragma once
 
 #include "collector/cupti/api.h"
-#include "collector/spool/orders.h"
+#include "collector/spool/config.h"
 
-void wg_launches_start(const struct wg_orders *orders);
+void wg_launches_start(const struct wg_collector_config *config);
 void wg_launch_enter(uint32_t id, const CUpti_CallbackData *api);
 void wg_launch_leave(const CUpti_CallbackData *api);
 

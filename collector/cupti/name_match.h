@@ -2,7 +2,7 @@
 
 #include <stdbool.h>
 
-#include "collector/spool/orders.h"
+#include "collector/spool/config.h"
 
 /* Whether the -k pattern selects this kernel. An empty one selects all. */
 bool wg_name_matches(const char *pattern, enum wg_name_base base, const char *mangled);

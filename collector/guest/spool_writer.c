@@ -24,25 +24,25 @@ static unsigned char buffer[BUFFER_BYTES];
 static size_t buffered;
 static uint64_t room_bytes; /* Writing past RLIMIT_FSIZE would kill the program. */
 
-const struct wg_orders *wg_orders_load(void)
+const struct wg_collector_config *wg_config_load(void)
 {
     const char *named = getenv(WG_SPOOL_VARIABLE);
     if (!named || strlen(named) >= sizeof folder)
         return NULL;
     snprintf(folder, sizeof folder, "%s", named);
-    snprintf(path, sizeof path, "%s/" WG_ORDERS_FILE, folder);
+    snprintf(path, sizeof path, "%s/" WG_CONFIG_FILE, folder);
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return NULL;
     struct stat status;
-    const struct wg_orders *orders = MAP_FAILED;
-    if (fstat(file, &status) == 0 && (size_t)status.st_size >= sizeof *orders)
-        orders = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+    const struct wg_collector_config *config = MAP_FAILED;
+    if (fstat(file, &status) == 0 && (size_t)status.st_size >= sizeof *config)
+        config = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
     close(file);
-    if (orders == MAP_FAILED || orders->version != WG_SPOOL_VERSION)
+    if (config == MAP_FAILED || config->version != WG_SPOOL_VERSION)
         return NULL;
-    size_t size = sizeof *orders + orders->target_count * sizeof(struct wg_target);
-    return (size_t)status.st_size == size ? orders : NULL;
+    size_t size = sizeof *config + config->target_count * sizeof(struct wg_target);
+    return (size_t)status.st_size == size ? config : NULL;
 }
 
 /* The file is opened anew each time: programs close descriptors that they do not know. */

@@ -6,11 +6,11 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "collector/spool/config.h"
 #include "collector/spool/format.h"
-#include "collector/spool/orders.h"
 
-/* Reads the orders, which last as long as the process. NULL if this is no profiled run. */
-const struct wg_orders *wg_orders_load(void);
+/* Reads the config, which last as long as the process. NULL if this is no profiled run. */
+const struct wg_collector_config *wg_config_load(void);
 
 bool wg_spool_begin(bool had_cupti);
 bool wg_spool_is_open(void);

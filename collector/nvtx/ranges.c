@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "collector/spool/orders.h"
+#include "collector/spool/config.h"
 #include "collector/spool/pattern.h"
 
 enum { MAX_DEPTH = 32, MAX_STARTED = 256, NAME_BYTES = 128 };

@@ -41,7 +41,7 @@ enum wg_record_type {
     WG_RECORD_LISTS,         /* wg_lane_offsets[]. */
     WG_RECORD_LINE_ACCESSES, /* wg_line_access[], with slots for sites. */
     WG_RECORD_REGION,        /* wg_spool_region, name. */
-    WG_RECORD_OPERATION,     /* wg_spool_operation, layout, bytes. The traced launch comes first. */
+    WG_RECORD_WORK,          /* wg_spool_work, layout, bytes. The traced launch comes first. */
     WG_RECORD_TRACE,         /* wg_spool_trace. */
 
     WG_RECORD_FAULT,  /* Text: the error with which a kernel ended all work of its context. */
@@ -129,7 +129,7 @@ struct wg_spool_region {
 };
 
 /* A launch, or with no shape a copy or memset. Each argument has a 32-bit offset and size. */
-struct wg_spool_operation {
+struct wg_spool_work {
     uint64_t shape, address, size;
     uint32_t variant;
     uint16_t argument_count, argument_bytes;

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "collector/spool/orders.h"
+#include "collector/spool/config.h"
 
 static const size_t head_sizes[WG_RECORD_TYPE_COUNT] = {
     [WG_RECORD_NOTE] = sizeof(struct wg_spool_note),
@@ -23,7 +23,7 @@ static const size_t head_sizes[WG_RECORD_TYPE_COUNT] = {
     [WG_RECORD_COUNTS] = sizeof(struct wg_spool_counts),
     [WG_RECORD_MIGRATION] = sizeof(struct wg_spool_interval),
     [WG_RECORD_REGION] = sizeof(struct wg_spool_region),
-    [WG_RECORD_OPERATION] = sizeof(struct wg_spool_operation),
+    [WG_RECORD_WORK] = sizeof(struct wg_spool_work),
     [WG_RECORD_TRACE] = sizeof(struct wg_spool_trace),
 };
 

@@ -4,7 +4,7 @@
 
 #include "base/compare.h"
 #include "base/memory.h"
-#include "collector/spool/orders.h"
+#include "collector/spool/config.h"
 
 enum { MAX_NOTES = 32 };
 

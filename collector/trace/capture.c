@@ -27,43 +27,45 @@ static void *carve(uintptr_t *cursor, size_t count, size_t size)
 
 static uint32_t sampled_warps(const struct wg_capture *capture)
 {
-    return capture->choice.count * capture->probe.warps_per_block;
+    return capture->choice.count * capture->buffers.warps_per_block;
 }
 
 /* Returns the size. What lies before `requests` must start as zeros. */
 static size_t lay_out(struct wg_capture *capture, uintptr_t start)
 {
-    struct wg_probe *probe = &capture->probe;
+    struct wg_trace_buffers *buffers = &capture->buffers;
     uint64_t warps =
-        (uint64_t)probe->grid[0] * probe->grid[1] * probe->grid[2] * probe->warps_per_block;
+        (uint64_t)buffers->grid[0] * buffers->grid[1] * buffers->grid[2] * buffers->warps_per_block;
     uintptr_t cursor = start;
-    probe->progress = carve(&cursor, 1, sizeof *probe->progress);
-    probe->blocks = carve(&cursor, WG_BLOCK_SLOTS, sizeof *probe->blocks);
-    probe->sites = carve(&cursor, probe->site_slots, sizeof *probe->sites);
-    probe->tallies = carve(&cursor, TALLIES, sizeof *probe->tallies);
-    probe->sampled_orders = carve(&cursor, sampled_warps(capture), sizeof(uint32_t));
-    probe->orders = carve(&cursor, MIN(warps, WG_ORDER_SLOTS), sizeof *probe->orders);
-    probe->requests = carve(&cursor, probe->request_capacity, sizeof *probe->requests);
-    probe->lists = carve(&cursor, probe->request_capacity, sizeof *probe->lists);
-    probe->line_accesses = carve(&cursor, WG_LINE_SAMPLE_CAPACITY, sizeof *probe->line_accesses);
+    buffers->progress = carve(&cursor, 1, sizeof *buffers->progress);
+    buffers->blocks = carve(&cursor, WG_BLOCK_SLOTS, sizeof *buffers->blocks);
+    buffers->sites = carve(&cursor, buffers->site_slots, sizeof *buffers->sites);
+    buffers->tallies = carve(&cursor, TALLIES, sizeof *buffers->tallies);
+    buffers->sampled_orders = carve(&cursor, sampled_warps(capture), sizeof(uint32_t));
+    buffers->orders = carve(&cursor, MIN(warps, WG_ORDER_SLOTS), sizeof *buffers->orders);
+    buffers->requests = carve(&cursor, buffers->request_capacity, sizeof *buffers->requests);
+    buffers->lists = carve(&cursor, buffers->request_capacity, sizeof *buffers->lists);
+    buffers->line_accesses =
+        carve(&cursor, WG_LINE_SAMPLE_CAPACITY, sizeof *buffers->line_accesses);
     return cursor - start;
 }
 
-static void size_probe(struct wg_capture *capture, const struct wg_geometry *geometry)
+static void size_buffers(struct wg_capture *capture, const struct wg_geometry *geometry)
 {
-    struct wg_probe *probe = &capture->probe;
+    struct wg_trace_buffers *buffers = &capture->buffers;
     wg_choose_blocks(&wg_driver_device(capture->binding.device)->device, geometry,
                      &capture->choice);
-    memcpy(probe->grid, geometry->grid, sizeof probe->grid);
-    memcpy(probe->block, geometry->block, sizeof probe->block);
-    probe->warps_per_block = wg_geometry_warps(geometry);
-    probe->site_slots = MIN_SITE_SLOTS;
-    while (probe->site_slots < MIN(probe->code_bytes / WG_INSTRUCTION_BYTES, WG_MAX_SITE_SLOTS))
-        probe->site_slots *= 2;
-    probe->tally_copies = TALLIES / probe->site_slots;
-    probe->request_capacity = 2 * LATE_SITES * WG_LATE_EXAMPLES;
+    memcpy(buffers->grid, geometry->grid, sizeof buffers->grid);
+    memcpy(buffers->block, geometry->block, sizeof buffers->block);
+    buffers->warps_per_block = wg_geometry_warps(geometry);
+    buffers->site_slots = MIN_SITE_SLOTS;
+    while (buffers->site_slots < MIN(buffers->code_bytes / WG_INSTRUCTION_BYTES, WG_MAX_SITE_SLOTS))
+        buffers->site_slots *= 2;
+    buffers->tally_copies = TALLIES / buffers->site_slots;
+    buffers->request_capacity = 2 * LATE_SITES * WG_LATE_EXAMPLES;
     for (uint32_t i = 0; i < capture->choice.count; i++)
-        probe->request_capacity += capture->choice.blocks[i].request_cap * probe->warps_per_block;
+        buffers->request_capacity +=
+            capture->choice.blocks[i].request_cap * buffers->warps_per_block;
 }
 
 /* Errs low: the level can only rise. Without counts, most warps are taken to touch a line. */
@@ -80,7 +82,7 @@ static uint32_t first_sample_level(const struct wg_capture *capture, uint64_t wa
 static SanitizerResult upload(const struct wg_capture *capture, CUcontext context, uint32_t level)
 {
     static struct wg_block_slot slots[WG_BLOCK_SLOTS];
-    const struct wg_probe *probe = &capture->probe;
+    const struct wg_trace_buffers *buffers = &capture->buffers;
     memset(slots, 0, sizeof slots);
     for (uint32_t i = 0; i < capture->choice.count; i++) {
         const struct wg_sampled_block *block = &capture->choice.blocks[i];
@@ -88,13 +90,13 @@ static SanitizerResult upload(const struct wg_capture *capture, CUcontext contex
         while (slots[slot].block_plus_one)
             slot = (slot + 1) % WG_BLOCK_SLOTS;
         slots[slot] =
-            (struct wg_block_slot){block->block + 1, i * probe->warps_per_block, block->request_cap,
-                                   block->run == 0 && block->wave == 0};
+            (struct wg_block_slot){block->block + 1, i * buffers->warps_per_block,
+                                   block->request_cap, block->run == 0 && block->wave == 0};
     }
     CHECK(wg_device_zero(context, capture->memory,
-                         (char *)probe->requests - (char *)capture->memory));
-    CHECK(wg_device_write(context, probe->blocks, slots, sizeof slots));
-    return wg_device_write(context, &probe->progress->sample_level, &level, sizeof level);
+                         (char *)buffers->requests - (char *)capture->memory));
+    CHECK(wg_device_write(context, buffers->blocks, slots, sizeof slots));
+    return wg_device_write(context, &buffers->progress->sample_level, &level, sizeof level);
 }
 
 SanitizerResult wg_capture_prepare(struct wg_capture *capture, CUcontext context,
@@ -105,18 +107,18 @@ SanitizerResult wg_capture_prepare(struct wg_capture *capture, CUcontext context
                                    .shared_bytes = capture->target->shared_bytes};
     memcpy(geometry.grid, shape->grid, sizeof geometry.grid);
     memcpy(geometry.block, shape->block, sizeof geometry.block);
-    capture->probe.occurrence = occurrence;
+    capture->buffers.occurrence = occurrence;
     CHECK(wg_sanitizer.sanitizerGetFunctionPcAndSize(binding->module->handle, binding->code->name,
-                                                     &capture->probe.pc,
-                                                     &capture->probe.code_bytes));
-    size_probe(capture, &geometry);
+                                                     &capture->buffers.pc,
+                                                     &capture->buffers.code_bytes));
+    size_buffers(capture, &geometry);
     CHECK(wg_sanitizer.sanitizerAlloc(context, &capture->memory, lay_out(capture, 0)));
     lay_out(capture, (uintptr_t)capture->memory);
-    uint64_t warps = wg_geometry_blocks(&geometry) * capture->probe.warps_per_block;
+    uint64_t warps = wg_geometry_blocks(&geometry) * capture->buffers.warps_per_block;
     return upload(capture, context, first_sample_level(capture, warps));
 }
 
-/* Host copies of the probe's arrays. */
+/* Host copies of the buffers. */
 struct readout {
     struct wg_progress progress;
     struct wg_site_slot slots[WG_MAX_SITE_SLOTS];
@@ -126,11 +128,11 @@ struct readout {
     uint64_t longest_warp_requests;
 };
 
-static void sum_site(struct readout *readout, const struct wg_probe *probe, uint32_t slot)
+static void sum_site(struct readout *readout, const struct wg_trace_buffers *buffers, uint32_t slot)
 {
     struct wg_tally all = {0};
-    for (uint32_t copy = 0; copy < probe->tally_copies; copy++) {
-        const struct wg_tally *part = &readout->tallies[copy * probe->site_slots + slot];
+    for (uint32_t copy = 0; copy < buffers->tally_copies; copy++) {
+        const struct wg_tally *part = &readout->tallies[copy * buffers->site_slots + slot];
         for (int i = 0; i < WG_SUMS; i++)
             all.sums[i] += part->sums[i];
         for (int i = 0; i < WG_PEAKS; i++)
@@ -139,7 +141,7 @@ static void sum_site(struct readout *readout, const struct wg_probe *probe, uint
     const struct wg_site_slot *site = &readout->slots[slot];
     uint8_t space = site->key % WG_INSTRUCTION_BYTES;
     readout->sites[readout->site_count++] = (struct wg_raw_site){
-        .offset = (int64_t)(site->key - space - probe->pc),
+        .offset = (int64_t)(site->key - space - buffers->pc),
         .requests = all.sums[WG_SUM_REQUESTS],
         .lanes = all.sums[WG_SUM_LANES],
         .sectors = all.sums[WG_SUM_SECTORS],
@@ -178,15 +180,15 @@ static size_t keep_level(struct wg_line_access *line_accesses, size_t count, uin
 }
 
 /* A sample with holes would mislead, so one that overflowed is left out. */
-static SanitizerResult spool_line_accesses(const struct wg_probe *probe, CUcontext context,
-                                           struct wg_progress *progress)
+static SanitizerResult spool_line_accesses(const struct wg_trace_buffers *buffers,
+                                           CUcontext context, struct wg_progress *progress)
 {
     size_t count = progress->line_accesses <= WG_LINE_SAMPLE_CAPACITY ? progress->line_accesses : 0;
     struct wg_line_access *line_accesses = calloc(count + 1, sizeof *line_accesses);
     if (!line_accesses)
         return SANITIZER_ERROR_OUT_OF_MEMORY;
-    SanitizerResult result =
-        wg_device_read(context, line_accesses, probe->line_accesses, count * sizeof *line_accesses);
+    SanitizerResult result = wg_device_read(context, line_accesses, buffers->line_accesses,
+                                            count * sizeof *line_accesses);
     count = keep_level(line_accesses, count, progress->sample_level);
     while (count > WG_LINE_SAMPLE_BUDGET)
         count = keep_level(line_accesses, count, ++progress->sample_level);
@@ -198,26 +200,27 @@ static SanitizerResult spool_line_accesses(const struct wg_probe *probe, CUconte
 static SanitizerResult spool_samples(const struct wg_capture *capture, CUcontext context,
                                      struct readout *readout)
 {
-    const struct wg_probe *probe = &capture->probe;
+    const struct wg_trace_buffers *buffers = &capture->buffers;
     struct wg_progress *progress = &readout->progress;
-    CHECK(wg_device_read(context, progress, probe->progress, sizeof *progress));
-    CHECK(wg_device_read(context, readout->slots, probe->sites,
-                         probe->site_slots * sizeof *probe->sites));
-    CHECK(wg_device_read(context, readout->tallies, probe->tallies, sizeof readout->tallies));
-    for (uint32_t slot = 0; slot < probe->site_slots; slot++)
+    CHECK(wg_device_read(context, progress, buffers->progress, sizeof *progress));
+    CHECK(wg_device_read(context, readout->slots, buffers->sites,
+                         buffers->site_slots * sizeof *buffers->sites));
+    CHECK(wg_device_read(context, readout->tallies, buffers->tallies, sizeof readout->tallies));
+    for (uint32_t slot = 0; slot < buffers->site_slots; slot++)
         if (readout->slots[slot].key)
-            sum_site(readout, probe, slot);
+            sum_site(readout, buffers, slot);
     wg_spool_write(WG_RECORD_SITES, readout->sites, readout->site_count * sizeof *readout->sites,
                    NULL, 0);
     wg_spool_write(WG_RECORD_BLOCKS, capture->choice.blocks,
                    capture->choice.count * sizeof *capture->choice.blocks, NULL, 0);
-    CHECK(spool_array(context, WG_RECORD_WARP_TOTALS, probe->sampled_orders,
-                      sampled_warps(capture) * sizeof *probe->sampled_orders));
-    CHECK(spool_array(context, WG_RECORD_REQUESTS, probe->requests,
-                      MIN(progress->requests, probe->request_capacity) * sizeof *probe->requests));
-    CHECK(spool_array(context, WG_RECORD_LISTS, probe->lists,
-                      MIN(progress->lists, probe->request_capacity) * sizeof *probe->lists));
-    return spool_line_accesses(probe, context, progress);
+    CHECK(spool_array(context, WG_RECORD_WARP_TOTALS, buffers->sampled_orders,
+                      sampled_warps(capture) * sizeof *buffers->sampled_orders));
+    CHECK(spool_array(context, WG_RECORD_REQUESTS, buffers->requests,
+                      MIN(progress->requests, buffers->request_capacity) *
+                          sizeof *buffers->requests));
+    CHECK(spool_array(context, WG_RECORD_LISTS, buffers->lists,
+                      MIN(progress->lists, buffers->request_capacity) * sizeof *buffers->lists));
+    return spool_line_accesses(buffers, context, progress);
 }
 
 static void spool_caveat(const char *text)
@@ -247,11 +250,11 @@ static void spool_caveats(const struct wg_capture *capture, const struct readout
 
 bool wg_capture_was_reached(const struct wg_capture *capture, CUcontext context)
 {
-    const struct wg_probe *probe = &capture->probe;
+    const struct wg_trace_buffers *buffers = &capture->buffers;
     unsigned long long grid_plus_one = 0;
-    if (probe->occurrence == WG_DIRECT_LAUNCH)
+    if (buffers->occurrence == WG_DIRECT_LAUNCH)
         return true;
-    wg_device_read(context, &grid_plus_one, &probe->progress->grids_plus_one[probe->occurrence],
+    wg_device_read(context, &grid_plus_one, &buffers->progress->grids_plus_one[buffers->occurrence],
                    sizeof grid_plus_one);
     return grid_plus_one != 0;
 }
@@ -267,7 +270,7 @@ SanitizerResult wg_capture_spool(struct wg_capture *capture, CUcontext context)
         spool_caveats(capture, readout);
         struct wg_spool_trace trace = {
             .class_id = capture->target->class_id,
-            .warps_per_block = capture->probe.warps_per_block,
+            .warps_per_block = capture->buffers.warps_per_block,
             .sample_level = readout->progress.sample_level,
             .longest_warp_requests = readout->longest_warp_requests,
             .request_cap = capture->choice.request_cap,

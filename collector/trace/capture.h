@@ -2,23 +2,23 @@
  * caller has closed the gate. */
 #pragma once
 
+#include "collector/guest/history.h"
 #include "collector/guest/registry.h"
-#include "collector/spool/orders.h"
+#include "collector/spool/config.h"
 #include "collector/trace/api.h"
 #include "collector/trace/block_choice.h"
-#include "collector/trace/history.h"
-#include "collector/trace/probe.h"
+#include "collector/trace/buffers.h"
 
 struct wg_capture {
     const struct wg_target *target;
     struct wg_binding binding;
     struct wg_block_choice choice;
-    struct wg_probe probe;
+    struct wg_trace_buffers buffers;
     struct wg_history history; /* Ends with the traced launch. */
     void *memory;
 };
 
-/* `target` and `binding` are set. Allocates and initialises the probe. */
+/* `target` and `binding` are set. Allocates and initialises the buffers. */
 SanitizerResult wg_capture_prepare(struct wg_capture *capture, CUcontext context,
                                    const struct wg_spool_shape *shape, int32_t occurrence);
 

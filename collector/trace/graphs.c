@@ -6,9 +6,9 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "collector/guest/gate.h"
-#include "collector/trace/history.h"
+#include "collector/guest/history.h"
+#include "collector/guest/targets.h"
 #include "collector/trace/patching.h"
-#include "collector/trace/targets.h"
 #include "collector/trace/tracing.h"
 
 enum { MAX_NESTING = 16, MAX_CAPTURED_MODULES = 1024 };
@@ -20,8 +20,8 @@ struct node {
     struct wg_shape *shape;
     const struct node *first_sibling; /* Siblings have the same shape. */
     uint32_t occurrence, siblings;    /* The latter is kept by the first sibling. */
-    uint32_t turn, turns;          /* The same among siblings in one module, as the patch counts. */
-    struct wg_operation operation; /* Allocated only as far as it is used. */
+    uint32_t turn, turns; /* The same among siblings in one module, as the patch counts. */
+    struct wg_work work;  /* Allocated only as far as it is used. */
 };
 
 struct graph {
@@ -54,15 +54,14 @@ static struct node *create_node(CUcontext context, CUgraphNode handle,
     struct wg_call call;
     wg_call_from_node(context, parameters, &call);
     struct node *node =
-        call.shape
-            ? calloc(1, offsetof(struct node, operation) + wg_operation_size(call.binding.code))
-            : NULL;
+        call.shape ? calloc(1, offsetof(struct node, work) + wg_work_size(call.binding.code))
+                   : NULL;
     if (!node)
         return NULL;
     node->handle = handle;
     node->binding = call.binding;
     node->shape = call.shape;
-    wg_operation_from_call(&call, &node->operation);
+    wg_work_from_call(&call, &node->work);
     return node;
 }
 
@@ -245,7 +244,7 @@ void wg_graphs_launch(CUcontext context, CUgraphExec exec)
     if (!graph->is_numbered)
         number_siblings(graph);
     for (const struct node *node = graph->nodes; node; node = node->next) {
-        wg_history_add(node->binding.device, &node->operation);
+        wg_history_add(node->binding.device, &node->work);
         const struct wg_target *target =
             wg_targets_match_node(node->shape, node->shape->node_launches++, node->occurrence,
                                   node->first_sibling->siblings);

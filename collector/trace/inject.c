@@ -3,12 +3,12 @@
 #include <errno.h>
 
 #include "collector/guest/gate.h"
+#include "collector/guest/history.h"
 #include "collector/guest/spool_writer.h"
+#include "collector/guest/targets.h"
 #include "collector/trace/graphs.h"
-#include "collector/trace/history.h"
 #include "collector/trace/patching.h"
 #include "collector/trace/regions.h"
-#include "collector/trace/targets.h"
 #include "collector/trace/tracing.h"
 
 struct wg_sanitizer wg_sanitizer;
@@ -28,9 +28,9 @@ static void enter_launch(uint32_t id, const Sanitizer_CallbackData *api)
         wg_graphs_saw_captured(&call.binding);
         return;
     }
-    struct wg_operation operation;
-    wg_operation_from_call(&call, &operation);
-    wg_history_add(call.binding.device, &operation);
+    struct wg_work work;
+    wg_work_from_call(&call, &work);
+    wg_history_add(call.binding.device, &work);
     const struct wg_target *target =
         wg_targets_match(call.shape, call.shape->launches++, call.variant);
     if (target)
@@ -184,10 +184,10 @@ int InitializeInjection(void)
     static const char *const names[] = {WG_SANITIZER_FUNCTIONS(WG_VENDOR_NAME) NULL};
     static atomic_flag has_started = ATOMIC_FLAG_INIT;
     int saved_errno = errno;
-    const struct wg_orders *orders =
-        atomic_flag_test_and_set(&has_started) ? NULL : wg_orders_load();
-    if (orders && wg_targets_start(orders) && wg_spool_begin(false) && wg_driver_load() &&
-        wg_vendor_load(orders->vendor_library, names, &wg_sanitizer))
+    const struct wg_collector_config *config =
+        atomic_flag_test_and_set(&has_started) ? NULL : wg_config_load();
+    if (config && wg_targets_start(config) && wg_spool_begin(false) && wg_driver_load() &&
+        wg_vendor_load(config->vendor_library, names, &wg_sanitizer))
         subscribe();
     errno = saved_errno;
     return 1;

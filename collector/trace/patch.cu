@@ -1,7 +1,7 @@
 /* The code that the Sanitizer API calls before each memory instruction of a traced kernel. */
 #include <sanitizer_patching.h>
 
-#include "collector/trace/probe.h"
+#include "collector/trace/buffers.h"
 
 #define DEVICE static __device__ __forceinline__
 #define PATCH extern "C" __device__ __noinline__ SanitizerPatchResult
@@ -26,43 +26,43 @@ DEVICE uint32_t lanes_below(const request &r)
 }
 
 /* Nodes of one shape are numbered as they turn up. */
-DEVICE bool is_wanted_node(const wg_probe *probe, uint64_t pc)
+DEVICE bool is_wanted_node(const wg_trace_buffers *buffers, uint64_t pc)
 {
     unsigned long long grid;
     asm("mov.u64 %0, %%gridid;" : "=l"(grid));
-    bool is_own_code = pc - probe->pc < probe->code_bytes;
-    for (int i = 0; i <= probe->occurrence; i++) {
-        unsigned long long *slot = &probe->progress->grids_plus_one[i], seen = __ldcg(slot);
+    bool is_own_code = pc - buffers->pc < buffers->code_bytes;
+    for (int i = 0; i <= buffers->occurrence; i++) {
+        unsigned long long *slot = &buffers->progress->grids_plus_one[i], seen = __ldcg(slot);
         if (seen == 0 && !is_own_code)
             return false;
         if (seen == 0)
             seen = atomicCAS(slot, 0, grid + 1);
         if (seen == 0 || seen == grid + 1)
-            return i == probe->occurrence;
+            return i == buffers->occurrence;
     }
     return false;
 }
 
-DEVICE const wg_probe *find_probe(const wg_probes *probes, uint64_t pc)
+DEVICE const wg_trace_buffers *find_buffers(const wg_callback_data *launches, uint64_t pc)
 {
-    for (uint32_t i = 0; i < (uint32_t)probes->count; i++) {
-        const wg_probe *probe = &probes->probe[i];
-        bool same_shape = (probe->grid[0] == gridDim.x) & (probe->grid[1] == gridDim.y) &
-                          (probe->grid[2] == gridDim.z) & (probe->block[0] == blockDim.x) &
-                          (probe->block[1] == blockDim.y) & (probe->block[2] == blockDim.z);
-        if (same_shape && (probe->occurrence == WG_DIRECT_LAUNCH || is_wanted_node(probe, pc)))
-            return probe;
+    for (uint32_t i = 0; i < (uint32_t)launches->count; i++) {
+        const wg_trace_buffers *buffers = &launches->buffers[i];
+        bool same_shape = (buffers->grid[0] == gridDim.x) & (buffers->grid[1] == gridDim.y) &
+                          (buffers->grid[2] == gridDim.z) & (buffers->block[0] == blockDim.x) &
+                          (buffers->block[1] == blockDim.y) & (buffers->block[2] == blockDim.z);
+        if (same_shape && (buffers->occurrence == WG_DIRECT_LAUNCH || is_wanted_node(buffers, pc)))
+            return buffers;
     }
     return NULL;
 }
 
-DEVICE uint32_t find_site(const wg_probe *probe, uint64_t pc, wg_space space, wg_access access,
-                          uint32_t width_bytes)
+DEVICE uint32_t find_site(const wg_trace_buffers *buffers, uint64_t pc, wg_space space,
+                          wg_access access, uint32_t width_bytes)
 {
     unsigned long long key = pc | space;
-    uint32_t last = probe->site_slots - 1, slot = (uint32_t)pc / WG_INSTRUCTION_BYTES;
+    uint32_t last = buffers->site_slots - 1, slot = (uint32_t)pc / WG_INSTRUCTION_BYTES;
     for (uint32_t tried = 0; tried <= last; tried++, slot++) {
-        wg_site_slot *site = &probe->sites[slot & last];
+        wg_site_slot *site = &buffers->sites[slot & last];
         unsigned long long seen = site->key;
         if (seen == 0 && (seen = atomicCAS(&site->key, 0, key)) == 0) {
             site->access = access;
@@ -71,26 +71,27 @@ DEVICE uint32_t find_site(const wg_probe *probe, uint64_t pc, wg_space space, wg
         if (seen == 0 || seen == key)
             return slot & last;
     }
-    probe->progress->sites_overflowed = 1;
+    buffers->progress->sites_overflowed = 1;
     return NONE;
 }
 
-DEVICE const wg_block_slot *find_sampled(const wg_probe *probe, uint64_t block)
+DEVICE const wg_block_slot *find_sampled(const wg_trace_buffers *buffers, uint64_t block)
 {
     for (uint32_t slot = wg_home_slot(block);; slot = (slot + 1) % WG_BLOCK_SLOTS) {
-        uint64_t seen = probe->blocks[slot].block_plus_one;
+        uint64_t seen = buffers->blocks[slot].block_plus_one;
         if (seen == 0 || seen == block + 1)
-            return seen ? &probe->blocks[slot] : NULL;
+            return seen ? &buffers->blocks[slot] : NULL;
     }
 }
 
 /* A warp takes over the counter of one that started so much earlier that it has ended. */
-DEVICE uint32_t next_order(const wg_probe *probe, const request &r, const wg_block_slot *sampled)
+DEVICE uint32_t next_order(const wg_trace_buffers *buffers, const request &r,
+                           const wg_block_slot *sampled)
 {
     if (sampled)
-        return atomicAdd(&probe->sampled_orders[sampled->first_warp + r.thread / WG_LANES], 1);
-    uint64_t warp = r.block * probe->warps_per_block + r.thread / WG_LANES;
-    unsigned long long *counter = &probe->orders[warp % WG_ORDER_SLOTS];
+        return atomicAdd(&buffers->sampled_orders[sampled->first_warp + r.thread / WG_LANES], 1);
+    uint64_t warp = r.block * buffers->warps_per_block + r.thread / WG_LANES;
+    unsigned long long *counter = &buffers->orders[warp % WG_ORDER_SLOTS];
     if (warp >= WG_ORDER_SLOTS)
         atomicMax(counter, warp / WG_ORDER_SLOTS << 32);
     return atomicAdd(counter, 1);
@@ -121,11 +122,13 @@ DEVICE firsts find_firsts(const request &r)
 }
 
 /* Each lane takes one of the totals, so a full warp needs two instructions for all. */
-DEVICE void tally(const wg_probe *probe, const request &r, const firsts &first, bool is_global)
+DEVICE void tally(const wg_trace_buffers *buffers, const request &r, const firsts &first,
+                  bool is_global)
 {
     uint32_t sm;
     asm("mov.u32 %0, %%smid;" : "=r"(sm));
-    wg_tally *own = &probe->tallies[(sm & (probe->tally_copies - 1)) * probe->site_slots + r.slot];
+    wg_tally *own =
+        &buffers->tallies[(sm & (buffers->tally_copies - 1)) * buffers->site_slots + r.slot];
     uint32_t lanes = __popc(r.mask), rank = __popc(lanes_below(r));
     uint32_t ideal =
         (__popc(first.addresses) * r.width_bytes + WG_SECTOR_BYTES - 1) / WG_SECTOR_BYTES;
@@ -145,14 +148,15 @@ DEVICE void tally(const wg_probe *probe, const request &r, const firsts &first, 
         atomicMax(&own->peaks[WG_PEAK_INVERTED_ADDRESS], ~r.address);
 }
 
-DEVICE void sample_request(const wg_probe *probe, const request &r, const wg_block_slot *sampled)
+DEVICE void sample_request(const wg_trace_buffers *buffers, const request &r,
+                           const wg_block_slot *sampled)
 {
-    uint32_t index = NONE, *late = &probe->sites[r.slot].late_examples[sampled->is_always_kept];
+    uint32_t index = NONE, *late = &buffers->sites[r.slot].late_examples[sampled->is_always_kept];
     if (r.lane == r.leader &&
         (r.order < sampled->request_cap ||
          (__ldcg(late) < WG_LATE_EXAMPLES && atomicAdd(late, 1) < WG_LATE_EXAMPLES)))
-        index = atomicAdd(&probe->progress->requests, 1);
-    if (__shfl_sync(r.mask, index, r.leader) >= probe->request_capacity)
+        index = atomicAdd(&buffers->progress->requests, 1);
+    if (__shfl_sync(r.mask, index, r.leader) >= buffers->request_capacity)
         return;
     uint64_t first = __shfl_sync(r.mask, r.address, r.leader);
     uint32_t second = r.mask >> r.leader & 2 ? r.leader + 1 : r.leader;
@@ -160,25 +164,25 @@ DEVICE void sample_request(const wg_probe *probe, const request &r, const wg_blo
     uint32_t list = WG_AFFINE;
     if (__any_sync(r.mask, r.address != first + (r.lane - r.leader) * stride)) {
         if (r.lane == r.leader)
-            list = atomicAdd(&probe->progress->lists, 1);
-        probe->lists[__shfl_sync(r.mask, list, r.leader)].lane[r.lane] = r.address - first;
+            list = atomicAdd(&buffers->progress->lists, 1);
+        buffers->lists[__shfl_sync(r.mask, list, r.leader)].lane[r.lane] = r.address - first;
         stride = 0;
     }
     uint16_t warp = sampled->first_warp + r.thread / WG_LANES;
     if (r.lane == r.leader)
-        probe->requests[index] = {first - r.leader * stride,
-                                  (int64_t)stride,
-                                  list,
-                                  r.mask,
-                                  r.order,
-                                  (uint16_t)r.slot,
-                                  warp};
+        buffers->requests[index] = {first - r.leader * stride,
+                                    (int64_t)stride,
+                                    list,
+                                    r.mask,
+                                    r.order,
+                                    (uint16_t)r.slot,
+                                    warp};
 }
 
 /* The level rises each time that the budget has been filled at it. */
-DEVICE void keep_line_access(const wg_probe *probe, const request &r, uint32_t words)
+DEVICE void keep_line_access(const wg_trace_buffers *buffers, const request &r, uint32_t words)
 {
-    wg_progress *progress = probe->progress;
+    wg_progress *progress = buffers->progress;
     uint32_t level = __ldcg(&progress->sample_level);
     if (wg_chunk_level(r.address) < level)
         return;
@@ -186,15 +190,16 @@ DEVICE void keep_line_access(const wg_probe *probe, const request &r, uint32_t w
         atomicMax(&progress->sample_level, level + 1);
     uint32_t index = atomicAdd(&progress->line_accesses, 1);
     if (index < WG_LINE_SAMPLE_CAPACITY)
-        probe->line_accesses[index] = {r.address / WG_LINE_BYTES, r.block,           r.order, words,
-                                       (uint16_t)r.slot,          (uint16_t)r.thread};
+        buffers->line_accesses[index] = {
+            r.address / WG_LINE_BYTES, r.block,           r.order, words,
+            (uint16_t)r.slot,          (uint16_t)r.thread};
 }
 
-DEVICE void sample_lines(const wg_probe *probe, const request &r, const firsts &first)
+DEVICE void sample_lines(const wg_trace_buffers *buffers, const request &r, const firsts &first)
 {
     /* A stale level is a lower one, so this test may come from the cache. */
     uint32_t chosen =
-        __ballot_sync(r.mask, wg_chunk_level(r.address) >= probe->progress->sample_level);
+        __ballot_sync(r.mask, wg_chunk_level(r.address) >= buffers->progress->sample_level);
     if (!(chosen >> r.lane & 1))
         return;
     uint32_t own = ((1U << (r.width_bytes + 3) / 4) - 1) << r.address % WG_LINE_BYTES / 4;
@@ -204,17 +209,18 @@ DEVICE void sample_lines(const wg_probe *probe, const request &r, const firsts &
         words |= group & left & -left ? other : 0;
     }
     if (first.lines >> r.lane & 1)
-        keep_line_access(probe, r, words);
+        keep_line_access(buffers, r, words);
 }
 
-DEVICE void record(const wg_probe *probe, request &r, uint64_t pc, wg_space space, wg_access access)
+DEVICE void record(const wg_trace_buffers *buffers, request &r, uint64_t pc, wg_space space,
+                   wg_access access)
 {
     r.thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
     r.block = blockIdx.x + (uint64_t)gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z);
-    const wg_block_slot *sampled = find_sampled(probe, r.block);
+    const wg_block_slot *sampled = find_sampled(buffers, r.block);
     if (r.lane == r.leader) {
-        r.order = next_order(probe, r, sampled);
-        r.slot = find_site(probe, pc, space, access, r.width_bytes);
+        r.order = next_order(buffers, r, sampled);
+        r.slot = find_site(buffers, pc, space, access, r.width_bytes);
     }
     __syncwarp(r.mask);
     firsts first = find_firsts(r);
@@ -222,11 +228,11 @@ DEVICE void record(const wg_probe *probe, request &r, uint64_t pc, wg_space spac
     r.order = __shfl_sync(r.mask, r.order, r.leader);
     if (r.slot == NONE)
         return;
-    tally(probe, r, first, space == WG_SPACE_GLOBAL);
+    tally(buffers, r, first, space == WG_SPACE_GLOBAL);
     if (sampled)
-        sample_request(probe, r, sampled);
+        sample_request(buffers, r, sampled);
     if (space == WG_SPACE_GLOBAL)
-        sample_lines(probe, r, first);
+        sample_lines(buffers, r, first);
 }
 
 DEVICE SanitizerPatchResult observe(void *data, uint64_t pc, uint64_t address, uint32_t width_bytes,
@@ -240,9 +246,9 @@ DEVICE SanitizerPatchResult observe(void *data, uint64_t pc, uint64_t address, u
         access == WG_ACCESS_ASYNC ? __ballot_sync(active, address && width_bytes) : active;
     request r = {address, 0, mask, lane_id(), (uint32_t)__ffs(mask) - 1, 0, width_bytes, 0, 0};
     if (mask >> r.lane & 1) {
-        const wg_probe *probe = find_probe((const wg_probes *)data, pc);
-        if (__all_sync(mask, probe != NULL))
-            record(probe, r, pc, space, access);
+        const wg_trace_buffers *buffers = find_buffers((const wg_callback_data *)data, pc);
+        if (__all_sync(mask, buffers != NULL))
+            record(buffers, r, pc, space, access);
     }
     __syncwarp(active);
     return SANITIZER_PATCH_SUCCESS;

@@ -9,7 +9,7 @@ extern const char wg_patch_fatbin[];
 static struct context {
     _Atomic(CUcontext) handle;
     _Atomic SanitizerResult load_result;
-    struct wg_probes *_Atomic probes;
+    struct wg_callback_data *_Atomic launches;
 } contexts[MAX_CONTEXTS];
 
 static const struct {
@@ -53,15 +53,15 @@ void wg_patching_drop_context(CUcontext handle)
 {
     struct context *context = find_context(handle);
     if (context) {
-        context->probes = NULL;
+        context->launches = NULL;
         context->handle = NULL;
     }
 }
 
-struct wg_probes *wg_patching_probes(CUcontext handle)
+struct wg_callback_data *wg_patching_callback_data(CUcontext handle)
 {
     struct context *context = find_context(handle);
-    return context ? context->probes : NULL;
+    return context ? context->launches : NULL;
 }
 
 static SanitizerResult prepare_context(CUcontext handle)
@@ -69,14 +69,15 @@ static SanitizerResult prepare_context(CUcontext handle)
     struct context *context = find_context(handle);
     if (!context)
         return SANITIZER_ERROR_INVALID_CONTEXT;
-    if (context->load_result || context->probes)
+    if (context->load_result || context->launches)
         return context->load_result;
-    void *probes;
-    SanitizerResult result = wg_sanitizer.sanitizerAlloc(handle, &probes, sizeof(struct wg_probes));
+    void *launches;
+    SanitizerResult result =
+        wg_sanitizer.sanitizerAlloc(handle, &launches, sizeof(struct wg_callback_data));
     if (!result)
-        result = wg_device_zero(handle, probes, sizeof(struct wg_probes));
+        result = wg_device_zero(handle, launches, sizeof(struct wg_callback_data));
     if (!result)
-        context->probes = probes;
+        context->launches = launches;
     return result;
 }
 

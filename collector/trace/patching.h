@@ -3,7 +3,7 @@
 
 #include "collector/guest/registry.h"
 #include "collector/trace/api.h"
-#include "collector/trace/probe.h"
+#include "collector/trace/buffers.h"
 
 /* Call for each module that is loaded. False for the patch's own, which is to be ignored. */
 bool wg_patching_saw_module(CUcontext context);
@@ -20,6 +20,6 @@ enum wg_patch_reach wg_lasting_reach(const struct wg_module *module);
 SanitizerResult wg_patch(const struct wg_module *module, enum wg_patch_reach reach);
 void wg_unpatch(const struct wg_module *module);
 
-/* The callback data on the device. It stays put, as graphs keep the pointer, and holds no probe
+/* The callback data on the device. It stays put, as graphs keep the pointer, and is empty
  * between traced launches. NULL before the context's first patch. */
-struct wg_probes *wg_patching_probes(CUcontext context);
+struct wg_callback_data *wg_patching_callback_data(CUcontext context);

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 
 #include "collector/guest/gate.h"
+#include "collector/guest/targets.h"
 #include "collector/trace/capture.h"
 #include "collector/trace/patching.h"
-#include "collector/trace/targets.h"
 #include "collector/trace/transfers.h"
 
-static _Thread_local struct wg_capture *captures[WG_MAX_PROBES];
+static _Thread_local struct wg_capture *captures[WG_MAX_CAPTURES];
 static _Thread_local uint32_t capture_count;
 
 static void release(struct wg_capture *capture, CUcontext context)
@@ -63,7 +63,7 @@ void wg_tracing_add(CUcontext context, const struct wg_target *target,
                     const struct wg_binding *binding, const struct wg_shape *shape,
                     int32_t occurrence)
 {
-    if (capture_count == WG_MAX_PROBES || occurrence >= WG_MAX_OCCURRENCES) {
+    if (capture_count == WG_MAX_CAPTURES || occurrence >= WG_MAX_OCCURRENCES) {
         wg_target_excuse(target, "its graph has more kernels than one launch of it can trace");
         return;
     }
@@ -93,21 +93,21 @@ void wg_tracing_arm(CUcontext context)
 {
     if (capture_count == 0)
         return;
-    struct wg_probes probes = {.count = capture_count};
+    struct wg_callback_data launches = {.count = capture_count};
     for (uint32_t i = 0; i < capture_count; i++)
-        probes.probe[i] = captures[i]->probe;
-    wg_device_write(context, wg_patching_probes(context), &probes, sizeof probes);
+        launches.buffers[i] = captures[i]->buffers;
+    wg_device_write(context, wg_patching_callback_data(context), &launches, sizeof launches);
 }
 
 void wg_tracing_set_callback_data(const Sanitizer_LaunchData *launch, bool is_graph_node)
 {
-    struct wg_probes *probes = wg_patching_probes(launch->context);
-    const struct wg_module *module = probes ? wg_registry_module(launch->module) : NULL;
+    struct wg_callback_data *launches = wg_patching_callback_data(launch->context);
+    const struct wg_module *module = launches ? wg_registry_module(launch->module) : NULL;
     enum wg_patch_state state = module ? module->patch_state : WG_UNPATCHED;
     if (state == WG_PATCHED_FOR_NOW || state == WG_PATCHED_FOR_GOOD)
-        wg_sanitizer.sanitizerSetLaunchCallbackData(launch->hLaunch, launch->function,
-                                                    launch->hStream,
-                                                    is_graph_node || capture_count ? probes : NULL);
+        wg_sanitizer.sanitizerSetLaunchCallbackData(
+            launch->hLaunch, launch->function, launch->hStream,
+            is_graph_node || capture_count ? launches : NULL);
 }
 
 static void conclude(struct wg_capture *capture, CUcontext context, CUresult failure)
@@ -136,8 +136,8 @@ void wg_tracing_finish(CUcontext context, CUresult launch_result)
     if (capture_count == 0)
         return;
     CUresult failure = launch_result ? launch_result : wg_driver.cuCtxSynchronize();
-    struct wg_probes *probes = wg_patching_probes(context);
-    wg_device_zero(context, &probes->count, sizeof probes->count);
+    struct wg_callback_data *launches = wg_patching_callback_data(context);
+    wg_device_zero(context, &launches->count, sizeof launches->count);
     for (uint32_t i = 0; i < capture_count; i++) {
         conclude(captures[i], context, failure);
         release(captures[i], context);

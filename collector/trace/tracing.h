@@ -3,19 +3,20 @@
 #pragma once
 
 #include "collector/guest/calls.h"
-#include "collector/spool/orders.h"
+#include "collector/spool/config.h"
 #include "collector/trace/api.h"
 
 /* Seconds to wait for earlier work that may never end. */
 #define WG_TRACE_PATIENCE_S 2.0
 
-/* Traces the launch last added to the history, if that can be done. `occurrence` is as in wg_probe.
+/* Traces the launch last added to the history, if that can be done. `occurrence` is as in
+ * wg_trace_buffers.
  */
 void wg_tracing_add(CUcontext context, const struct wg_target *target,
                     const struct wg_binding *binding, const struct wg_shape *shape,
                     int32_t occurrence);
 
-/* Hands the probes to the device, just before the launch. */
+/* Hands the buffers to the device, just before the launch. */
 void wg_tracing_arm(CUcontext context);
 
 /* Every launch from a patched module needs this, or it crashes. */

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "analyzer/report.h"
-#include "collector/spool/orders.h"
+#include "collector/spool/config.h"
 #include "collector/spool/reader.h"
 #include "db/calibration.h"
 #include "model/fit/fit.h"

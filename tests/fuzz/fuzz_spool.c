@@ -1,8 +1,8 @@
 /* The spools of both passes, one after the other, through import. Works in the current folder. */
 #include <string.h>
 
+#include "collector/spool/config.h"
 #include "collector/spool/format.h"
-#include "collector/spool/orders.h"
 #include "record/import.h"
 #include "tests/fuzz/fuzzing.h"
 

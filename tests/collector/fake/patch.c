@@ -6,63 +6,66 @@ enum {
     SITES = 2
 };
 
-static void add_site(const struct fake_launch *launch, const struct wg_probe *probe, size_t offset,
-                     bool is_store)
+static void add_site(const struct fake_launch *launch, const struct wg_trace_buffers *buffers,
+                     size_t offset, bool is_store)
 {
-    uint64_t warps = (uint64_t)launch->blocks * probe->warps_per_block;
+    uint64_t warps = (uint64_t)launch->blocks * buffers->warps_per_block;
     uint64_t requests = warps * launch->rounds;
-    probe->sites[is_store] = (struct wg_site_slot){
-        probe->pc + offset + WG_SPACE_GLOBAL, {0}, is_store ? WG_ACCESS_STORE : WG_ACCESS_LOAD, 4};
-    probe->tallies[is_store] = (struct wg_tally){
+    buffers->sites[is_store] = (struct wg_site_slot){buffers->pc + offset + WG_SPACE_GLOBAL,
+                                                     {0},
+                                                     is_store ? WG_ACCESS_STORE : WG_ACCESS_LOAD,
+                                                     4};
+    buffers->tallies[is_store] = (struct wg_tally){
         {requests, WG_LANES * requests, WG_LANES * requests, 4 * requests, WARP_LINES * requests},
         {SITES * launch->rounds, launch->data + warps * WARP_BYTES - FAKE_STRIDE_BYTES,
          ~launch->data}};
 }
 
-static void add_line_accesses(const struct wg_probe *probe, uint64_t block, uint32_t warp,
+static void add_line_accesses(const struct wg_trace_buffers *buffers, uint64_t block, uint32_t warp,
                               const struct wg_raw_request *request)
 {
-    struct wg_progress *progress = probe->progress;
+    struct wg_progress *progress = buffers->progress;
     for (uint32_t line = 0; line < WARP_LINES; line++) {
         uint64_t address = request->base + (uint64_t)line * WG_LINE_BYTES;
         if (wg_chunk_level(address) >= progress->sample_level &&
             progress->line_accesses++ < WG_LINE_SAMPLE_CAPACITY)
-            probe->line_accesses[progress->line_accesses - 1] = (struct wg_line_access){
+            buffers->line_accesses[progress->line_accesses - 1] = (struct wg_line_access){
                 address / WG_LINE_BYTES, block,
                 request->order,          0x01010101,
                 request->slot,           warp * WG_LANES + line * WG_LANES / WARP_LINES};
     }
 }
 
-static void run_block(const struct fake_launch *launch, const struct wg_probe *probe,
+static void run_block(const struct fake_launch *launch, const struct wg_trace_buffers *buffers,
                       uint64_t block)
 {
     uint32_t slot = wg_home_slot(block);
-    while (probe->blocks[slot].block_plus_one && probe->blocks[slot].block_plus_one != block + 1)
+    while (buffers->blocks[slot].block_plus_one &&
+           buffers->blocks[slot].block_plus_one != block + 1)
         slot = (slot + 1) % WG_BLOCK_SLOTS;
-    const struct wg_block_slot *sampled = &probe->blocks[slot];
-    for (uint32_t warp = 0; warp < probe->warps_per_block; warp++) {
-        uint64_t base = launch->data + (block * probe->warps_per_block + warp) * WARP_BYTES;
+    const struct wg_block_slot *sampled = &buffers->blocks[slot];
+    for (uint32_t warp = 0; warp < buffers->warps_per_block; warp++) {
+        uint64_t base = launch->data + (block * buffers->warps_per_block + warp) * WARP_BYTES;
         for (uint32_t order = 0; order < SITES * launch->rounds; order++) {
             struct wg_raw_request request = {
                 base,          FAKE_STRIDE_BYTES,         WG_AFFINE, UINT32_MAX, order,
                 order % SITES, sampled->first_warp + warp};
-            add_line_accesses(probe, block, warp, &request);
+            add_line_accesses(buffers, block, warp, &request);
             if (sampled->block_plus_one)
-                probe->sampled_orders[request.warp]++;
+                buffers->sampled_orders[request.warp]++;
             if (order < sampled->request_cap)
-                probe->requests[probe->progress->requests++] = request;
+                buffers->requests[buffers->progress->requests++] = request;
         }
     }
 }
 
-void fake_run_patch(const struct fake_launch *launch, const struct wg_probe *probe)
+void fake_run_patch(const struct fake_launch *launch, const struct wg_trace_buffers *buffers)
 {
     for (size_t offset = 0; offset < launch->function->code.size; offset += WG_INSTRUCTION_BYTES) {
         unsigned opcode = fake_opcode(launch->function, offset);
         if (opcode == FAKE_LOAD || opcode == FAKE_STORE)
-            add_site(launch, probe, offset, opcode == FAKE_STORE);
+            add_site(launch, buffers, offset, opcode == FAKE_STORE);
     }
     for (uint64_t block = 0; block < launch->blocks; block++)
-        run_block(launch, probe, block);
+        run_block(launch, buffers, block);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "collector/trace/probe.h"
+#include "collector/trace/buffers.h"
 #include "tests/collector/fake/fake.h"
 
-/* Leaves in the probe what the device patch would. */
-void fake_run_patch(const struct fake_launch *launch, const struct wg_probe *probe);
+/* Leaves in the buffers what the device patch would. */
+void fake_run_patch(const struct fake_launch *launch, const struct wg_trace_buffers *buffers);

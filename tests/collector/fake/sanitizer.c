@@ -7,7 +7,7 @@
 
 static Sanitizer_CallbackFunc callback;
 static bool reports_launches, has_callback_data;
-static const struct wg_probes *callback_data;
+static const struct wg_callback_data *callback_data;
 
 static void on_call(struct fake_call *call, bool is_leaving)
 {
@@ -41,7 +41,7 @@ static void on_launch(const struct fake_launch *launch)
     if (!has_callback_data)
         abort(); /* A real patch would follow a garbage pointer. */
     for (uint64_t i = 0; callback_data && i < callback_data->count; i++)
-        fake_run_patch(launch, &callback_data->probe[i]);
+        fake_run_patch(launch, &callback_data->buffers[i]);
 }
 
 /* As the real one does, it reports success even when another tool came first. */

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "collector/guest/registry.h"
-#include "collector/spool/orders.h"
+#include "collector/spool/config.h"
 
 /* False if none of the targets is for this process's rank. */
-bool wg_targets_start(const struct wg_orders *orders);
+bool wg_targets_start(const struct wg_collector_config *config);
 
 /* The unfinished target that wants this launch, or NULL. */
 const struct wg_target *wg_targets_match(const struct wg_shape *shape, uint32_t ordinal,

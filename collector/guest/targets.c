@@ -1,4 +1,4 @@
-#include "collector/trace/targets.h"
+#include "collector/guest/targets.h"
 
 #include "base/map.h"
 #include "base/rank.h"
@@ -22,10 +22,10 @@ static struct state *state_of(const struct wg_target *target)
     return &states[target - targets];
 }
 
-bool wg_targets_start(const struct wg_orders *orders)
+bool wg_targets_start(const struct wg_collector_config *config)
 {
-    targets = (const struct wg_target *)(orders + 1);
-    target_count = orders->target_count < WG_MAX_TARGETS ? orders->target_count : WG_MAX_TARGETS;
+    targets = (const struct wg_target *)(config + 1);
+    target_count = config->target_count < WG_MAX_TARGETS ? config->target_count : WG_MAX_TARGETS;
     int rank = wg_job_rank();
     for (const struct wg_target *target = targets; target < targets + target_count; target++) {
         const struct wg_target *first = wg_map_find(first_by_shape, target->shape);

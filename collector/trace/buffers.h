@@ -4,7 +4,7 @@
 #include "collector/spool/sampling.h"
 
 enum {
-    WG_MAX_PROBES = 32,      /* Classes traced in one launch of a graph. */
+    WG_MAX_CAPTURES = 32,    /* Classes traced in one launch of a graph. */
     WG_MAX_OCCURRENCES = 64, /* Nodes of one shape that can be told apart in such a launch. */
     WG_BLOCK_SLOTS = 4 * WG_MAX_SAMPLED_BLOCKS,
     WG_ORDER_SLOTS = 1 << 19,
@@ -43,7 +43,7 @@ struct wg_progress {
     unsigned long long grids_plus_one[WG_MAX_OCCURRENCES];
 };
 
-struct wg_probe {
+struct wg_trace_buffers {
     uint64_t pc, code_bytes;
     uint32_t grid[3], block[3];
     int32_t occurrence; /* Which node of this shape and module, or WG_DIRECT_LAUNCH. */
@@ -61,9 +61,9 @@ struct wg_probe {
 };
 
 /* The callback data of a patched launch, which may also be NULL. */
-struct wg_probes {
+struct wg_callback_data {
     uint64_t count;
-    struct wg_probe probe[WG_MAX_PROBES];
+    struct wg_trace_buffers buffers[WG_MAX_CAPTURES];
 };
 
 WG_HOST_DEVICE static inline uint32_t wg_home_slot(uint64_t block)

@@ -1,11 +1,11 @@
 /* What the warpgauge command asks of the collectors: one file in the spool folder, which holds a
- * wg_orders followed by the targets of the trace pass. */
+ * wg_collector_config followed by the targets of the trace pass. */
 #pragma once
 
 #include <stdint.h>
 
 #define WG_SPOOL_VARIABLE "WARPGAUGE_SPOOL" /* Names the spool folder. */
-#define WG_ORDERS_FILE "orders"
+#define WG_CONFIG_FILE "config"
 #define WG_SPOOL_PREFIX "spool-"
 #define WG_CLAIM_PREFIX "claim-" /* Of the processes that could trace a target, one does. */
 #define WG_DONE_PREFIX "done-"   /* One for each thing that --kill waits for. */
@@ -26,7 +26,7 @@ struct wg_filter {
     uint32_t waits_for_start; /* For cudaProfilerStart. */
 };
 
-struct wg_orders {
+struct wg_collector_config {
     uint32_t version; /* WG_SPOOL_VERSION. */
     uint32_t target_count;
     uint32_t times_only;

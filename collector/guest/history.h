@@ -4,23 +4,23 @@
 
 #include "collector/guest/calls.h"
 
-struct wg_operation {
-    struct wg_spool_operation record;
+struct wg_work {
+    struct wg_spool_work record;
     const struct wg_code *code; /* NULL for a copy or memset. */
     unsigned char arguments[WG_MAX_ARGUMENT_BYTES];
 };
 
 struct wg_history {
-    struct wg_operation ring[WG_MAX_PREDECESSORS + 1];
+    struct wg_work ring[WG_MAX_PREDECESSORS + 1];
     uint64_t count;
 };
 
 /* Describes a launch. Only the kernel's own number of argument bytes is written, so a caller that
- * stores many may allocate just wg_operation_size of it. */
-void wg_operation_from_call(const struct wg_call *call, struct wg_operation *operation);
-size_t wg_operation_size(const struct wg_code *code);
+ * stores many may allocate just wg_work_size of it. */
+void wg_work_from_call(const struct wg_call *call, struct wg_work *work);
+size_t wg_work_size(const struct wg_code *code);
 
-void wg_history_add(int device, const struct wg_operation *operation);
+void wg_history_add(int device, const struct wg_work *work);
 void wg_history_add_transfer(int device, uint64_t address, uint64_t size);
 void wg_history_copy(int device, struct wg_history *history);
 
