@@ -21,7 +21,7 @@ function(wg_guest_target target)
   target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS guest/*.c)
+file(GLOB sources CONFIGURE_DEPENDS guest/*.c ../isa/sass.c ../isa/opcodes/*.c)
 add_library(wg_guest STATIC ${sources} ../base/map.c ../base/rank.c)
 wg_guest_target(wg_guest)
 target_include_directories(wg_guest SYSTEM PRIVATE ${WG_CUPTI_INCLUDE})

@@ -1,7 +1,7 @@
 #include "analyzer/accesses/counted.h"
 
-#include "analyzer/cubin/opcodes.h"
 #include "base/memory.h"
+#include "isa/sass.h"
 
 static uint32_t estimate_width(const struct wg_count *count)
 {
@@ -21,14 +21,14 @@ struct wg_trace wg_counted_sites(const struct wg_kernel *kernel)
         const struct wg_count *count = &kernel->counts[i];
         if (count->threads == 0 || !(count->sectors || count->wavefronts || count->local_sectors))
             continue;
-        const struct wg_memory_operation *operation =
-            wg_memory_operation_at(kernel->code, kernel->code_bytes, count->offset);
+        struct wg_instruction instruction = wg_instruction_at(kernel->code, kernel->code_bytes,
+                                                              count->offset, kernel->architecture);
         *WG_APPEND(trace.sites, trace.site_count) = (struct wg_site){
             .offset = count->offset,
             .space = count->sectors      ? WG_SPACE_GLOBAL
                      : count->wavefronts ? WG_SPACE_SHARED
                                          : WG_SPACE_LOCAL,
-            .access = operation ? operation->access : WG_ACCESS_LOAD,
+            .access = instruction.access_bytes ? instruction.access : WG_ACCESS_LOAD,
             .width_bytes = count->wavefronts && !count->sectors ? 4 : estimate_width(count),
             /* Executions without an active lane are counted too, but a request has a sector. */
             .requests = count->sectors && count->ideal_sectors < count->warps ? count->ideal_sectors

@@ -4,8 +4,8 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "base/trace.h"
 #include "collector/spool/format.h"
+#include "isa/sass.h"
 
 static struct wg_bytes slice(struct wg_bytes bytes, uint64_t offset, uint64_t size)
 {
@@ -125,67 +125,48 @@ void wg_cubin_each_variable(struct wg_bytes cubin, void (*visit)(const char *nam
     each_symbol(&elf, visit_variable, &(struct visitor){visit, context});
 }
 
-/* The low nine bits of an instruction, which leave out the form of its operands. They were read
- * off nvdisasm, and are the same from sm_75 to sm_120. */
-enum opcode {
-    CALL_ABS = 0x143,
-    NANOSLEEP = 0x15d,
-    TEX = 0x160, /* The fetches up to TXD follow it. */
-    TXD_BINDLESS = 0x16d,
-    LD = 0x180,
-    LDG = 0x181,
-    ST = 0x185,
-    ATOM = 0x18a,
-    ATOM_CAS = 0x18b,
-    SULD = 0x197,
-    SUST_BINDLESS = 0x19e,
-    ATOMG_FLOAT = 0x1a3,
-    ATOMG = 0x1a8,
-    ATOMG_CAS = 0x1a9,
-    UTMALDG = 0x1b4,
-    UTMAREDG = 0x1b6,
-    UBLKCP = 0x1ba,
-    UBLKRED = 0x1bb,
-};
-
-/* Volatile and acquiring loads are "strong" at the scope of the GPU or of the system. */
-static bool is_strong_load(uint64_t high_word, uint32_t architecture)
+static uint32_t access_traits(const struct wg_instruction *instruction)
 {
-    unsigned ordering = high_word >> 13 & 0xf;
-    return ordering >= 0xa || (architecture >= 80 && ordering == 0x7);
+    bool sees_others = instruction->bypasses_l1 ||
+                       (instruction->returns_old_value && instruction->space != WG_SPACE_SHARED);
+    return (sees_others ? WG_CODE_MAY_WAIT : 0) |
+           (instruction->space == WG_SPACE_NONE ? WG_CODE_GENERIC : 0);
 }
 
-static uint32_t instruction_traits(const uint64_t words[2], uint32_t architecture)
+static uint32_t instruction_traits(struct wg_instruction instruction)
 {
-    unsigned opcode = words[0] & 0x1ff;
-    if (opcode == LD || opcode == LDG)
-        return is_strong_load(words[1], architecture) ? WG_CODE_MAY_WAIT : 0;
-    if (opcode == CALL_ABS) /* The callee may do anything. */
+    static const uint32_t of_unit[WG_UNIT_COUNT] = {
+        [WG_UNIT_SLEEP] = WG_CODE_MAY_WAIT,
+        [WG_UNIT_TEXTURE] = WG_CODE_TEXTURES,
+        [WG_UNIT_BULK] = WG_CODE_BULK_COPIES,
+        [WG_UNIT_UNKNOWN] = WG_CODE_MAY_WAIT | WG_CODE_GENERIC,
+    };
+    if (instruction.calls_elsewhere) /* The callee may do anything. */
         return WG_CODE_CALLS | WG_CODE_MAY_WAIT;
-    if (opcode == NANOSLEEP || opcode == ATOM || opcode == ATOM_CAS || opcode == ATOMG_FLOAT ||
-        opcode == ATOMG || opcode == ATOMG_CAS)
-        return WG_CODE_MAY_WAIT;
-    if ((opcode >= TEX && opcode <= TXD_BINDLESS) || (opcode >= SULD && opcode <= SUST_BINDLESS))
-        return WG_CODE_TEXTURES;
-    if ((opcode >= UTMALDG && opcode <= UTMAREDG) || opcode == UBLKCP || opcode == UBLKRED)
-        return WG_CODE_BULK_COPIES;
-    return 0;
-}
-
-static bool is_generic(const uint64_t words[2])
-{
-    unsigned opcode = words[0] & 0x1ff;
-    return opcode == LD || opcode == ST || opcode == ATOM || opcode == ATOM_CAS;
+    return instruction.access_bytes ? access_traits(&instruction) : of_unit[instruction.unit];
 }
 
 uint32_t wg_code_traits(struct wg_bytes code, uint32_t architecture)
 {
-    uint32_t traits = code.data ? 0 : WG_CODE_MAY_WAIT;
-    uint64_t words[WG_INSTRUCTION_BYTES / sizeof(uint64_t)];
-    for (size_t at = 0; read_at(code, at, words, sizeof words); at += sizeof words)
-        traits |=
-            instruction_traits(words, architecture) | (is_generic(words) ? WG_CODE_GENERIC : 0);
+    if (!code.data)
+        return WG_CODE_MAY_WAIT;
+    uint32_t traits = 0;
+    for (size_t at = 0; at + WG_INSTRUCTION_BYTES <= code.size; at += WG_INSTRUCTION_BYTES)
+        traits |= instruction_traits(wg_instruction_decode(code.data + at, architecture));
     return traits;
+}
+
+/* The opcodes of generic accesses are the same on every architecture, so any table finds them. */
+static bool has_generic(struct wg_bytes code)
+{
+    enum { ANY_ARCHITECTURE = 90 };
+    for (size_t at = 0; at < code.size; at += WG_INSTRUCTION_BYTES) {
+        struct wg_instruction instruction =
+            wg_instruction_at(code.data, code.size, at, ANY_ARCHITECTURE);
+        if (instruction.access_bytes && instruction.space == WG_SPACE_NONE)
+            return true;
+    }
+    return false;
 }
 
 struct generic_search {
@@ -197,8 +178,7 @@ static void look_for_generic(const struct symbol *symbol, void *context)
     struct generic_search *search = context;
     const char *owner = after_prefix(symbol->section, ".text.");
     if (owner && strcmp(owner, symbol->name) == 0 && !(search->only_callees && symbol->is_kernel))
-        search->is_found =
-            search->is_found || wg_code_traits(symbol->section_bytes, 0) & WG_CODE_GENERIC;
+        search->is_found = search->is_found || has_generic(symbol->section_bytes);
 }
 
 bool wg_cubin_has_generic(struct wg_bytes cubin, bool only_callees)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "isa/spin.h"
 #include "model/timing/uncounted.h"
 
 static void take_counts(const struct wg_kernel *kernel, struct wg_listing *listing)
@@ -65,20 +66,30 @@ static void attach_sites(const struct wg_kernel *kernel, struct wg_listing *list
     }
 }
 
-/* A short loop that reads past L1 and yields is waiting for another thread. */
-static bool is_spin_wait(const struct wg_listing *listing, size_t head)
+/* A spin that mostly ends at once still counts, so this does not go by the marked loops. */
+static bool ends_spin_wait(const struct wg_kernel *kernel, const struct wg_listing *listing,
+                           size_t branch)
 {
-    enum { LONGEST_SPIN = 16 };
-    size_t end = listing->steps[head].loop_end;
-    bool polls = false, yields = false;
-    for (size_t i = head; i < end && end - head <= LONGEST_SPIN; i++) {
-        polls |= listing->steps[i].instruction.bypasses_l1;
-        yields |= listing->steps[i].instruction.unit == WG_UNIT_YIELD;
-    }
-    return polls && yields;
+    int64_t jump = listing->steps[branch].instruction.jump;
+    return jump < -1 && (uint64_t)-jump <= branch + 1 &&
+           wg_is_spin_wait(kernel->code + (branch + 1 + jump) * WG_INSTRUCTION_BYTES, -jump,
+                           kernel->architecture);
 }
 
-static const char *find_unmodelled(const struct wg_listing *listing)
+/* An unknown instruction may be an access, so a small share of them is telling already. */
+static bool is_mostly_known(const struct wg_listing *listing)
+{
+    const double tolerated_share = 0.005;
+    double all = 0, unknown = 0;
+    for (size_t i = 0; i < listing->decoded; i++) {
+        all += listing->steps[i].count;
+        unknown +=
+            listing->steps[i].instruction.unit == WG_UNIT_UNKNOWN ? listing->steps[i].count : 0;
+    }
+    return unknown <= tolerated_share * all;
+}
+
+static const char *find_unmodelled(const struct wg_kernel *kernel, const struct wg_listing *listing)
 {
     static const char *const names[WG_UNIT_COUNT] = {
         [WG_UNIT_SLEEP] = "spin-waits",
@@ -86,11 +97,13 @@ static const char *find_unmodelled(const struct wg_listing *listing)
         [WG_UNIT_TEXTURE] = "textures",
         [WG_UNIT_BULK] = "bulk copies",
     };
-    for (size_t i = 0; i < listing->count; i++) {
+    if (!is_mostly_known(listing))
+        return "unknown machine instructions";
+    for (size_t i = 0; i < listing->decoded; i++) {
         const struct wg_listing_step *step = &listing->steps[i];
         if (step->count > 0 && names[step->instruction.unit])
             return names[step->instruction.unit];
-        if (step->count > 0 && is_spin_wait(listing, i))
+        if (step->count > 0 && ends_spin_wait(kernel, listing, i))
             return names[WG_UNIT_SLEEP];
     }
     return NULL;
@@ -108,7 +121,8 @@ struct wg_listing wg_listing_create(const struct wg_kernel *kernel)
     mark_loops(&listing, kernel->count_count > 0);
     bool is_known = kernel->count_count > 0 || wg_estimate_counts(kernel, &listing);
     attach_sites(kernel, &listing);
-    listing.unmodelled = listing.decoded ? find_unmodelled(&listing) : "code that was not recorded";
+    listing.unmodelled =
+        listing.decoded ? find_unmodelled(kernel, &listing) : "code that was not recorded";
     if (!listing.unmodelled && !is_known)
         listing.unmodelled = "loops that were not counted";
     return listing;

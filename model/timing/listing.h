@@ -1,8 +1,8 @@
 /* A kernel's instructions, each with how often the whole grid runs it. */
 #pragma once
 
+#include "isa/sass.h"
 #include "model/predict.h"
-#include "model/sass.h"
 
 #define WG_NO_SITE UINT32_MAX
 

@@ -45,7 +45,7 @@ static void count_stretches(struct wg_listing *listing, const double *requests, 
         for (; next < end && (next == begin || !is_entry[next]); next++) {
             const struct wg_instruction *instruction = &listing->steps[next].instruction;
             is_told |= instruction->unit == WG_UNIT_MEMORY && !instruction->is_conditional &&
-                       !instruction->local_bytes;
+                       instruction->space != WG_SPACE_LOCAL;
             runs = fmax(runs, requests[next]);
         }
         for (size_t i = begin; is_told && i < next; i++)

@@ -1,4 +1,5 @@
 add_library(wg_cubin_scan STATIC ${PROJECT_SOURCE_DIR}/collector/guest/cubin_scan.c)
+target_link_libraries(wg_cubin_scan PUBLIC wg_isa)
 wg_unit_tests(collector wg_cli wg_cubin_scan)
 
 if(WG_CUDA)

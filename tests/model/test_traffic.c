@@ -46,7 +46,7 @@ UNIT(a_small_copy_stays_in_l2_between_launches)
     assert_true(flow.dram_read_bytes + flow.dram_write_sectors < 0.01);
 }
 
-UNIT(loads_fetch_fetches_of_64_bytes)
+UNIT(dram_serves_loads_64_bytes_at_a_time)
 {
     struct wg_probe probe = wg_probe_stream(1, 0, 4);
     probe.load_stride_bytes = 256;
@@ -195,7 +195,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_copy_moves_each_byte_once),
         cmocka_unit_test(a_small_copy_stays_in_l2_between_launches),
-        cmocka_unit_test(loads_fetch_fetches_of_64_bytes),
+        cmocka_unit_test(dram_serves_loads_64_bytes_at_a_time),
         cmocka_unit_test(l1_serves_the_other_fields_of_a_record),
         cmocka_unit_test(a_partial_store_reads_its_sector_first),
         cmocka_unit_test(a_shifted_store_splits_one_sector_and_reads_nothing),

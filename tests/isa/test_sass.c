@@ -1,5 +1,6 @@
 /* The encodings and what they mean are those that nvdisasm -hex prints. */
-#include "model/sass.h"
+#include "isa/sass.h"
+#include "isa/spin.h"
 #include "tests/base/testing.h"
 
 static struct wg_instruction decode(uint64_t low, uint64_t high, uint32_t architecture)
@@ -35,12 +36,38 @@ UNIT(branches_have_two_encodings)
     assert_true(decode(0xfffffffc00248947, 0x000ff4000383ffff, 90).is_conditional);
 }
 
+UNIT(what_no_table_has_is_unknown)
+{
+    assert_int_equal(decode(0x00000000000071ff, 0x000fc00000000000, 90).unit, WG_UNIT_UNKNOWN);
+    assert_int_equal(decode(0x000000080a0c7981, 0x000ea2000c1e1b00, 130).unit, WG_UNIT_UNKNOWN);
+    assert_int_equal(decode(0xfe0000040404797e, 0x004ea20008121908, 90).unit, WG_UNIT_UNKNOWN);
+    assert_int_equal(decode(0xfe0000040404797e, 0x004ea20008121908, 100).access_bytes, 32);
+    assert_int_equal(wg_instruction_at((unsigned char[20]){2}, 20, 16, 90).unit, WG_UNIT_UNKNOWN);
+}
+
+UNIT(any_bytes_decode_to_a_possible_instruction)
+{
+    uint32_t seed = 1;
+    for (int i = 0; i < 20000; i++) {
+        unsigned char code[4 * WG_INSTRUCTION_BYTES];
+        for (size_t at = 0; at < sizeof code; at++)
+            code[at] = random_below(&seed, 256);
+        uint32_t architecture = random_below(&seed, 140);
+        struct wg_instruction instruction = wg_instruction_decode(code, architecture);
+        assert_in_range(instruction.unit, 0, WG_UNIT_COUNT - 1);
+        assert_in_range(instruction.access_bytes, instruction.unit == WG_UNIT_MEMORY, 32);
+        assert_false(architecture >= 130 && wg_is_spin_wait(code, 4, architecture));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_load_sets_a_scoreboard_and_its_user_waits_for_it),
         cmocka_unit_test(only_strong_loads_bypass_l1),
         cmocka_unit_test(branches_have_two_encodings),
+        cmocka_unit_test(what_no_table_has_is_unknown),
+        cmocka_unit_test(any_bytes_decode_to_a_possible_instruction),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

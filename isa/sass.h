@@ -1,0 +1,67 @@
+/* The decoder of machine code (SASS), for sm_75 to sm_121. The model, the analyzer and the
+ * collectors all use it, so it allocates nothing and accepts any bytes. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/trace.h"
+
+/* The class of an instruction: what executes it. */
+enum wg_unit {
+    WG_UNIT_OTHER, /* Costs an issue slot and no more: FP32, uniform and control instructions. */
+    WG_UNIT_INTEGER,
+    WG_UNIT_MULTIPLY, /* Integer; on half of the FP32 lanes. */
+    WG_UNIT_FP64,
+    WG_UNIT_SPECIAL,
+    WG_UNIT_CONSTANT, /* Reads a special register or a constant bank. */
+    WG_UNIT_SHARED,   /* Shuffles too. */
+    WG_UNIT_MEMORY,   /* Global, local or generic. */
+    WG_UNIT_BARRIER,
+    WG_UNIT_FENCE,
+    WG_UNIT_ASYNC_WAIT,
+    WG_UNIT_BRANCH,
+    WG_UNIT_EXIT,
+    WG_UNIT_CALL,
+    WG_UNIT_SLEEP,
+    WG_UNIT_TENSOR,
+    WG_UNIT_TEXTURE, /* Surfaces too. */
+    WG_UNIT_BULK,
+    WG_UNIT_UNKNOWN, /* No table has it. It may do anything, even use memory. */
+    WG_UNIT_COUNT,
+};
+
+enum { WG_SCOREBOARDS = 6, WG_NO_SCOREBOARD = 7 };
+
+struct wg_instruction {
+    enum wg_unit unit;
+    uint8_t stall_cycles;        /* Before the warp's next instruction may issue. */
+    uint8_t result_scoreboard;   /* The scoreboard that is busy until the result is there. */
+    uint8_t operand_scoreboard;  /* The one that is busy until the operands have been read. */
+    uint8_t awaited_scoreboards; /* Bit mask. */
+    uint8_t groups_in_flight;    /* That an async wait leaves pending. */
+    uint8_t operand_words;       /* Registers that it reads from the register file. */
+    uint8_t loaded_words;        /* Registers that a load fills. */
+    uint8_t access_bytes;        /* Per lane; 0 unless it loads, stores or is an atomic. */
+    enum wg_space space;   /* With access_bytes. WG_SPACE_NONE stands for a generic address. */
+    enum wg_access access; /* With access_bytes. */
+    bool is_double_pass;   /* A wide multiplication. */
+    bool is_conditional;
+    bool bypasses_l1; /* A volatile or acquiring load, which sees the stores of other SMs. */
+    bool is_float_atomic;
+    bool returns_old_value; /* An atomic that is no mere reduction. */
+    bool is_polling_atomic; /* One that can fail or only reads: a swap, or an operation with 0. */
+    bool calls_elsewhere;   /* A call that leaves the function's own code. */
+    int64_t jump;           /* Of a direct branch: instructions from the next one to the target. */
+};
+
+struct wg_instruction wg_instruction_decode(const unsigned char bytes[WG_INSTRUCTION_BYTES],
+                                            uint32_t architecture);
+
+/* The mnemonic without modifiers, such as "LDG"; "?" for an unknown instruction. Static. */
+const char *wg_instruction_name(const unsigned char bytes[WG_INSTRUCTION_BYTES],
+                                uint32_t architecture);
+
+/* The instruction at `offset` of some code; an unknown one if that lies outside it. */
+struct wg_instruction wg_instruction_at(const unsigned char *code, size_t code_bytes,
+                                        uint64_t offset, uint32_t architecture);
