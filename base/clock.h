@@ -1,3 +1,4 @@
+/* Reading the system's clocks. */
 #pragma once
 
 #include <time.h>

@@ -1,3 +1,4 @@
+/* Three-way comparison, for qsort. */
 #pragma once
 
 /* -1, 0 or 1, for qsort. */

@@ -1,3 +1,4 @@
+/* The user's folders for data and for caches. */
 #pragma once
 
 /* warpgauge's folder under an XDG variable, or else under $HOME/`usual`. The caller frees it. */

@@ -1,3 +1,4 @@
+/* A hash of integers, for random numbers that repeat. */
 #pragma once
 
 #include <stdint.h>

@@ -1,3 +1,4 @@
+/* Occupancy: how many blocks of a launch fit on one SM. */
 #pragma once
 
 #include "base/device.h"

@@ -1,3 +1,4 @@
+/* Makes the user's bytes safe to show on a terminal. */
 #pragma once
 
 /* A copy of `text` that is safe to print: control characters, marks that reorder text and bytes

@@ -1,3 +1,4 @@
+/* A GPU's UUID as text. */
 #pragma once
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* The summary of a calibration that `calibrate` prints. */
 #pragma once
 
 #include <stdio.h>

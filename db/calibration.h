@@ -24,7 +24,7 @@ struct wg_error *wg_calibration_find(const char *path, const struct wg_device *d
 struct wg_error *wg_calibration_list(const char *path, struct wg_calibration ***calibrations,
                                      size_t *count);
 
-/* For predicting on a card of the user's choice: the entry whose name contains `gpu`, ignoring
+/* Chooses the card to predict on: the entry whose name contains `gpu`, ignoring
  * case. With no `gpu`, the entry that suits `recorded`, or else the newest. With no `path`, looks
  * in the default store and then among the shipped calibrations. The error lists what there is. */
 struct wg_error *wg_calibration_choose(const char *path, const char *gpu,

@@ -1,3 +1,4 @@
+/* Errors of the CUDA runtime, as warpgauge's errors. */
 #pragma once
 
 #include <cuda_runtime_api.h>

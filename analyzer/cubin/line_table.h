@@ -20,6 +20,6 @@ struct wg_error *wg_line_table_read(Elf *elf, const Elf_Data *section,
                                     struct wg_line_table **table);
 void wg_line_table_destroy(struct wg_line_table *table); /* Accepts NULL. */
 
-/* As wg_image_positions. */
+/* The source position of an address, and where it was inlined, as wg_image_positions gives them. */
 size_t wg_line_table_find(const struct wg_line_table *table, uint64_t address,
                           struct wg_position *chain, size_t capacity);

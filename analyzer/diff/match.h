@@ -1,3 +1,4 @@
+/* Pairs the launch classes of two reports. */
 #pragma once
 
 #include "analyzer/diff/diff.h"

@@ -1,3 +1,4 @@
+/* Judges one pair of launch classes: worse, better or the same, and why. */
 #pragma once
 
 #include "analyzer/diff/diff.h"

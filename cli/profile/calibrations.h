@@ -1,3 +1,4 @@
+/* Adds calibrations to a profile that has just been recorded. */
 #pragma once
 
 #include <stdbool.h>

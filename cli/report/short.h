@@ -1,3 +1,4 @@
+/* Prints the short report of a profile. */
 #pragma once
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* The p-norm, by which the model combines resources that work side by side. */
 #pragma once
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* The time of a launch, from its demand on each resource. */
 #pragma once
 
 #include "model/timing/demand.h"

@@ -16,7 +16,7 @@ struct wg_recency {
     uint32_t capacity, now, entry_count, total_bytes;
 };
 
-/* For at most `uses` calls of wg_recency_use, and as many keys. */
+/* An empty record, with room for `uses` calls of wg_recency_use, and as many keys. */
 struct wg_recency wg_recency_create(size_t uses);
 void wg_recency_destroy(struct wg_recency *recency);
 

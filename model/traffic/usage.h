@@ -38,7 +38,7 @@ struct wg_flow {
             /* Sectors that are put together from the stores of several warps: of one block, or of
              * several. */
             double dram_split_near, dram_split_far;
-            /* Likewise, lines that several warps fetch and then write. */
+            /* Lines that several warps fetch and then write. */
             double dram_contested_near, dram_contested_far;
             double first_touch_bytes;
         };
@@ -81,8 +81,8 @@ struct wg_cache_sim {
     const struct wg_device *device;
     const struct wg_parameters *parameters;
     uint32_t resident_blocks;
-    double warp_requests; /* Mean per warp. */
-    double warp_rounds;   /* Likewise: how often it waits for memory. */
+    double warp_requests; /* Requests of a warp, on average. */
+    double warp_rounds;   /* How often a warp waits for memory, on average. */
 };
 
 /* Simulates the warp sample through one SM's L1. */

@@ -1,3 +1,4 @@
+/* The source excerpts that an HTML report carries. */
 #pragma once
 
 #include <jansson.h>

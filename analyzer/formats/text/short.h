@@ -1,3 +1,4 @@
+/* The short report that `profile` prints when it ends. */
 #pragma once
 
 #include "analyzer/formats/reporter.h"
