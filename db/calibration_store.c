@@ -6,13 +6,12 @@
 #include "base/folders.h"
 #include "db/calibration.h"
 #include "db/calibration_tables.h"
+#include "db/sql_file.h"
 
 #define APPLICATION_ID 0x57474331 /* "WGC1" */
 #define FORMAT_VERSION 1
 #define TEXT_OF(value) #value
 #define TEXT(macro) TEXT_OF(macro)
-
-enum { BUSY_TIMEOUT_MS = 30000 };
 
 extern const char wg_reference_store[];
 extern const size_t wg_reference_store_size;
@@ -26,7 +25,7 @@ char *wg_calibration_default_path(void)
 static void close_store(struct wg_sql *sql)
 {
     wg_error_destroy(sql->error);
-    sqlite3_close(sql->db); /* Rolls back what was not committed. */
+    sqlite3_close(sql->db);
 }
 
 static void check_format(struct wg_sql *sql)
@@ -44,14 +43,13 @@ static void check_format(struct wg_sql *sql)
                         (long long)version, FORMAT_VERSION));
 }
 
-static struct wg_sql open_store(const char *path, int flags)
+static struct wg_sql open_store(const char *path)
 {
-    struct wg_sql sql = {0};
-    /* The prefix keeps SQLite from reading the user's name as ":memory:" or a URI. */
-    WG_AUTO_FREE char *plain = wg_format("%s%s", *path == '/' ? "" : "./", path);
-    if (sqlite3_open_v2(plain, &sql.db, flags, NULL) != SQLITE_OK)
-        wg_sql_fail(&sql, wg_error_create("%s", strerror(sqlite3_system_errno(sql.db))));
-    sqlite3_busy_timeout(sql.db, BUSY_TIMEOUT_MS);
+    struct wg_sql sql;
+    /* Release 0.1.0 wrote in place, and if it was killed, its journal has to be rolled back. */
+    wg_sql_open(path, SQLITE_OPEN_READWRITE, &sql);
+    if (sql.error)
+        return sql;
     sqlite3_db_config(sql.db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     sqlite3_db_config(sql.db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     check_format(&sql);
@@ -81,14 +79,20 @@ static void make_folders(const char *path)
 struct wg_error *wg_calibration_save(const char *path, const struct wg_calibration *calibration)
 {
     make_folders(path);
-    WG_CLEANUP(close_store)
-    struct wg_sql sql = open_store(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
-    wg_sql_script(&sql, "BEGIN IMMEDIATE; PRAGMA application_id = " TEXT(
+    struct wg_sql sql;
+    struct wg_new_version version = wg_new_version_begin(path, WG_VERSION_UPDATE, &sql);
+    if (access(path, F_OK) == 0) {
+        WG_CLEANUP(close_store) struct wg_sql original = open_store(path);
+        wg_sql_copy(&sql, &original);
+        wg_sql_fail(&sql, wg_sql_finish(&original));
+    }
+    wg_sql_script(&sql, "BEGIN; PRAGMA application_id = " TEXT(
                             APPLICATION_ID) "; PRAGMA user_version = " TEXT(FORMAT_VERSION));
     if (!sql.error && calibration)
         wg_sql_fail(&sql, wg_calibration_write(sql.db, calibration));
     wg_sql_script(&sql, "COMMIT");
-    return wg_error_wrap(wg_sql_finish(&sql), "cannot save a calibration in %s", path);
+    return wg_error_wrap(wg_new_version_publish(&version, &sql), "cannot save a calibration in %s",
+                         path);
 }
 
 struct wg_error *wg_calibration_find(const char *path, const struct wg_device *device,
@@ -97,7 +101,7 @@ struct wg_error *wg_calibration_find(const char *path, const struct wg_device *d
     *calibration = NULL;
     if (access(path, F_OK) != 0)
         return NULL;
-    WG_CLEANUP(close_store) struct wg_sql sql = open_store(path, SQLITE_OPEN_READWRITE);
+    WG_CLEANUP(close_store) struct wg_sql sql = open_store(path);
     return wg_error_wrap(
         wg_calibration_load(&sql, wg_calibration_suiting(&sql, device), calibration),
         "cannot read %s", path);
@@ -143,7 +147,7 @@ struct wg_error *wg_calibration_choose(const char *path, const char *gpu,
     WG_CLEANUP(wg_notes_clear) struct wg_notes names = {0};
     WG_AUTO_FREE char *own = path ? wg_format("%s", path) : wg_calibration_default_path();
     if (path || access(own, F_OK) == 0) {
-        WG_CLEANUP(close_store) struct wg_sql sql = open_store(own, SQLITE_OPEN_READWRITE);
+        WG_CLEANUP(close_store) struct wg_sql sql = open_store(own);
         WG_TRY(wg_error_wrap(choose_in(&sql, gpu, recorded, &names, calibration), "cannot read %s",
                              own));
     }
@@ -159,7 +163,7 @@ struct wg_error *wg_calibration_list(const char *path, struct wg_calibration ***
 {
     *calibrations = NULL;
     *count = 0;
-    WG_CLEANUP(close_store) struct wg_sql sql = open_store(path, SQLITE_OPEN_READWRITE);
+    WG_CLEANUP(close_store) struct wg_sql sql = open_store(path);
     for (int64_t id = -1; wg_calibration_has_tables(&sql);) {
         id = wg_sql_integer(&sql, -1, "SELECT min(id) FROM calibration WHERE id > ?", "i", id);
         struct wg_calibration *calibration;

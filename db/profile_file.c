@@ -1,10 +1,9 @@
 #include "db/profile_file.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "db/limits.h"
+#include "db/sql_file.h"
 
 enum { MAX_SCHEMA_BYTES = 1 << 16, MAX_TABLES = 256, MAX_GRID_YZ = 65535, MAX_THREADS = 1024 };
 
@@ -46,11 +45,18 @@ static void check_format(struct wg_sql *sql)
                                  format > WG_PROFILE_FORMAT ? "; use a newer one" : ""));
 }
 
-static void check_tables(struct wg_sql *sql, off_t file_bytes)
+static void check_tables(struct wg_sql *sql)
 {
+    sqlite3_file *file = NULL;
+    sqlite3_int64 file_bytes = 0;
+    if (sqlite3_file_control(sql->db, "main", SQLITE_FCNTL_FILE_POINTER, &file) == SQLITE_OK)
+        file->pMethods->xFileSize(file, &file_bytes);
     int64_t pages = wg_sql_integer(sql, 0, "PRAGMA page_count", "");
     int64_t page_bytes = wg_sql_integer(sql, 0, "PRAGMA page_size", "");
-    wg_profile_file_require(sql, pages * page_bytes <= file_bytes, "it is cut short");
+    /* Pages in a write-ahead log may lie past the end. */
+    bool has_log =
+        wg_sql_integer(sql, 0, "SELECT journal_mode = 'wal' FROM pragma_journal_mode", "");
+    wg_profile_file_require(sql, has_log || pages * page_bytes <= file_bytes, "it is cut short");
     wg_profile_file_require(
         sql, wg_sql_integer(sql, 0, "SELECT count(*) FROM sqlite_master", "") <= MAX_TABLES,
         "it has too many tables");
@@ -64,24 +70,13 @@ static void check_tables(struct wg_sql *sql, off_t file_bytes)
 
 void wg_profile_file_open(const char *path, struct wg_sql *sql)
 {
-    *sql = (struct wg_sql){0};
-    struct stat status;
-    if (stat(path, &status) || access(path, R_OK)) {
-        wg_sql_fail(sql, wg_error_create("%m"));
+    wg_sql_open(path, SQLITE_OPEN_READONLY, sql);
+    if (sql->error)
         return;
-    }
-    if (!wg_profile_file_require(sql, S_ISREG(status.st_mode), "it is not a regular file"))
-        return;
-    /* SQLite gives names such as ":memory:" and "file:x" meanings of their own. */
-    WG_AUTO_FREE char *plain_path = wg_format("%s%s", path[0] == '/' ? "" : "./", path);
-    if (sqlite3_open_v2(plain_path, &sql->db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL)) {
-        wg_sql_fail(sql, wg_error_create("%s", sqlite3_errmsg(sql->db)));
-        return;
-    }
     distrust(sql->db);
     check_format(sql);
     wg_sql_script(sql, "PRAGMA cell_size_check = ON");
-    check_tables(sql, status.st_size);
+    check_tables(sql);
     if (sql->error && sqlite3_errcode(sql->db) == SQLITE_CORRUPT)
         wg_error_wrap(sql->error, "it is damaged or cut short");
 }

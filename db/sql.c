@@ -1,5 +1,7 @@
 #include "db/sql.h"
 
+#include <string.h>
+
 void wg_sql_finalize(sqlite3_stmt **statement)
 {
     sqlite3_finalize(*statement);
@@ -20,10 +22,16 @@ struct wg_error *wg_sql_finish(struct wg_sql *sql)
     return error;
 }
 
+struct wg_error *wg_sql_error(sqlite3 *db)
+{
+    int cause = sqlite3_errcode(db) == SQLITE_IOERR ? sqlite3_system_errno(db) : 0;
+    return wg_error_create("%s", cause ? strerror(cause) : sqlite3_errmsg(db));
+}
+
 static void check(struct wg_sql *sql, int status)
 {
     if (status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE)
-        wg_sql_fail(sql, wg_error_create("%s", sqlite3_errmsg(sql->db)));
+        wg_sql_fail(sql, wg_sql_error(sql->db));
 }
 
 void wg_sql_script(struct wg_sql *sql, const char *script)

@@ -36,6 +36,9 @@ bool wg_sql_next(struct wg_sql *sql, sqlite3_stmt *statement);
 /* A copy of a text column, "" for NULL. The caller frees it. */
 char *wg_sql_text(sqlite3_stmt *statement, int column);
 
+/* The latest failure of a connection, with the system's cause where that says more. */
+struct wg_error *wg_sql_error(sqlite3 *db);
+
 /* Adopts `error`, which may be NULL, as the connection's failure unless it already has one. */
 void wg_sql_fail(struct wg_sql *sql, struct wg_error *error);
 

@@ -13,7 +13,9 @@ enum wg_pass { WG_PASS_CUPTI = 1, WG_PASS_TRACE = 2 };
 struct wg_error *wg_writer_check_path(const char *path, bool overwrite);
 
 struct wg_writer *wg_writer_create(const char *path, bool overwrite);
-struct wg_writer *wg_writer_extend(const char *path); /* Migrates it to the newest format. */
+/* Migrates the file to the newest format. Others that extend it wait until this one is published.
+ */
+struct wg_writer *wg_writer_extend(const char *path);
 struct wg_error *wg_writer_publish(struct wg_writer *writer); /* Destroys the writer. */
 
 void wg_write_run(struct wg_writer *writer, const char *command, bool complete, uint64_t origin_ns);

@@ -2,13 +2,12 @@
 #pragma once
 
 #include "base/map.h"
-#include "db/sql.h"
+#include "db/sql_file.h"
 #include "db/writer.h"
 
 struct wg_writer {
     struct wg_sql sql;
-    char *path, *temporary_path;
-    bool overwrite;
+    struct wg_new_version version;
     sqlite3_stmt *insert_launch, *insert_operation;
     struct wg_map *call_sites; /* Their ids. */
     size_t call_site_count, operation_count;

@@ -148,6 +148,13 @@ class FromOthers(unittest.TestCase):
                 self.alter(script)
                 self.assert_refused(words)
 
+    def test_changes_that_wait_in_a_write_ahead_log_are_read(self):
+        self.alter("PRAGMA journal_mode = WAL")
+        with closing(sqlite3.connect(self.path, isolation_level=None)) as db:
+            db.execute("INSERT INTO note VALUES (NULL, 1, 'Mine.')")
+            db.execute("CREATE TABLE mine AS SELECT zeroblob(100000)")
+            self.assertIn("Mine.", report(self.path)["notes"])
+
     def test_data_that_claims_a_terabyte(self):
         self.alter("UPDATE cubin SET zstd = ?", struct.pack("<IBQ", 0xFD2FB528, 0xE0, 1 << 40))
         self.assert_refused("past the limit")
