@@ -70,7 +70,7 @@ explain_missing_toolkit() {
 install_build_tools() {
     install_packages build-essential cmake ninja-build pkg-config python3 python3-venv \
         libsqlite3-dev libdw-dev libelf-dev libzstd-dev libjansson-dev libcminpack-dev \
-        libcmocka-dev uthash-dev
+        liblz4-dev libcmocka-dev uthash-dev
     if has_toolkit; then
         # CMake fetches the Sanitizer API with pip, if the toolkit lacks it.
         install_packages python3-pip "gcc-$(gcc -dumpversion)-offload-nvptx"
