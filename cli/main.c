@@ -1,4 +1,5 @@
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -43,10 +44,8 @@ static int run_command(int count, char **arguments)
     return wg_command_misused("warpgauge", "there is no command '%s'", arguments[0]);
 }
 
-int main(int argc, char **argv)
+static int dispatch(int argc, char **argv)
 {
-    /* For the widths of characters only: numbers are written the same way everywhere. */
-    setlocale(LC_CTYPE, "C.UTF-8");
     if (argc < 2) {
         print_help(stderr);
         return WG_EXIT_USAGE;
@@ -62,4 +61,28 @@ int main(int argc, char **argv)
         return WG_EXIT_SUCCESS;
     }
     return run_command(argc - 1, argv + 1);
+}
+
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
+/* A write past `ulimit -f` then fails like any other. A handler, unlike SIG_IGN, does not pass on
+ * to the profiled program. */
+static void survive_file_size_limit(void)
+{
+    if (signal(SIGXFSZ, do_nothing) == SIG_IGN)
+        signal(SIGXFSZ, SIG_IGN);
+}
+
+int main(int argc, char **argv)
+{
+    /* For the widths of characters only: numbers are written the same way everywhere. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    survive_file_size_limit();
+    int status = dispatch(argc, argv);
+    if (status == WG_EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout)))
+        return wg_command_finish(wg_error_from_errno("cannot write to standard output"));
+    return status;
 }

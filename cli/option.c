@@ -40,7 +40,7 @@ struct wg_error *wg_option_choice(const char *option, const char *text, const ch
     WG_AUTO_FREE char *list = wg_format("%s", choices);
     *index = 0;
     for (char *rest = list, *choice; (choice = strsep(&rest, "|")); ++*index)
-        if (strcmp(choice, text) == 0)
+        if (strcasecmp(choice, text) == 0)
             return NULL;
     return wg_error_create("%s takes %s, not '%s'", option, choices, text);
 }
@@ -63,6 +63,33 @@ struct wg_error *wg_option_pattern(const char *option, const char *text,
     char cause[128];
     regerror(status, &regex, cause, sizeof cause);
     return wg_error_create("%s %s: %s", option, text, cause);
+}
+
+/* An expression that matches what the pattern does. The caller frees it. */
+static char *as_expression(const char *pattern)
+{
+    if (wg_pattern_regex(pattern))
+        return wg_format("%s", wg_pattern_regex(pattern));
+    WG_AUTO_FREE char *escaped = wg_allocate(strlen(pattern) + 1, 2);
+    for (char *end = escaped; *pattern; *end++ = *pattern++)
+        if (strchr(".[\\()*+?{|^$", *pattern))
+            *end++ = '\\';
+    return wg_format("^%s$", escaped);
+}
+
+struct wg_error *wg_option_further_pattern(const char *option, const char *text,
+                                           char pattern[WG_FILTER_BYTES])
+{
+    WG_AUTO_FREE char *earlier = *pattern ? as_expression(pattern) : NULL;
+    WG_TRY(wg_option_pattern(option, text, pattern));
+    if (!earlier)
+        return NULL;
+    WG_AUTO_FREE char *added = as_expression(text);
+    if (snprintf(pattern, WG_FILTER_BYTES, WG_REGEX_PREFIX "%s|%s", earlier, added) >=
+        WG_FILTER_BYTES)
+        return wg_error_create("the values of %s are too long together; use one regex:EXPR",
+                               option);
+    return NULL;
 }
 
 struct wg_error *wg_option_unknown(void)

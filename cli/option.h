@@ -23,5 +23,9 @@ struct wg_error *wg_option_choice(const char *option, const char *text, const ch
 struct wg_error *wg_option_pattern(const char *option, const char *text,
                                    char pattern[WG_FILTER_BYTES]);
 
+/* Widens `pattern`, which may be empty, so that it also matches what `text` does. */
+struct wg_error *wg_option_further_pattern(const char *option, const char *text,
+                                           char pattern[WG_FILTER_BYTES]);
+
 /* For an option that getopt has refused. It has said why, so the message is empty. */
 struct wg_error *wg_option_unknown(void);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 /* The timeline comes before JSON because its suffix ends in JSON's. */
 const struct wg_reporter *const wg_reporters[] = {
@@ -17,7 +18,7 @@ const struct wg_reporter *const wg_reporters[] = {
 const struct wg_reporter *wg_reporter_named(const char *name)
 {
     const struct wg_reporter *const *reporter = wg_reporters;
-    while (*reporter && strcmp((*reporter)->name, name) != 0)
+    while (*reporter && strcasecmp((*reporter)->name, name) != 0)
         reporter++;
     return *reporter;
 }
@@ -25,6 +26,8 @@ const struct wg_reporter *wg_reporter_named(const char *name)
 const struct wg_reporter *wg_reporter_for_path(const char *path)
 {
     size_t length = strlen(path);
+    if (!strcasecmp(path + length - MIN(length, strlen(".htm")), ".htm"))
+        return &wg_reporter_html;
     for (const struct wg_reporter *const *reporter = wg_reporters; *reporter; reporter++) {
         size_t suffix_length = strlen((*reporter)->suffix);
         if (length > suffix_length &&

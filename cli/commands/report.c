@@ -1,11 +1,9 @@
-#include <string.h>
-
 #include "base/memory.h"
 #include "cli/command.h"
 #include "cli/option.h"
+#include "cli/report/kernel_choice.h"
 #include "cli/report/options.h"
 #include "cli/report/output.h"
-#include "collector/spool/pattern.h"
 
 static const char help[] =
     "Usage: warpgauge report [OPTION...] FILE...\n"
@@ -17,7 +15,8 @@ static const char help[] =
     "  --gpu NAME           predict for another card, such as h200\n"
     "  --calibration FILE   predict with a calibration from FILE\n"
     "  -k, --kernel-name TEXT|regex:EXPR\n"
-    "                       only kernels whose names contain TEXT or match EXPR\n"
+    "                       only kernels whose names contain TEXT or match EXPR;\n"
+    "                       may be repeated\n"
     "  --top N|all          entries in each list of the text report (default 30)\n"
     "  --source-root DIR    give paths from DIR, such as the top of the repository\n"
     "  --error-exitcode N   exit with N if there is a finding to fix\n\n"
@@ -27,31 +26,19 @@ static const char help[] =
     "  warpgauge report run.wgp --gpu h200\n"
     "  warpgauge report rank*.wgp --format sarif --error-exitcode 3 > run.sarif\n";
 
-static bool is_chosen(const char *pattern, const char *name)
-{
-    return wg_pattern_regex(pattern) ? wg_pattern_matches(pattern, name)
-                                     : strstr(name, pattern) != NULL;
-}
-
-/* A view of the report that has only the chosen kernels. An empty pattern chooses all. */
-static struct wg_error *choose_kernels(struct wg_report *report, const char *pattern,
+/* A view of the report that has only the chosen kernels. */
+static struct wg_error *choose_kernels(struct wg_report *report, const struct wg_notes *patterns,
                                        struct wg_report *view)
 {
-    if (*pattern)
-        wg_notes_add(&report->notes,
-                     "Only kernels that match '%s' are reported. Totals and shares are of the "
-                     "whole program.",
-                     pattern);
+    WG_TRY(wg_kernel_choice_check(patterns, report));
     *view = *report;
     view->kernels = NULL;
     view->kernel_count = 0;
     for (size_t i = 0; i < report->kernel_count; i++) {
         const struct wg_kernel_report *kernel = &report->kernels[i];
-        if (is_chosen(pattern, kernel->name) || is_chosen(pattern, kernel->label))
+        if (wg_kernel_is_chosen(patterns, kernel))
             *WG_APPEND(view->kernels, view->kernel_count) = *kernel;
     }
-    if (*pattern && view->kernel_count == 0)
-        return wg_error_create("no kernel in the profile matches '%s'", pattern);
     return NULL;
 }
 
@@ -69,8 +56,9 @@ static bool has_fix(const struct wg_report *report)
     return false;
 }
 
-static struct wg_error *report(const char *const *paths, size_t path_count, const char *kernel,
-                               struct wg_report_options *options, bool *needs_fix)
+static struct wg_error *report(const char *const *paths, size_t path_count,
+                               const struct wg_notes *patterns, struct wg_report_options *options,
+                               bool *needs_fix)
 {
     WG_TRY(wg_output_check(options->output_path));
     WG_CLEANUP(wg_analysis_clear) struct wg_analysis analysis = {0};
@@ -78,7 +66,7 @@ static struct wg_error *report(const char *const *paths, size_t path_count, cons
     wg_analysis_borrow_calibrations(&analysis);
     WG_TRY(wg_analysis_run(&analysis, NULL));
     WG_CLEANUP(view_clear) struct wg_report view = {0};
-    WG_TRY(choose_kernels(analysis.report, kernel, &view));
+    WG_TRY(choose_kernels(analysis.report, patterns, &view));
     *needs_fix = has_fix(&view);
 
     struct wg_output output;
@@ -89,15 +77,17 @@ static struct wg_error *report(const char *const *paths, size_t path_count, cons
 }
 
 static struct wg_error *parse(int argc, char **argv, struct wg_report_options *options,
-                              char kernel[WG_FILTER_BYTES])
+                              struct wg_notes *patterns)
 {
     static const struct option long_options[] = {
         WG_REPORT_LONG_OPTIONS, {"kernel-name", required_argument, NULL, 'k'}, {0}};
     for (int option; (option = getopt_long(argc, argv, "ho:k:", long_options, NULL)) != -1;) {
-        if (option == 'k')
-            WG_TRY(wg_option_pattern("-k", optarg, kernel));
-        else
+        if (option == 'k') {
+            WG_TRY(wg_option_pattern("-k", optarg, (char[WG_FILTER_BYTES]){0}));
+            wg_notes_add(patterns, "%s", optarg);
+        } else {
             WG_TRY(wg_report_options_take(options, option, optarg));
+        }
     }
     WG_TRY(wg_report_options_complete(options, false));
     if (optind == argc && !options->wants_help)
@@ -108,8 +98,8 @@ static struct wg_error *parse(int argc, char **argv, struct wg_report_options *o
 static int run(int argc, char **argv)
 {
     struct wg_report_options options = {0};
-    char kernel[WG_FILTER_BYTES] = "";
-    struct wg_error *error = parse(argc, argv, &options, kernel);
+    WG_CLEANUP(wg_notes_clear) struct wg_notes patterns = {0};
+    struct wg_error *error = parse(argc, argv, &options, &patterns);
     if (error)
         return wg_command_refuse(argv[0], error);
     if (options.wants_help) {
@@ -117,8 +107,9 @@ static int run(int argc, char **argv)
         return WG_EXIT_SUCCESS;
     }
     bool needs_fix = false;
-    int status = wg_command_finish(report((const char *const *)argv + optind,
-                                          (size_t)(argc - optind), kernel, &options, &needs_fix));
+    int status =
+        wg_command_finish(report((const char *const *)argv + optind, (size_t)(argc - optind),
+                                 &patterns, &options, &needs_fix));
     return status == WG_EXIT_SUCCESS && needs_fix ? options.error_exit_code : status;
 }
 

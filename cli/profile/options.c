@@ -128,7 +128,7 @@ static struct wg_error *parse_filter(int option, struct wg_filter *filter)
 {
     switch (option) {
     case 'k':
-        return wg_option_pattern("-k", optarg, filter->kernel);
+        return wg_option_further_pattern("-k", optarg, filter->kernel);
     case NAME_BASE:
         return wg_option_choice("--kernel-name-base", optarg, "function|demangled|mangled",
                                 &filter->name_base);

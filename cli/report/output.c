@@ -1,5 +1,6 @@
 #include "cli/report/output.h"
 
+#include <fnmatch.h>
 #include <libgen.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -12,17 +13,39 @@ static bool is_standard_output(const char *path)
     return !path || !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
 }
 
-/* Every input is a database, so this also refuses each of them under any of its names. */
-static bool is_database(const char *path)
+static bool has_name_of_source(const char *path)
 {
-    static const char magic[] = "SQLite format 3";
-    char start[sizeof magic];
+    static const char *const patterns[] = {
+        "*.@(cu|cuh|c|h|cc|cp|cpp|cxx|c++|hh|hpp|hxx|inc|inl|ipp|tpp|ptx|cl|hip|s)",
+        "*.@(f|for|f77|f90|f95|f03|f08|cuf|py|pyx|ipynb|jl|rs|go|java|js|ts|m|r|sh|slurm|sbatch)",
+        "*.@(mk|cmake|toml|yaml|yml)",
+        "@(*makefile|cmakelists.txt)",
+    };
+    const char *slash = strrchr(path, '/');
+    for (size_t i = 0; i < WG_COUNT(patterns); i++)
+        if (fnmatch(patterns[i], slash ? slash + 1 : path, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+            return true;
+    return false;
+}
+
+/* What a file is if it cannot be an earlier report, or else NULL. Every input is a database, so
+ * this also finds each of them under any of its names. */
+static const char *what_is_precious(const char *path)
+{
+    static const char database[] = "SQLite format 3";
+    char start[512] = "";
     FILE *file = fopen(path, "re");
-    if (!file)
-        return false;
-    bool matches = fread(start, sizeof start, 1, file) == 1 && !memcmp(start, magic, sizeof magic);
-    fclose(file);
-    return matches;
+    size_t size = file ? fread(start, 1, sizeof start, file) : 0;
+    if (file)
+        fclose(file);
+    if (!memcmp(start, database, sizeof database))
+        return "a profile or another database";
+    if (memchr(start, 0, size))
+        return "a program or other binary data";
+    WG_AUTO_FREE char *target = realpath(path, NULL);
+    bool is_source = has_name_of_source(path) || (target && has_name_of_source(target)) ||
+                     !strncmp(start, "#!", 2);
+    return size > 0 && is_source ? "source code" : NULL;
 }
 
 struct wg_error *wg_output_check(const char *path)
@@ -36,10 +59,10 @@ struct wg_error *wg_output_check(const char *path)
     }
     if (S_ISDIR(status.st_mode))
         return wg_error_create("cannot write %s: it is a directory", path);
-    if (S_ISREG(status.st_mode) && is_database(path))
-        return wg_error_create("%s is a profile or another database, and a report will not replace "
-                               "it; give -o another name",
-                               path);
+    const char *precious = S_ISREG(status.st_mode) ? what_is_precious(path) : NULL;
+    if (precious)
+        return wg_error_create("%s is %s, and a report will not replace it; give -o another name",
+                               path, precious);
     return access(path, W_OK) ? wg_error_from_errno("cannot write %s", path) : NULL;
 }
 

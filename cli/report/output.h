@@ -13,8 +13,8 @@ struct wg_output {
     char *temporary; /* NULL unless the stream is to replace `path`. */
 };
 
-/* Fails, before any slow work, if `path` cannot be written or holds a profile or a calibration.
- * NULL and "-" are standard output. */
+/* Fails, before any slow work, if `path` cannot be written or holds a profile, a calibration, a
+ * program or source code. NULL and "-" are standard output. */
 struct wg_error *wg_output_check(const char *path);
 
 /* On success the caller must call wg_output_finish. */

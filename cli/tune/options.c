@@ -80,7 +80,7 @@ static struct wg_error *parse_option(int option, struct wg_tune_options *options
     case 'p':
         return wg_error_wrap(wg_domain_add(&options->domain, optarg), "--param");
     case 'k':
-        return wg_option_pattern("-k", optarg, options->filter.kernel);
+        return wg_option_further_pattern("-k", optarg, options->filter.kernel);
     case 'f':
         options->overwrites = true;
         return NULL;

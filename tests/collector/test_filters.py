@@ -12,6 +12,7 @@ class Filters(Bench):
         for options, launches in {
             "-k prepare": {"prepare": 5},
             "-k regex:^s.l": {"solve": 11},
+            "-k prepare -k regex:^s.l -k a(": {"prepare": 5, "solve": 11},
             "-s 2 -c 5": {"prepare": 1, "solve": 4},
             "-k solve -s 8": {"solve": 3},
             "--nvtx-include main": {"solve": 10, "prepare": 2},

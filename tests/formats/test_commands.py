@@ -5,7 +5,6 @@ import os
 import pty
 import resource
 import shutil
-import signal
 import sqlite3
 import subprocess
 import tempfile
@@ -13,12 +12,11 @@ import unittest
 from contextlib import closing
 from pathlib import Path
 
-from programs import LBM_PROFILE, UNCALIBRATED_PROFILE, WARPGAUGE, warpgauge
+from programs import LBM_PROFILE, ROOT, UNCALIBRATED_PROFILE, WARPGAUGE, warpgauge
 from schemas import validated
 
 
 def limit_file_size():
-    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
 
@@ -137,6 +135,40 @@ class Commands(unittest.TestCase):
         self.assert_fails(1, "is a profile", "report", self.profile, "-o", link)
         self.assert_fails(1, "is a profile", "diff", LBM_PROFILE, self.profile, "-o", self.profile)
         self.assertEqual(self.profile.read_bytes(), LBM_PROFILE.read_bytes())
+
+    def test_neither_source_code_nor_a_program_is_replaced(self):
+        files = {"solver.cu": b"//", "a.F90": b"!", "CMakeLists.txt": b"#", "run": b"#!/bin/sh"}
+        for name, content in (files | {"solver": b"\x7fELF\0"}).items():
+            (self.folder / name).write_bytes(content)
+            self.assert_fails(
+                1, "will not replace", "report", self.profile, "-o", self.folder / name
+            )
+            self.assertEqual((self.folder / name).read_bytes(), content)
+
+    def test_formats_are_named_in_any_case_and_pages_by_either_suffix(self):
+        page = self.folder / "r.HTM"
+        warpgauge("report", UNCALIBRATED_PROFILE, "-o", page, check=True)
+        named = warpgauge("report", UNCALIBRATED_PROFILE, "--format", "HTML", check=True)
+        self.assertEqual(page.read_text(), named.stdout)
+
+    def test_every_kernel_option_counts_and_a_miss_names_what_is_close(self):
+        options = ("-k", "jacobi_rows", "-k", "regex:^resid_r", "-k", "absent", "--format=json")
+        report = json.loads(warpgauge("report", UNCALIBRATED_PROFILE, *options).stdout)
+        self.assertEqual({k["name"] for k in report["kernels"]}, {"jacobi_rows", "resid_rows"})
+        self.assertIn("matches 'absent'", " ".join(report["notes"]))
+        self.assert_fails(
+            1, "closest are 'resid_rows'", "report", UNCALIBRATED_PROFILE, "-k", "Resd_row"
+        )
+
+    def test_a_full_disk_fails_whatever_is_printed(self):
+        store = ("calibrate", "--show", "--calibration", ROOT / "db/reference/calibration.db")
+        for arguments in (["--help"], ["--version"], ["tune", "-h"], store):
+            with open("/dev/full", "w") as full:
+                result = subprocess.run(
+                    [WARPGAUGE, *arguments], stdout=full, stderr=subprocess.PIPE
+                )
+            self.assertEqual(result.returncode, 1, arguments)
+            self.assertIn(b"No space left", result.stderr)
 
     def test_bad_files_are_named(self):
         self.assert_fails(1, "missing.wgp", "report", self.folder / "missing.wgp")
