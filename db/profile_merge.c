@@ -119,6 +119,14 @@ static void read_cubins(const struct merge *merge)
     }
 }
 
+/* Compilers also count a carriage return without a line feed as the end of a line. */
+static void mend_line_ends(struct wg_blob text)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if (text.bytes[i] == '\r' && (i + 1 == text.size || text.bytes[i + 1] != '\n'))
+            text.bytes[i] = '\n';
+}
+
 static void read_sources(const struct merge *merge)
 {
     struct wg_profile *profile = merge->profile;
@@ -134,6 +142,7 @@ static void read_sources(const struct merge *merge)
         if (profile->sources[i].text || sqlite3_column_type(row, 1) == SQLITE_NULL)
             continue;
         struct wg_blob text = expand(merge, row, 1, WG_LIMIT_SOURCE_BYTES);
+        mend_line_ends(text);
         profile->sources[i].text = (char *)text.bytes;
         profile->sources[i].size = text.size;
     }

@@ -94,7 +94,7 @@ struct wg_new_version wg_new_version_begin(const char *path, enum wg_version_kin
         wg_sql_fail(sql, wg_error_create("%m"));
     else
         wg_sql_fail(sql, create_temporary(&version));
-    if (sql->error)
+    if (!version.temporary_path)
         return version;
     copy_permissions(&version);
     open_uri(version.temporary_path, "vfs=unix-none", SQLITE_OPEN_READWRITE, sql);

@@ -50,6 +50,33 @@ static char *unescape(const char *text)
     return plain;
 }
 
+/* Whether an escaped text ends within a character of UTF-8, or within an escaped backslash. */
+static bool ends_too_early(const char *escaped, size_t length)
+{
+    size_t backslashes = 0;
+    while (backslashes < length && escaped[length - 1 - backslashes] == '\\')
+        backslashes++;
+    if (backslashes > 0)
+        return backslashes % 2;
+    WG_AUTO_FREE char *text = wg_format("%.*s", (int)length, escaped), *plain = unescape(text);
+    size_t size = strlen(plain), following = 0;
+    while (following < size && (plain[size - 1 - following] & 0xc0) == 0x80)
+        following++;
+    unsigned char lead = following < size ? plain[size - 1 - following] : 0;
+    return following < (size_t)(lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0);
+}
+
+/* The compiler parts a file's name from its folder at the last slash or backslash, even that of an
+ * escape, and libdw joins them with a slash. The caller frees the result. */
+static char *rejoin_escape(const char *path)
+{
+    char *joined = wg_format("%s", path), *slash = strrchr(joined, '/');
+    if (slash && ends_too_early(joined, slash - joined) &&
+        (slash[-1] == '\\' || strspn(slash + 1, "01234567") >= 3))
+        *slash = '\\';
+    return joined;
+}
+
 /* Resolves ".", ".." and "//" by the text alone, since the file may be on another machine. */
 static char *resolve_dots(const char *path)
 {
@@ -78,6 +105,6 @@ static char *resolve_dots(const char *path)
 
 char *wg_path_tidy(const char *path)
 {
-    WG_AUTO_FREE char *plain = unescape(path);
+    WG_AUTO_FREE char *joined = rejoin_escape(path), *plain = unescape(joined);
     return resolve_dots(plain);
 }

@@ -15,9 +15,10 @@ struct word {
     size_t length;
 };
 
+/* Names may hold dollar signs and any letter of UTF-8. */
 static bool is_in_word(char c)
 {
-    return isalnum((unsigned char)c) || c == '_';
+    return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
 }
 
 /* Without scopes and template arguments. */

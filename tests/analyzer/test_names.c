@@ -97,6 +97,10 @@ TEST(paths_lose_their_escapes_and_detours)
         {"./.x/..y", ".x/..y"},
         {"/caf\\303\\251/a\\tb\\\\c\\\".cu", "/caf\xc3\xa9/a\tb\\c\".cu"},
         {"odd\\q\\", "odd\\q\\"},
+        {"/d\\303\\274r/gr\\303\\266\\303/237e.cu", "/dür/größe.cu"},
+        {"/a/\\346\\265/213.cu", "/a/测.cu"},
+        {"/d\\303\\274/256.cu", "/dü/256.cu"},
+        {"/a\\/b.cu", "/a\\b.cu"},
         {"", ""},
     };
     for (size_t i = 0; i < WG_COUNT(cases); i++) {
@@ -123,6 +127,8 @@ TEST(parameters_are_named_only_from_a_plain_definition)
     for (size_t i = 0; i < WG_COUNT(names); i++)
         expect_parameter(source, 4, i, names[i]);
     expect_parameter(source, 3, 0, "");
+    expect_parameter("void step(float *größe, int a$b) {\n\n}", 2, 0, "größe");
+    expect_parameter("void step(float *größe, int a$b) {\n\n}", 2, 1, "a$b");
     expect_parameter("def step(a, b):\n    a[0] = b[0]", 2, 0, "");
 }
 

@@ -4,7 +4,7 @@ wg_unit_tests(collector wg_cli wg_cubin_scan)
 
 if(WG_CUDA)
   add_subdirectory(fake)
-  foreach(name passes filters faults usage)
+  foreach(name passes filters faults usage source_names)
     add_test(NAME collector_${name}
              COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
     set_property(TEST collector_${name} PROPERTY ENVIRONMENT
