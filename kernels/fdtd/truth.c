@@ -9,7 +9,8 @@ static const double tolerance = 2e-5;
 
 double wg_fdtd_mode_factor(int a, int b, int steps)
 {
-    double angle = 2 * asin(WG_FDTD_COURANT * hypot(sin(M_PI / (2 * a)), sin(M_PI / (2 * b))));
+    double x = sin(M_PI / (2 * a)), y = sin(M_PI / (2 * b));
+    double angle = 2 * asin(WG_FDTD_COURANT * sqrt(x * x + y * y));
     return cos((steps + 0.5) * angle) / cos(angle / 2);
 }
 

@@ -118,14 +118,14 @@ static void solve(struct fit *fit, size_t first, size_t count, double step, int 
     int n = (int)count, m = (int)fit->chosen_count + n, evaluations, derivations;
     double x[WG_PARAMETER_COUNT], scales[WG_PARAMETER_COUNT], work[4][WG_PARAMETER_COUNT];
     int pivots[WG_PARAMETER_COUNT];
-    double length = 0;
+    double squares = 0;
     for (size_t i = 0; i < count; i++) {
         x[i] = log(fit->calibration->parameters->all[first + i] / fit->start.all[first + i]);
-        length = hypot(length, x[i]);
+        squares += x[i] * x[i];
         scales[i] = 1;
     }
     /* MINPACK bounds its first step by this times the length of x, unless that is 0. */
-    double first_step = 0.2 * sqrt(n) / (length > 0 ? length : 1);
+    double first_step = 0.2 * sqrt(n) / (squares > 0 ? sqrt(squares) : 1);
     WG_AUTO_FREE double *errors = wg_allocate(m, sizeof *errors);
     WG_AUTO_FREE double *scratch = wg_allocate(m, sizeof *scratch);
     WG_AUTO_FREE double *slopes = wg_allocate((size_t)m * n, sizeof *slopes);

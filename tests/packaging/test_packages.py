@@ -1,5 +1,6 @@
 """The .deb and the tarball, unpacked away from the checkout."""
 
+import platform
 import re
 import shutil
 import subprocess
@@ -14,6 +15,10 @@ COMMANDS = ["calibrate", "profile", "report", "diff", "tune", "doctor"]
 
 def output_of(*command, **options):
     return subprocess.check_output(command, text=True, **options)
+
+
+def version_of(text):
+    return tuple(map(int, text.split(".")))
 
 
 class Packages(unittest.TestCase):
@@ -57,6 +62,20 @@ class Packages(unittest.TestCase):
         self.assertNotRegex(depends, "cuda|nvidia")
         for library in self.moved.glob("lib/**/*.so*"):
             self.assertNotRegex(library.name, "^lib(cuda|cupti|nv|sanitizer)")
+
+    def test_the_tarball_needs_nothing_newer_than_rhel_9_has(self):
+        newest = {"GLIBC": (2, 34), "GLIBCXX": (3, 4, 29), "CXXABI": (1, 3, 13), "GCC": (7, 0, 0)}
+        if version_of(platform.libc_ver()[1]) >= (2, 38):
+            self.skipTest("from glibc 2.38 on, every program that calls strtol needs that version")
+        files = [*self.moved.glob("bin/*"), *self.moved.glob("lib/**/*")]
+        programs = [f for f in files if f.is_file() and f.read_bytes().startswith(b"\x7fELF")]
+        self.assertGreater(len(programs), 5)
+        for file in programs:
+            if re.match("lib(a|ub)san", file.name):
+                continue
+            needs = output_of("objdump", "--private-headers", file).partition("Version Refer")[2]
+            for library, version in re.findall(rf" ({'|'.join(newest)})_([\d.]+)", needs):
+                self.assertLessEqual(version_of(version), newest[library], (file.name, library))
 
     def test_the_version_is_the_packages(self):
         version = output_of("dpkg-deb", "--field", self.deb, "Version")
