@@ -3,6 +3,7 @@
 #include "analyzer/accesses/counted.h"
 #include "analyzer/l2_history.h"
 #include "base/memory.h"
+#include "base/occupancy.h"
 
 struct wg_error *wg_recorded_kernel_load(const struct wg_profile *profile, size_t class_index,
                                          const struct wg_image *image,
@@ -21,6 +22,8 @@ struct wg_error *wg_recorded_kernel_load(const struct wg_profile *profile, size_
         .count_count = recorded->recording.count_count,
         .trace = &recorded->recording.trace,
     };
+    recorded->kernel.geometry.is_carveout_fixed =
+        wg_carveout_was_chosen(&profile->devices[class->device], class->geometry);
     if (class->traced)
         wg_add_counted_spills(&recorded->kernel, &recorded->recording.trace);
     recorded->kernel.history = recorded->history =

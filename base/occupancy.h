@@ -4,11 +4,27 @@
 #include "base/device.h"
 #include "base/trace.h"
 
+static inline uint64_t wg_blocks_by_shared_memory(const struct wg_device *device,
+                                                  const struct wg_geometry *geometry)
+{
+    uint64_t unit = device->architecture < 80 ? 256 : 128;
+    uint64_t units =
+        ((uint64_t)geometry->shared_bytes + device->reserved_shared_bytes_per_block + unit - 1) /
+        unit;
+    if (units == 0)
+        return UINT64_MAX;
+    uint64_t most = device->shared_bytes_per_sm / unit / units;
+    uint64_t within = geometry->carveout_bytes / unit / units;
+    /* The driver raises a carve-out that would hold no block. */
+    within = within > 0 ? within : 1;
+    return geometry->is_carveout_fixed && within < most ? within : most;
+}
+
 /* How many blocks of this geometry one SM holds at a time; 0 if not even one fits. */
 static inline uint32_t wg_resident_blocks(const struct wg_device *device,
                                           const struct wg_geometry *geometry)
 {
-    enum { SCHEDULERS = 4, REGISTER_UNIT = 256, SHARED_UNIT = 128 };
+    enum { SCHEDULERS = 4, REGISTER_UNIT = 256 };
     uint32_t warps = wg_geometry_warps(geometry);
     if (warps == 0)
         return 0;
@@ -21,10 +37,20 @@ static inline uint32_t wg_resident_blocks(const struct wg_device *device,
         warp_limit = fit * SCHEDULERS < warp_limit ? fit * SCHEDULERS : warp_limit;
     }
     uint64_t blocks = warp_limit / warps;
-    uint64_t shared_units = ((uint64_t)geometry->shared_bytes +
-                             device->reserved_shared_bytes_per_block + SHARED_UNIT - 1) /
-                            SHARED_UNIT;
-    if (shared_units > 0 && device->shared_bytes_per_sm / SHARED_UNIT / shared_units < blocks)
-        blocks = device->shared_bytes_per_sm / SHARED_UNIT / shared_units;
+    uint64_t by_shared = wg_blocks_by_shared_memory(device, geometry);
+    blocks = by_shared < blocks ? by_shared : blocks;
     return blocks < device->blocks_per_sm ? (uint32_t)blocks : device->blocks_per_sm;
+}
+
+/* Left to itself, the driver gives a launch all the shared memory that its blocks can use. So a
+ * recorded carve-out that holds fewer of them was the program's choice. */
+static inline bool wg_carveout_was_chosen(const struct wg_device *device,
+                                          struct wg_geometry geometry)
+{
+    geometry.is_carveout_fixed = false;
+    uint64_t by_default = wg_resident_blocks(device, &geometry);
+    geometry.is_carveout_fixed = true;
+    uint64_t within = wg_resident_blocks(device, &geometry);
+    return geometry.carveout_bytes > 0 && within < by_default &&
+           within * device->sm_count < wg_geometry_blocks(&geometry);
 }

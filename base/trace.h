@@ -20,6 +20,7 @@ struct wg_geometry {
     uint32_t shared_bytes;   /* Per block, static and dynamic. */
     uint32_t local_bytes;    /* Per thread. */
     uint32_t carveout_bytes; /* Shared memory configured per SM, which L1 loses; 0 if unknown. */
+    bool is_carveout_fixed;  /* The program chose it, so blocks have to fit in it. Not stored. */
 };
 
 /* CUPTI's whole-grid counts for one instruction of the kernel's own function. */

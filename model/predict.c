@@ -5,6 +5,7 @@
 #include "model/calibration.h"
 #include "model/timing/kernel_listing.h"
 #include "model/timing/timing.h"
+#include "model/traffic/l2_tally.h"
 
 const char *wg_resource_name(enum wg_resource resource)
 {
@@ -68,6 +69,20 @@ static struct wg_site_traffic site_traffic_of(const struct wg_flow *flow)
     };
 }
 
+/* Whether the DRAM traffic that the line sample may have missed would change the time. A little
+ * memory mostly stays in L2. */
+static bool lacks_line_sample(const struct wg_trace *trace,
+                              const struct wg_calibration *calibration, double time_us)
+{
+    const double telling_share = 0.2;
+    const struct wg_device *device = &calibration->device;
+    double bytes = wg_unsampled_bytes(trace);
+    double cycles =
+        bytes / WG_DRAM_FETCH_BYTES * calibration->parameters->dram_read_cycles / device->sm_count;
+    return bytes > device->l2_bytes / 8.0 &&
+           cycles * 1e3 / device->clock_khz > telling_share * time_us;
+}
+
 struct wg_error *wg_predict(const struct wg_kernel *kernel,
                             const struct wg_calibration *calibration,
                             struct wg_prediction *prediction, struct wg_site_traffic *sites)
@@ -100,6 +115,9 @@ struct wg_error *wg_predict(const struct wg_kernel *kernel,
     for (size_t i = 0; i < WG_RESOURCE_COUNT; i++)
         prediction->resource_us[i] *= us_per_cycle;
     rank_resources(prediction);
+    if (!prediction->unmodelled &&
+        lacks_line_sample(kernel->trace, calibration, prediction->time_us))
+        prediction->unmodelled = "memory that the sample of cache lines missed";
     for (size_t i = 0; sites && i < kernel->trace->site_count; i++)
         sites[i] = site_traffic_of(&usage[i].flow);
     wg_demand_clear(&demand);

@@ -63,7 +63,7 @@ void wg_l2_tallies_scale_up(const struct wg_trace *trace, const struct wg_l2_tal
         const struct wg_l2_tally *tally = &tallies[i];
         const struct wg_site *site = &trace->sites[i];
         if (tally->line_accesses == 0)
-            continue; /* It touches too few lines to be sampled, and those will stay in L2. */
+            continue; /* Mostly it has few lines; wg_unsampled_bytes tells if it may not. */
         double factor = fmin(site->lines / tally->line_accesses, largest_factor);
         struct wg_flow *flow = &sites[i].flow;
         wg_flow_add(flow, &tally->flow, factor);
@@ -74,4 +74,26 @@ void wg_l2_tallies_scale_up(const struct wg_trace *trace, const struct wg_l2_tal
         sites[i].dram_share = tally->waits * share;
         sites[i].far_share = tally->far_waits * share;
     }
+}
+
+double wg_unsampled_bytes(const struct wg_trace *trace)
+{
+    /* A sample misses three times the memory that one of its chunks stands for once in 20 launches.
+     * An empty one may have overflowed, and so shows nothing. */
+    double most_missed =
+        trace->line_access_count ? ldexp(3 * WG_CHUNK_BYTES, (int)trace->sample_level) : INFINITY;
+    WG_AUTO_FREE bool *is_sampled = wg_allocate(trace->site_count, sizeof *is_sampled);
+    for (size_t i = 0; i < trace->line_access_count; i++)
+        is_sampled[trace->line_accesses[i].site] = true;
+    double bytes = 0, lowest = INFINITY, highest = 0;
+    for (size_t i = 0; i < trace->site_count; i++) {
+        const struct wg_site *site = &trace->sites[i];
+        if (is_sampled[i] || site->space != WG_SPACE_GLOBAL || site->lines == 0)
+            continue;
+        bytes += fmin((double)site->highest_address - (double)site->lowest_address,
+                      (double)site->sectors * WG_SECTOR_BYTES);
+        lowest = fmin(lowest, (double)site->lowest_address);
+        highest = fmax(highest, (double)site->highest_address);
+    }
+    return fmax(0, fmin(fmin(bytes, highest - lowest), most_missed));
 }

@@ -21,3 +21,7 @@ struct wg_l2_tally *wg_l2_tallies_create(const struct wg_trace *trace,
 /* Adds them to `sites`, scaled by the exact totals. */
 void wg_l2_tallies_scale_up(const struct wg_trace *trace, const struct wg_l2_tally *tallies,
                             struct wg_site_usage *sites);
+
+/* How much memory may be used by the sites that the line sample has no access of. The simulation
+ * gives them no DRAM traffic. */
+double wg_unsampled_bytes(const struct wg_trace *trace);
