@@ -34,7 +34,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpgauge)
 
-foreach(part base isa isa/ptx model collector db db/reference microbench analyzer record tune cli kernels
+foreach(part base isa isa/ptx replay model collector db db/reference microbench analyzer record tune cli kernels
              packaging tests)
   add_subdirectory(${part})
 endforeach()

@@ -55,7 +55,8 @@ struct wg_layout {
 /* What a profile suggests for one kernel. All zero is a valid plan: the cures that need no hint
  * are tried wherever they are legal. */
 struct wg_trial_plan {
-    /* Tried all together, and each alone; every one gets an outcome, whether it wins or loses. */
+    /* Layouts with the same `array` are one edit. Each edit is tried alone, with the other cures,
+     * and with all the other edits; it gets an outcome whether it wins or loses. */
     struct wg_layout layouts[WG_TRIAL_LAYOUTS];
     uint32_t layout_count;
     uint32_t shapes[WG_TRIAL_SHAPES][3]; /* Blocks to try besides the usual ones. */

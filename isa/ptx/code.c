@@ -85,7 +85,8 @@ void wg_ptx_emit_copy(struct wg_ptx_code *code, uint32_t to, uint32_t from)
 
 void wg_ptx_emit_no_unroll(struct wg_ptx_code *code)
 {
-    wg_ptx_append(code, &(struct wg_ptx_statement){.kind = WG_PTX_VERBATIM, .text = ".pragma \"nounroll\";"});
+    wg_ptx_append(
+        code, &(struct wg_ptx_statement){.kind = WG_PTX_VERBATIM, .text = ".pragma \"nounroll\";"});
 }
 
 void wg_ptx_append(struct wg_ptx_code *code, const struct wg_ptx_statement *statement)
@@ -109,8 +110,9 @@ static uint32_t mapped(const uint32_t *map, uint32_t id)
     return map && map[id] ? map[id] : id;
 }
 
-struct wg_ptx_term *wg_ptx_append_renamed(struct wg_ptx_code *code, const struct wg_ptx_statement *statement,
-                           const uint32_t *registers, const uint32_t *labels)
+struct wg_ptx_term *wg_ptx_append_renamed(struct wg_ptx_code *code,
+                                          const struct wg_ptx_statement *statement,
+                                          const uint32_t *registers, const uint32_t *labels)
 {
     struct wg_ptx_term *terms = wg_ptx_append_editable(code, statement);
     struct wg_ptx_statement *copy = &code->statements[code->count - 1];
@@ -128,8 +130,8 @@ struct wg_ptx_term *wg_ptx_append_renamed(struct wg_ptx_code *code, const struct
 const char *wg_ptx_term_text(struct wg_ptx_code *code, const struct wg_ptx_term *term)
 {
     if (term->kind == WG_PTX_REGISTER || term->kind == WG_PTX_TARGET)
-        return wg_arena_format(&code->arena, "%c%u%s", term->kind == WG_PTX_TARGET ? '^' : '#', term->id,
-                                    term->text ? term->text : "");
+        return wg_arena_format(&code->arena, "%c%u%s", term->kind == WG_PTX_TARGET ? '^' : '#',
+                               term->id, term->text ? term->text : "");
     return term->kind == WG_PTX_INTEGER ? wg_arena_format(&code->arena, "%" PRId64, term->value)
                                         : term->text;
 }

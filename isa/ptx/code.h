@@ -114,8 +114,9 @@ struct wg_ptx_term *wg_ptx_append_editable(struct wg_ptx_code *code,
                                            const struct wg_ptx_statement *statement);
 
 /* The same, with registers and labels mapped by id. A 0, or a NULL map, keeps the id. */
-struct wg_ptx_term *wg_ptx_append_renamed(struct wg_ptx_code *code, const struct wg_ptx_statement *statement,
-                           const uint32_t *registers, const uint32_t *labels);
+struct wg_ptx_term *wg_ptx_append_renamed(struct wg_ptx_code *code,
+                                          const struct wg_ptx_statement *statement,
+                                          const uint32_t *registers, const uint32_t *labels);
 
 /* A term or a guard as wg_ptx_emit reads it. The text lasts as long as `code`. */
 const char *wg_ptx_term_text(struct wg_ptx_code *code, const struct wg_ptx_term *term);

@@ -33,7 +33,8 @@ void wg_ptx_flow_destroy(struct wg_ptx_flow *flow)
 static void note_unknown_callee(struct wg_ptx_summary *summary)
 {
     summary->effects |= WG_PTX_ORDERS | WG_PTX_COOPERATES;
-    summary->reads_indices = summary->writes_passed = summary->writes_others = true;
+    summary->reads_indices = summary->reads_others = true;
+    summary->writes_passed = summary->writes_others = true;
 }
 
 static void note_statement(struct wg_ptx_summary *summary, const struct wg_ptx_statement *statement,
@@ -41,6 +42,7 @@ static void note_statement(struct wg_ptx_summary *summary, const struct wg_ptx_s
 {
     summary->effects |= statement->effects;
     summary->uses_shared |= strstr(statement->text, ".shared") != NULL;
+    summary->has_atomics |= wg_ptx_is(statement, "atom") || wg_ptx_is(statement, "red");
     summary->uses_local |= strstr(statement->text, ".local") != NULL;
     WG_PTX_EACH_TERM (term, statement) {
         enum wg_ptx_index index;
@@ -57,9 +59,7 @@ static struct wg_error *note_callee(struct wg_ptx_summary *summary,
                                     const struct wg_ptx_item *item)
 {
     if (!item->body) {
-        bool prints = !strcmp(item->name, "vprintf");
-        summary->prints |= prints;
-        if (!prints && strcmp(item->name, "__assertfail") != 0)
+        if (strcmp(item->name, "vprintf") != 0 && strcmp(item->name, "__assertfail") != 0)
             note_unknown_callee(summary);
         return NULL;
     }
@@ -71,6 +71,7 @@ static struct wg_error *note_callee(struct wg_ptx_summary *summary,
         note_statement(summary, &code->statements[i], true);
     if (flow) {
         summary->writes_passed |= flow->provenance.written.pointers != 0;
+        summary->reads_others |= flow->provenance.read.foreign;
         summary->writes_others |= flow->provenance.written.foreign;
     }
     wg_ptx_flow_destroy(flow);

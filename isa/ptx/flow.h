@@ -23,9 +23,10 @@ void wg_ptx_flow_destroy(struct wg_ptx_flow *flow); /* Accepts NULL. */
 struct wg_ptx_summary {
     uint32_t effects;
     bool uses_shared, uses_local;
-    bool prints; /* It calls printf. */
+    bool has_atomics;
     /* These are about the callees alone. */
     bool reads_indices;                /* One reads threadIdx or the like. */
+    bool reads_others;                 /* One loads from who knows where. */
     bool writes_passed, writes_others; /* One stores through an argument, or to who knows where. */
 };
 

@@ -172,7 +172,8 @@ static void find_live_phis(struct wg_ptx_ssa *ssa)
         changed = false;
         for (uint32_t p = ssa->phi_count; p-- > 0;) {
             const struct wg_ptx_phi *phi = &ssa->phis[p];
-            for (uint32_t i = 0; phi->live && i < ssa->graph->blocks[phi->block].predecessor_count; i++)
+            for (uint32_t i = 0; phi->live && i < ssa->graph->blocks[phi->block].predecessor_count;
+                 i++)
                 changed |= mark_live(ssa, phi->inputs[i]);
         }
     }

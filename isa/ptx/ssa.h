@@ -7,7 +7,7 @@
 struct wg_ptx_phi {
     uint32_t block, id; /* `id` is its register. */
     uint32_t *inputs;   /* A value or WG_PTX_NONE, for each of the block's predecessors. */
-    bool live; /* Some statement may read it. */
+    bool live;          /* Some statement may read it. */
 };
 
 struct wg_ptx_ssa {

@@ -75,7 +75,7 @@ static const struct wg_polynomial *parameter_value(const struct wg_ptx_values *v
     uint32_t bits = wg_ptx_type_bits(type);
     if (type[0] == 'f' || bits > 64)
         return NULL;
-    if (!launch || launch->is_pointer[offset / 8])
+    if (!launch || (bits == 64 && launch->is_pointer[offset / 8]))
         return wg_polynomial_atom(values->arena, WG_PTX_PARAMETER_ATOM(offset));
     int64_t number = 0;
     memcpy(&number, launch->arguments + offset, bits / 8);

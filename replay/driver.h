@@ -1,0 +1,49 @@
+/* The CUDA driver, as far as the replay process calls it. It is opened at run time. */
+#pragma once
+
+#include <cuda.h>
+
+#include "base/error.h"
+
+#define WG_CUDA_FUNCTIONS(X)                                                                       \
+    X(cuCtxGetDevice)                                                                              \
+    X(cuDeviceGetAttribute)                                                                        \
+    X(cuEventCreate)                                                                               \
+    X(cuEventDestroy)                                                                              \
+    X(cuEventElapsedTime)                                                                          \
+    X(cuEventQuery)                                                                                \
+    X(cuEventRecord)                                                                               \
+    X(cuFuncGetAttribute)                                                                          \
+    X(cuFuncGetParamInfo)                                                                          \
+    X(cuFuncSetAttribute)                                                                          \
+    X(cuGetErrorString)                                                                            \
+    X(cuLaunchKernel)                                                                              \
+    X(cuLaunchKernelEx)                                                                            \
+    X(cuLinkAddData)                                                                               \
+    X(cuLinkComplete)                                                                              \
+    X(cuLinkCreate)                                                                                \
+    X(cuLinkDestroy)                                                                               \
+    X(cuMemAlloc)                                                                                  \
+    X(cuMemFree)                                                                                   \
+    X(cuMemcpyAsync)                                                                               \
+    X(cuMemcpyDtoH)                                                                                \
+    X(cuMemcpyHtoD)                                                                                \
+    X(cuMemsetD8)                                                                                  \
+    X(cuModuleGetFunction)                                                                         \
+    X(cuModuleGetGlobal)                                                                           \
+    X(cuModuleLoadData)                                                                            \
+    X(cuModuleUnload)
+
+#define WG_CUDA_MEMBER(name) __typeof__(name) *(name);
+
+extern struct wg_cuda {
+    WG_CUDA_FUNCTIONS(WG_CUDA_MEMBER)
+} wg_cuda;
+
+struct wg_error *wg_cuda_load(void);
+
+/* NULL for CUDA_SUCCESS; otherwise the driver's words for `result`, after the name of the call. */
+struct wg_error *wg_cuda_error(CUresult result, const char *call);
+
+#define WG_CUDA_CALL(name, ...) wg_cuda_error(wg_cuda.name(__VA_ARGS__), #name)
+#define WG_CUDA_TRY(name, ...) WG_TRY(wg_cuda_error(wg_cuda.name(__VA_ARGS__), #name))

@@ -1,0 +1,186 @@
+/* Loads a kernel and launches it, with its module's variables and its moved arrays. */
+#include <string.h>
+
+#include "replay/trials/session.h"
+
+/* Large arrays start on a page of their own, as they would from cudaMalloc. */
+static size_t room_for(const struct wg_array_move *move)
+{
+    size_t alignment = move->moved_bytes >> 20 ? 2 << 20 : 512;
+    return (move->moved_bytes + alignment - 1) / alignment * alignment;
+}
+
+size_t wg_moved_bytes(const struct wg_candidate *candidate)
+{
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < candidate->edit.layout_count; i++)
+        bytes += room_for(&candidate->moves[i]);
+    return bytes;
+}
+
+static struct wg_error *take_launch(struct wg_session *session,
+                                    const struct wg_candidate *candidate, struct wg_loaded *loaded)
+{
+    WG_TRY(wg_buffer_reserve(&session->bench.moved, wg_moved_bytes(candidate)));
+    uint64_t addresses[WG_TRIAL_LAYOUTS], next = session->bench.moved.address;
+    loaded->move_count = candidate->edit.layout_count;
+    for (uint32_t i = 0; i < loaded->move_count; i++) {
+        const struct wg_array_move *move = &candidate->moves[i];
+        uint64_t all = move->array.begin | move->lead_bytes | move->record_bytes |
+                       move->field_bytes | move->record_step | move->field_step;
+        addresses[i] = next;
+        next += room_for(move);
+        loaded->moves[i] = (struct wg_relayout){
+            move->array.begin,  move->array.end,   addresses[i] + move->lead_bytes,
+            move->record_bytes, move->field_bytes, move->record_step,
+            move->field_step,   all % 4 ? 1 : 4,   false};
+    }
+    memcpy(loaded->grid, candidate->edit.grid, sizeof loaded->grid);
+    memcpy(loaded->block, candidate->edit.block, sizeof loaded->block);
+    loaded->arguments = wg_candidate_arguments(candidate, addresses);
+    return NULL;
+}
+
+static struct wg_error *copy_variables(const struct wg_session *session,
+                                       const struct wg_loaded *loaded, bool constants, bool back)
+{
+    for (size_t i = 0; loaded->variables && i < session->variable_count; i++) {
+        const struct wg_variable *variable = &session->variables[i];
+        CUdeviceptr own = loaded->variables[i];
+        if (own && (constants || !variable->constant))
+            WG_CUDA_TRY(cuMemcpyAsync, back ? variable->address : own,
+                        back ? own : variable->address, variable->bytes, NULL);
+    }
+    return NULL;
+}
+
+static struct wg_error *load_module(const struct wg_session *session,
+                                    const struct wg_cubin_image *cubin, struct wg_loaded *loaded)
+{
+    static const CUfunction_attribute kept[] = {
+        CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+        CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+        CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED};
+    const struct wg_trial_launch *launch = session->launch;
+    WG_CUDA_TRY(cuModuleLoadData, &loaded->module, cubin->bytes);
+    WG_CUDA_TRY(cuModuleGetFunction, &loaded->function, loaded->module, launch->name);
+    for (size_t i = 0; i < WG_COUNT(kept); i++) {
+        int value;
+        if (wg_cuda.cuFuncGetAttribute(&value, kept[i], launch->function) == CUDA_SUCCESS)
+            wg_cuda.cuFuncSetAttribute(loaded->function, kept[i], value);
+    }
+    loaded->variables = wg_allocate(session->variable_count + 1, sizeof *loaded->variables);
+    for (size_t i = 0; i < session->variable_count; i++) {
+        size_t bytes;
+        const struct wg_variable *variable = &session->variables[i];
+        if (wg_cuda.cuModuleGetGlobal(&loaded->variables[i], &bytes, loaded->module,
+                                      variable->name) != CUDA_SUCCESS ||
+            bytes != variable->bytes)
+            loaded->variables[i] = 0;
+    }
+    return copy_variables(session, loaded, true, false);
+}
+
+struct wg_error *wg_loaded_open(struct wg_session *session, const struct wg_cubin_image *cubin,
+                                const struct wg_candidate *candidate, struct wg_loaded *loaded)
+{
+    const struct wg_trial_launch *launch = session->launch;
+    *loaded = (struct wg_loaded){.function = launch->function};
+    struct wg_candidate unchanged;
+    if (!candidate)
+        WG_TRY(wg_candidate_build(session->target, &(struct wg_recipe){0}, &unchanged));
+    WG_TRY(take_launch(session, candidate ? candidate : &unchanged, loaded));
+    if (cubin)
+        WG_TRY(load_module(session, cubin, loaded));
+    size_t offset, bytes;
+    for (size_t count = 0; !wg_cuda.cuFuncGetParamInfo(launch->function, count, &offset, &bytes);) {
+        if (offset + bytes > launch->argument_bytes)
+            return wg_error_create("the launch has fewer arguments than the kernel takes");
+        *WG_APPEND(loaded->parameters, count) = loaded->arguments + offset;
+    }
+    return NULL;
+}
+
+void wg_loaded_close(const struct wg_session *session, struct wg_loaded *loaded)
+{
+    if (loaded->module && !session->bench.lost)
+        wg_cuda.cuModuleUnload(loaded->module);
+    free(loaded->arguments);
+    free(loaded->parameters);
+    free(loaded->variables);
+    *loaded = (struct wg_loaded){0};
+}
+
+static struct wg_error *launch_kernel(struct wg_session *session, const struct wg_loaded *loaded,
+                                      int timer)
+{
+    const struct wg_trial_launch *launch = session->launch;
+    const uint32_t *grid = loaded->grid, *block = loaded->block, *cluster = launch->cluster;
+    CUlaunchAttribute attributes[2];
+    CUlaunchConfig config = {
+        grid[0], grid[1],    grid[2], block[0], block[1], block[2], launch->dynamic_shared_bytes,
+        NULL,    attributes, 0};
+    if (launch->cooperative)
+        attributes[config.numAttrs++] =
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
+    if (cluster[0] * cluster[1] * cluster[2] > 1)
+        attributes[config.numAttrs++] =
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                .value.clusterDim = {cluster[0], cluster[1], cluster[2]}};
+    if (timer >= 0)
+        WG_TRY(wg_bench_start_timer(&session->bench, (unsigned)timer));
+    WG_CUDA_TRY(cuLaunchKernelEx, &config, loaded->function, loaded->parameters, NULL);
+    return timer >= 0 ? wg_bench_stop_timer(&session->bench, (unsigned)timer) : NULL;
+}
+
+/* Moves what lies in the listed chunks, or with no list the whole arrays. */
+static struct wg_error *move_arrays(struct wg_session *session, const struct wg_loaded *loaded,
+                                    const struct wg_chunk_list *list, bool back)
+{
+    for (uint32_t i = 0; i < loaded->move_count; i++) {
+        struct wg_relayout move = loaded->moves[i];
+        CUdeviceptr table = list ? list->table.address : 0;
+        size_t whole = (move.end - move.begin + WG_CHUNK_BYTES_MAX - 1) / WG_CHUNK_BYTES_MAX;
+        move.back = back;
+        WG_TRY(wg_bench_launch(&session->bench, WG_HELPER_RELAYOUT, list ? list->count : whole,
+                               (void *[]){&table, &move}));
+    }
+    return NULL;
+}
+
+struct wg_error *wg_loaded_run(struct wg_session *session, const struct wg_loaded *loaded,
+                               double *us)
+{
+    WG_TRY(move_arrays(session, loaded, NULL, false));
+    /* An access that escaped the rewrite must not find the old layout intact. */
+    for (uint32_t i = 0; i < loaded->move_count; i++)
+        WG_CUDA_TRY(cuMemsetD8, loaded->moves[i].begin, 0,
+                    loaded->moves[i].end - loaded->moves[i].begin);
+    struct wg_error *error = launch_kernel(session, loaded, 0);
+    struct wg_error *moving = move_arrays(session, loaded, NULL, true);
+    if (!moving)
+        moving = copy_variables(session, loaded, false, true);
+    struct wg_error *running = wg_bench_drain(&session->bench, wg_patience_s(session, 1));
+    if (running || error)
+        wg_error_destroy(moving);
+    if (running)
+        wg_error_destroy(error);
+    WG_TRY(running ? running : error ? error : moving);
+    WG_TRY(wg_bench_read_timer(&session->bench, 0, us));
+    return wg_memory_hash(&session->memory);
+}
+
+struct wg_error *wg_loaded_queue(struct wg_session *session, const struct wg_loaded *loaded,
+                                 int timer)
+{
+    struct wg_buffer *cold = &session->bench.cold;
+
+    WG_TRY(wg_memory_restore(&session->memory, &session->consumed));
+    WG_TRY(move_arrays(session, loaded, &session->consumed, false));
+    if (session->changes_variables)
+        WG_TRY(copy_variables(session, loaded, false, false));
+    if (timer >= 0)
+        WG_TRY(wg_bench_launch(&session->bench, WG_HELPER_SWEEP,
+                               cold->bytes / 16 / WG_HELPER_THREADS, (void *[]){&cold->address}));
+    return launch_kernel(session, loaded, timer);
+}
