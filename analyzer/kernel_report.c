@@ -2,15 +2,14 @@
 
 #include <math.h>
 
+#include "analyzer/actions/options.h"
 #include "analyzer/cures/block_shapes.h"
 #include "analyzer/findings/locations.h"
 #include "analyzer/findings/pricing.h"
 #include "analyzer/limits/limit.h"
+#include "analyzer/program/uses.h"
 #include "base/compare.h"
 #include "base/memory.h"
-
-/* A prediction further than this from the measured time gets a warning. */
-static const double TOLERATED_MISS = 0.20;
 
 static void sum_sectors(const struct wg_kernel_analysis *analysis, struct wg_kernel_report *kernel)
 {
@@ -35,6 +34,10 @@ static void note_blind_spots(const struct wg_kernel_analysis *analysis,
     struct wg_notes *notes = &kernel->notes;
     for (size_t i = 0; i < recorded->class->notes.count; i++)
         wg_notes_add(notes, "%s", recorded->class->notes.items[i]);
+    if (kernel->coverage != WG_COVERAGE_TIMED && kernel->recorded->traced_grid_share > 0 &&
+        kernel->recorded->traced_grid_share < 1)
+        wg_notes_add(notes, "Its counts are scaled up from %.2g%% of its blocks.",
+                     100 * kernel->recorded->traced_grid_share);
     if (kernel->coverage == WG_COVERAGE_TIMED)
         wg_notes_add(notes, "It was only timed, so nothing is known of its accesses.");
     else if (recorded->class->has_unseen_accesses)
@@ -71,24 +74,11 @@ static void note_disagreement(const struct wg_kernel_analysis *analysis,
                      100 * kernel->sectors / counted);
 }
 
-static void note_miss(const struct wg_analysis_options *options, struct wg_kernel_report *kernel)
-{
-    if (isnan(kernel->measured_us))
-        wg_notes_add(&kernel->notes, "No launch was timed undisturbed.");
-    double miss = kernel->prediction.time_us / kernel->measured_us - 1;
-    if (kernel->is_predicted && !options->is_other_gpu && isfinite(miss) &&
-        fabs(miss) > TOLERATED_MISS && fabs(miss) * kernel->measured_us > WG_RESOLUTION_US)
-        wg_notes_add(&kernel->notes,
-                     "The prediction is %.0f%% %s the measured time, so treat the "
-                     "savings as rough.",
-                     100 * fabs(miss), miss < 0 ? "below" : "above");
-}
-
 static int compare_findings(const void *left, const void *right)
 {
     const struct wg_finding *a = left, *b = right;
-    double saved_a = isnan(a->saved_us) ? -1 : a->saved_us,
-           saved_b = isnan(b->saved_us) ? -1 : b->saved_us;
+    double saved_a = isnan(a->saved_share) ? -INFINITY : a->saved_share,
+           saved_b = isnan(b->saved_share) ? -INFINITY : b->saved_share;
     if (saved_a != saved_b)
         return saved_a > saved_b ? -1 : 1;
     if (a->repeats_cure != b->repeats_cure)
@@ -99,6 +89,12 @@ static int compare_findings(const void *left, const void *right)
     int64_t offset_a = a->location_count ? a->locations[0].offset : 0;
     int64_t offset_b = b->location_count ? b->locations[0].offset : 0;
     return WG_COMPARE(offset_a, offset_b);
+}
+
+void wg_sort_findings(struct wg_kernel_report *kernel)
+{
+    if (kernel->finding_count > 0)
+        qsort(kernel->findings, kernel->finding_count, sizeof *kernel->findings, compare_findings);
 }
 
 static bool has_short_rows(const struct wg_kernel_analysis *analysis)
@@ -126,8 +122,7 @@ static void find_all(const struct wg_kernel_analysis *analysis, bool ranks_shape
         (*row)->find(&ranked, kernel);
     kernel->block_shapes = ranked.ranking.shapes;
     kernel->block_shape_count = ranked.ranking.count;
-    if (kernel->finding_count > 0)
-        qsort(kernel->findings, kernel->finding_count, sizeof *kernel->findings, compare_findings);
+    wg_sort_findings(kernel);
 }
 
 void wg_analyse_kernel(const struct wg_profile *profile, const struct wg_recorded_kernel *recorded,
@@ -146,13 +141,15 @@ void wg_analyse_kernel(const struct wg_profile *profile, const struct wg_recorde
         .is_predicted = analysis.is_predicted,
         .prediction = analysis.prediction,
         .predicted_fixed_us = NAN,
+        .predicted_remapped_us = NAN,
+        .definition = wg_frame_at(&analysis, 0),
     };
     if (!analysis.is_predicted)
         kernel->prediction = (struct wg_prediction){.time_us = NAN};
     sum_sectors(&analysis, kernel);
     note_blind_spots(&analysis, kernel);
     note_disagreement(&analysis, kernel);
-    note_miss(options, kernel);
+    wg_list_array_uses(&analysis, kernel);
     find_all(&analysis, options->ranks_shapes, kernel);
     if (analysis.is_predicted && analysis.unpriced && kernel->finding_count == 0)
         kernel->predicted_fixed_us = kernel->prediction.time_us;
@@ -167,6 +164,13 @@ void wg_kernel_report_clear(struct wg_kernel_report *kernel)
         wg_finding_clear(&kernel->findings[i]);
     free(kernel->findings);
     free(kernel->block_shapes);
+    for (size_t i = 0; i < kernel->use_count; i++) {
+        free(kernel->uses[i].name);
+        free(kernel->uses[i].parameter);
+    }
+    free(kernel->uses);
+    wg_options_destroy(kernel->options, kernel->option_count);
+    wg_frame_clear(&kernel->definition);
     wg_notes_clear(&kernel->notes);
     *kernel = (struct wg_kernel_report){0};
 }

@@ -2,17 +2,18 @@
 
 #include <math.h>
 #include <string.h>
-#include <sys/param.h>
 
-#include "analyzer/accesses/lanes.h"
+#include "analyzer/actions/actions.h"
+#include "analyzer/actions/options.h"
 #include "analyzer/cubin/names.h"
+#include "analyzer/findings/evidence.h"
+#include "analyzer/jobs.h"
 #include "analyzer/kernel_report.h"
-#include "base/compare.h"
+#include "analyzer/program/arrays.h"
+#include "analyzer/program/libraries.h"
+#include "analyzer/program/run_time.h"
 #include "base/memory.h"
 #include "model/calibration.h"
-
-/* Block shapes are ranked for this many of the traced classes, the costliest ones. */
-enum { MAX_RANKED_CLASSES = 100 };
 
 const char *wg_coverage_name(enum wg_coverage coverage)
 {
@@ -32,116 +33,14 @@ const char *wg_access_name(enum wg_access access)
     return names[access];
 }
 
-/* One class to analyse. */
-struct job {
-    const struct wg_class *recorded;
-    struct wg_kernel_report *kernel;
-    struct wg_analysis_options options;
-    struct wg_error *error;
-};
-
 static double known(double value)
 {
     return isfinite(value) ? value : 0;
 }
 
-static int compare_times(const void *left, const void *right)
-{
-    const struct wg_class *a = ((const struct job *)left)->recorded;
-    const struct wg_class *b = ((const struct job *)right)->recorded;
-    if (known(a->total_ns) != known(b->total_ns))
-        return known(a->total_ns) > known(b->total_ns) ? -1 : 1;
-    return WG_COMPARE(a, b);
-}
-
-static int compare_cubins(const void *left, const void *right)
-{
-    uintptr_t a = (uintptr_t)((const struct job *)left)->recorded->cubin;
-    uintptr_t b = (uintptr_t)((const struct job *)right)->recorded->cubin;
-    return a != b ? WG_COMPARE(a, b) : compare_times(left, right);
-}
-
 static bool is_other_model(const struct wg_calibration *calibration, const struct wg_device *device)
 {
     return calibration && strcmp(calibration->device.name, device->name) != 0;
-}
-
-/* Gives the kernels their places in the report, and returns the jobs by cubin. */
-static struct job *plan_jobs(struct wg_report *report, const struct wg_calibration *chosen)
-{
-    const struct wg_profile *profile = report->profile;
-    struct job *jobs = wg_allocate(profile->class_count, sizeof *jobs);
-    for (size_t i = 0; i < profile->class_count; i++)
-        jobs[i].recorded = &profile->classes[i];
-    qsort(jobs, profile->class_count, sizeof *jobs, compare_times);
-    size_t traced = 0;
-    for (size_t i = 0; i < profile->class_count; i++) {
-        size_t device = jobs[i].recorded->device;
-        const struct wg_calibration *calibration = chosen ? chosen : profile->calibrations[device];
-        traced += jobs[i].recorded->traced;
-        jobs[i].kernel = &report->kernels[i];
-        jobs[i].options = (struct wg_analysis_options){
-            calibration, is_other_model(calibration, &profile->devices[device]),
-            traced <= MAX_RANKED_CLASSES};
-    }
-    if (traced > MAX_RANKED_CLASSES)
-        wg_notes_add(&report->notes, "Block shapes are ranked only for the %d costliest kernels.",
-                     MAX_RANKED_CLASSES);
-    qsort(jobs, profile->class_count, sizeof *jobs, compare_cubins);
-    return jobs;
-}
-
-static void run_job(const struct wg_profile *profile, const struct wg_image *image, struct job *job)
-{
-    struct wg_recorded_kernel recorded;
-    job->error =
-        wg_recorded_kernel_load(profile, job->recorded - profile->classes, image, &recorded);
-    if (job->error)
-        return;
-    wg_analyse_kernel(profile, &recorded, &job->options, job->kernel);
-    wg_recorded_kernel_clear(&recorded);
-}
-
-/* The jobs share one cubin, which is open only while they run. */
-static void run_jobs(const struct wg_profile *profile, struct job *jobs, size_t count)
-{
-    const struct wg_cubin *cubin = jobs[0].recorded->cubin;
-    struct wg_image *image = NULL;
-    struct wg_error *error = cubin ? wg_image_open(cubin->bytes, cubin->size, &image) : NULL;
-#pragma omp taskloop grainsize(1)
-    for (size_t i = 0; i < count; i++) {
-        run_job(profile, image, &jobs[i]);
-        if (error)
-            wg_notes_add(&jobs[i].kernel->notes, "Its machine code was not read: %s.",
-                         error->message);
-    }
-    wg_error_destroy(error);
-    wg_image_close(image);
-}
-
-static struct wg_error *analyse_classes(struct wg_report *report,
-                                        const struct wg_calibration *chosen)
-{
-    const struct wg_profile *profile = report->profile;
-    WG_AUTO_FREE struct job *jobs = plan_jobs(report, chosen);
-#pragma omp parallel
-#pragma omp single
-    for (size_t first = 0, end; first < profile->class_count; first = end) {
-        end = first + 1;
-        while (end < profile->class_count &&
-               jobs[end].recorded->cubin == jobs[first].recorded->cubin)
-            end++;
-#pragma omp task firstprivate(first, end)
-        run_jobs(profile, &jobs[first], end - first);
-    }
-    struct wg_error *error = NULL;
-    for (size_t i = 0; i < profile->class_count; i++) {
-        if (error)
-            wg_error_destroy(jobs[i].error);
-        else
-            error = jobs[i].error;
-    }
-    return error;
 }
 
 static void name_kernels(struct wg_report *report)
@@ -163,9 +62,6 @@ static void share_out_time(struct wg_report *report)
         struct wg_kernel_report *kernel = &report->kernels[i];
         kernel->program_share = known(kernel->total_us / report->total_us);
         traced_us += kernel->coverage == WG_COVERAGE_TRACED ? known(kernel->total_us) : 0;
-        for (size_t k = 0; k < kernel->finding_count; k++)
-            kernel->findings[k].saved_program_share =
-                kernel->findings[k].saved_us / kernel->prediction.time_us * kernel->program_share;
     }
     report->traced_share = known(traced_us / report->total_us);
 }
@@ -186,6 +82,9 @@ static void add_notes(struct wg_report *report)
         if (lacks_lines(&report->kernels[i]))
             wg_notes_add(&report->notes, "Some findings have an offset in place of a source line. "
                                          "Compile with -lineinfo to get lines; it costs no speed.");
+    if (!(report->time.wall_us > 0))
+        wg_notes_add(&report->notes, "The profile has no wall time and no copies, so savings are "
+                                     "shares of the kernels' time.");
     if (!calibration)
         return;
     for (size_t i = 0; i < calibration->notes.count; i++)
@@ -210,6 +109,40 @@ static void choose_device(struct wg_report *report, const struct wg_calibration 
     report->is_other_gpu = is_other_model(report->calibration, report->device);
 }
 
+static void conclude(struct wg_report *report)
+{
+    for (size_t i = 0; i < report->kernel_count; i++) {
+        struct wg_kernel_report *kernel = &report->kernels[i];
+        if (!kernel->library)
+            wg_add_finding_options(kernel, 0, kernel);
+        if (!report->is_other_gpu)
+            wg_add_trial_options(report, kernel);
+        wg_weigh_evidence(report, kernel);
+        wg_sort_findings(kernel);
+        for (size_t k = 0; k < kernel->finding_count; k++)
+            kernel->findings[k].saved_program_share =
+                kernel->findings[k].saved_share * kernel->program_share;
+    }
+    wg_plan_actions(report);
+}
+
+static struct wg_error *fill_report(struct wg_report *report, const struct wg_calibration *chosen)
+{
+    WG_TRY(wg_analyse_classes(report, chosen));
+    choose_device(report, chosen);
+    name_kernels(report);
+    share_out_time(report);
+    for (size_t i = 0; i < report->kernel_count; i++)
+        wg_recognise_library(&report->kernels[i]);
+    wg_gather_arrays(report);
+    wg_infer_layouts(report);
+    WG_TRY(wg_price_layouts(report, chosen));
+    WG_TRY(wg_account_for_time(report));
+    conclude(report);
+    add_notes(report);
+    return NULL;
+}
+
 struct wg_error *wg_report_create(const struct wg_profile *profile,
                                   const struct wg_calibration *calibration,
                                   struct wg_report **report)
@@ -220,15 +153,11 @@ struct wg_error *wg_report_create(const struct wg_profile *profile,
     created->kernels = wg_allocate(profile->class_count, sizeof *created->kernels);
     for (size_t i = 0; i < profile->notes.count; i++)
         wg_notes_add(&created->notes, "%s", profile->notes.items[i]);
-    struct wg_error *error = analyse_classes(created, calibration);
+    struct wg_error *error = fill_report(created, calibration);
     if (error) {
         wg_report_destroy(created);
         return error;
     }
-    choose_device(created, calibration);
-    name_kernels(created);
-    share_out_time(created);
-    add_notes(created);
     *report = created;
     return NULL;
 }
@@ -240,6 +169,18 @@ void wg_report_destroy(struct wg_report *report)
     for (size_t i = 0; i < report->kernel_count; i++)
         wg_kernel_report_clear(&report->kernels[i]);
     free(report->kernels);
+    for (size_t i = 0; i < report->action_count; i++)
+        wg_action_clear(&report->actions[i]);
+    free(report->actions);
+    wg_program_arrays_clear(report);
     wg_notes_clear(&report->notes);
     free(report);
+}
+
+bool wg_report_has_trials(const struct wg_report *report)
+{
+    for (size_t i = 0; i < report->profile->class_count; i++)
+        if (report->profile->classes[i].trial_count > 0)
+            return true;
+    return false;
 }

@@ -3,6 +3,8 @@
  * are the user's raw bytes: each writer escapes them for its medium. */
 #pragma once
 
+#include "analyzer/actions/action.h"
+#include "analyzer/program/array.h"
 #include "base/notes.h"
 #include "db/profile.h"
 #include "model/predict.h"
@@ -13,22 +15,6 @@ enum wg_verdict { WG_VERDICT_FIX, WG_VERDICT_INHERENT, WG_VERDICT_UNKNOWN, WG_VE
 const char *wg_coverage_name(enum wg_coverage coverage);
 const char *wg_verdict_name(enum wg_verdict verdict);
 const char *wg_access_name(enum wg_access access);
-
-struct wg_frame {
-    char *file;    /* NULL without line information. */
-    uint32_t line; /* 0 without it. */
-    char *text;    /* That line of the source, without its line ending, or NULL. */
-};
-
-/* The instructions of one finding that share a source line, or one instruction without lines. */
-struct wg_location {
-    struct wg_frame at;       /* The innermost frame outside the toolkit's headers. */
-    struct wg_frame *callers; /* Where in the user's code it was inlined, from the inside out. */
-    size_t caller_count;
-    int64_t offset; /* Of the first instruction, in the function. */
-    double requests, sectors, ideal_sectors;
-    double weight; /* Its excess sectors, where a store outweighs a load. */
-};
 
 /* One real request, for drawing. Addresses count from the start of the lowest line touched. */
 struct wg_lanes {
@@ -47,12 +33,20 @@ struct wg_finding {
     char *array_label; /* What sentences call it, such as "'next'"; NULL with `array`. */
     char *description; /* What happens here, such as "stores to 'out' follow no fixed pattern". */
     char *advice;      /* What to change, or why to leave it. */
+    char *cure_advice; /* If `advice` is to leave it: what the change would be. */
+    uint32_t cures;    /* That the advice asks for; none if it is needless. */
+    size_t use;        /* Its array's index in the kernel's uses, or SIZE_MAX. */
+    bool wants_layout; /* Another layout of that array would cure it: */
+    struct wg_layout layout;
     double element_bytes, stride_bytes, pitch_bytes;
     /* For shared memory, wavefronts in place of sectors. */
     double requests, sectors, ideal_sectors;
-    double saved_us;            /* By this cure alone. */
-    double saved_program_share; /* Of the program's GPU time, from 0 to 1. */
-    bool saving_is_bound;       /* The real gain can only be smaller. */
+    double saved_us;              /* By this cure alone. Negative if it slows the kernel. */
+    double saved_share;           /* The same, of the kernel's time. */
+    double saved_program_share;   /* And of the program's GPU time, from 0 to 1. */
+    const struct wg_trial *trial; /* That measured the saving; NULL if it is predicted. */
+    double predicted_share;       /* What the model says, whatever was measured. */
+    bool saving_is_bound;         /* The real gain can only be smaller. */
     /* An earlier finding of this kernel has the same cure, such as another block shape, and the
      * same saving. Count it once. */
     bool repeats_cure;
@@ -61,6 +55,17 @@ struct wg_finding {
     struct wg_lanes lanes_now, lanes_cured;
     struct wg_notes notes;
 };
+
+/* Whether its cure is another layout for an array, which other kernels may use too. */
+static inline bool wg_finding_changes_layout(const struct wg_finding *finding)
+{
+    return finding->wants_layout && finding->cures & WG_TRIAL_LAYOUT_BITS;
+}
+
+static inline enum wg_evidence wg_finding_evidence(const struct wg_finding *finding)
+{
+    return finding->trial ? WG_MEASURED : finding->saving_is_bound ? WG_BOUND : WG_PREDICTED;
+}
 
 struct wg_block_shape {
     uint32_t block[3];
@@ -71,18 +76,37 @@ struct wg_kernel_report {
     const struct wg_class *recorded; /* Mangled name, geometry, launches and ranks. */
     char *name;                      /* Demangled, without return type and parameters. */
     char *label; /* At most 60 bytes, and distinct for distinct names in one report. */
+    struct wg_frame definition; /* Its first line. */
+    const char *library;        /* That it belongs to, or NULL if it is the user's. Static. */
     enum wg_coverage coverage;
     double measured_us, total_us;
     double program_share;                    /* Of the program's GPU time, from 0 to 1. */
     double requests, sectors, ideal_sectors; /* Global memory. */
     bool is_predicted;
     struct wg_prediction prediction;
-    double predicted_fixed_us;   /* With all coalescing findings but the irregular ones cured. */
-    struct wg_finding *findings; /* By saving. */
+    double predicted_fixed_us;    /* With all coalescing findings but the irregular ones cured. */
+    double predicted_remapped_us; /* With those cured that need no other layout. */
+    struct wg_finding *findings;  /* By saving. */
     size_t finding_count;
     struct wg_block_shape *block_shapes; /* Fastest first; empty if threads cannot be re-tiled. */
     size_t block_shape_count;
+    struct wg_array_use *uses;
+    size_t use_count;
+
+    struct wg_alternative *options;
+    size_t option_count;
+    uint64_t layouts,
+        refuted_layouts;    /* Those of its arrays, and those that changed its results. */
+    uint32_t tried_cures;   /* That accepted trials had. */
+    uint32_t refuted_cures; /* That the model must not advise, by what trials showed. */
+    uint32_t unsafe_cures;  /* That would change its results. */
+    bool is_model_trusted;  /* The prediction is not known to be far off. */
     struct wg_notes notes;
+};
+
+/* Where the run's time went. All but the kernels' is NAN for a profile without a wall time. */
+struct wg_run_time {
+    double wall_us, copy_us, idle_us; /* Memsets count as copies. */
 };
 
 struct wg_report {
@@ -94,8 +118,33 @@ struct wg_report {
     double traced_share;              /* Of total_us, from 0 to 1. */
     struct wg_kernel_report *kernels; /* By total time. */
     size_t kernel_count;
+    struct wg_run_time time;
+    struct wg_program_array *arrays; /* By their costliest user. */
+    size_t array_count;
+    struct wg_program_layout *layouts;
+    size_t layout_count;
+    struct wg_action *actions;
+    size_t action_count;
     struct wg_notes notes;
 };
+
+/* What actions' savings are shares of: the wall time, or without one the time of all kernels. */
+static inline double wg_run_us(const struct wg_report *report)
+{
+    return report->time.wall_us > 0 ? report->time.wall_us : report->total_us;
+}
+
+/* What a launch takes on the card that the savings are for: measured, if that is the one that ran.
+ */
+static inline double wg_time_today_us(const struct wg_report *report,
+                                      const struct wg_kernel_report *kernel)
+{
+    return report->is_other_gpu || !(kernel->measured_us > 0) ? kernel->prediction.time_us
+                                                              : kernel->measured_us;
+}
+
+/* Whether `prove` has been run on the profile. */
+bool wg_report_has_trials(const struct wg_report *report);
 
 /* Analyses every class, on `calibration` if given, or else on the profile's own. On success the
  * caller owns *report, which must not outlive either. */

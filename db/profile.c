@@ -51,6 +51,7 @@ struct wg_error *wg_profile_open(const char *const *paths, size_t path_count,
         wg_profile_close(profile);
         return error;
     }
+    profile->path = profile->files->files[0].path;
     wg_profile_sum_launches(profile);
     if (profile->operations)
         qsort(profile->operations, profile->operation_count, sizeof *profile->operations,

@@ -74,7 +74,8 @@ struct wg_recorded_operation {
 };
 
 struct wg_profile {
-    char *command; /* The profiled command line. */
+    const char *path; /* Of its first file. */
+    char *command;    /* The profiled command line. */
     struct wg_program program;
     uint32_t runs;  /* How often `profile` ran the program. */
     double wall_ns; /* Summed over the files; 0 unless each has recorded it. */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analyzer/formats/text/quantity.h"
+#include "analyzer/quantity.h"
 
 /* Smaller changes, and changes to a resource with less load, are not worth a sentence. */
 static const double notable_ratio = 1.15, notable_load = 0.1;

@@ -2,7 +2,7 @@
 
 #include "analyzer/formats/json/value.h"
 #include "analyzer/formats/text/page.h"
-#include "analyzer/formats/text/quantity.h"
+#include "analyzer/quantity.h"
 #include "base/compare.h"
 #include "base/memory.h"
 #include "base/terminal.h"

@@ -154,6 +154,7 @@ void wg_arrays_clear(struct wg_arrays *arrays)
     for (size_t i = 0; i < arrays->count; i++) {
         free(arrays->items[i].name);
         free(arrays->items[i].label);
+        free(arrays->items[i].parameter);
     }
     free(arrays->items);
     free(arrays->of_site);
@@ -164,5 +165,7 @@ void wg_array_relabel(struct wg_array *array, const char *parameter)
 {
     const char *member = strstr(array->name, " (");
     free(array->label);
+    free(array->parameter);
+    array->parameter = wg_format("%s%s", parameter, member ? member : "");
     array->label = wg_format("'%s'%s", parameter, member ? member : "");
 }

@@ -8,6 +8,7 @@
 struct wg_array {
     char *name;  /* Such as "argument 0", "symbol table" or "allocation 3". */
     char *label; /* For sentences: the parameter's name in quotes if it is known, or else `name`. */
+    char *parameter;  /* That name, or NULL. */
     size_t argument;  /* If argument_offset is not -1. */
     uint64_t pointer; /* The argument's value, or the start of the region. */
     /* Where in the argument bytes the pointer is, or -1. Another launch of the same kernel has its

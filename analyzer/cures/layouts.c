@@ -7,8 +7,9 @@ struct transposition {
     const struct wg_trace *trace;
     uint64_t from, to; /* The first field of record 0, before and after. */
     int64_t record_bytes;
-    uint64_t records;    /* Room in each field's array. */
-    uint64_t skew_bytes; /* Added to the length of each field's array. */
+    uint64_t element_bytes; /* If that is more than an access is wide. */
+    uint64_t records;       /* Room in each field's array. */
+    uint64_t skew_bytes;    /* Added to the length of each field's array. */
     /* Per site, or NULL if a site may use several fields. */
     const struct wg_walk *walks;
 };
@@ -25,7 +26,8 @@ static void transpose(const void *context, size_t site, uint32_t warp,
 {
     (void)warp;
     const struct transposition *map = context;
-    uint64_t width = map->trace->sites[site].width_bytes, previous = 0, moved = 0;
+    uint64_t width = MAX(map->trace->sites[site].width_bytes, map->element_bytes);
+    uint64_t previous = 0, moved = 0;
     bool is_first = true;
     WG_EACH_LANE (lane, lanes->mask) {
         uint64_t address = lanes->lane[lane];
@@ -35,7 +37,9 @@ static void transpose(const void *context, size_t site, uint32_t warp,
         } else {
             int64_t offset = wg_distance(map->from, address);
             uint64_t field = wg_modulo(offset, map->record_bytes);
-            moved = map->to + field * map->records + field / width * map->skew_bytes +
+            uint64_t within = map->element_bytes ? field % width : 0;
+            moved = map->to + (field - within) * map->records + within +
+                    field / width * map->skew_bytes +
                     (uint64_t)wg_floor_divide(offset, map->record_bytes) * width;
             if (is_in_padded_row(map, site, address))
                 moved -= (moved - lane * width) % (WG_LANES * width);
@@ -93,11 +97,24 @@ static uint64_t first_element(const struct wg_kernel_analysis *analysis,
     return first;
 }
 
+uint64_t wg_turned_stride(const struct wg_access_group *group)
+{
+    if (group->filler != WG_FILLED_BY_THREADS || group->filling_axis == WG_AXES)
+        return 0;
+    uint64_t step = llabs(wg_step_bytes(&group->steps, group->filling_axis));
+    /* 2, 4 or 8 neighbours that fill the step may be a thread's share of a plain array. */
+    bool is_share = step <= group->field_bytes && powerof2(group->field_count);
+    return step > group->widest_bytes && !is_share && (uint64_t)group->stride_bytes % step == 0
+               ? step
+               : 0;
+}
+
 void wg_layout_turn(const struct wg_kernel_analysis *analysis, const struct wg_access_group *group,
                     struct wg_variant *variant)
 {
     struct transposition map = plan(analysis, group);
     map.from = map.to = first_element(analysis, group);
+    map.element_bytes = wg_turned_stride(group);
     map.skew_bytes = (uint64_t)group->stride_bytes % WG_LINE_BYTES;
     wg_variant_move(variant, group->sites, group->site_count, transpose, &map);
 }

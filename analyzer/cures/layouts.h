@@ -14,5 +14,8 @@ void wg_layout_split(const struct wg_kernel_analysis *analysis, const struct wg_
 void wg_layout_turn(const struct wg_kernel_analysis *analysis, const struct wg_access_group *group,
                     struct wg_variant *variant);
 
+/* How far apart the lanes are after that, if the rows hold records; or else 0. */
+uint64_t wg_turned_stride(const struct wg_access_group *group);
+
 /* Makes each request one aligned run, whatever it was. */
 void wg_layout_pack(const struct wg_access_group *group, struct wg_variant *variant);

@@ -136,7 +136,9 @@ static void cover_chunk(struct resampling *resampling, struct wg_line_access lik
                 site->line_accesses++;
             }
         }
-        like.thread = (like.thread + WG_LANES) % wg_geometry_threads(geometry);
+        /* The row of a narrow block goes on in the same place of the next block. */
+        if (geometry->block[wg_lane_axis(geometry)] >= WG_LANES)
+            like.thread = (like.thread + WG_LANES) % wg_geometry_threads(geometry);
         like.block += ++place % row_warps == 0;
     }
 }

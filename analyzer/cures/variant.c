@@ -132,6 +132,15 @@ void wg_variant_recount(struct wg_variant *variant, const bool *sites)
     }
 }
 
+void wg_variant_stage(struct wg_variant *variant, const size_t *sites, size_t site_count,
+                      uint32_t tile_bytes)
+{
+    for (size_t i = 0; i < site_count; i++)
+        variant->staged_sites[sites[i]] = true;
+    variant->kernel.geometry.shared_bytes += tile_bytes;
+    variant->kernel.geometry.carveout_bytes = 0; /* The driver would choose anew. */
+}
+
 void wg_variant_scale_grid(struct wg_variant *variant, double factor)
 {
     struct wg_trace *trace = &variant->trace;

@@ -37,6 +37,11 @@ void wg_variant_encode(struct wg_variant *variant, const struct wg_lane_addresse
 /* Sets the sector totals of the marked sites from their requests in the warp sample. */
 void wg_variant_recount(struct wg_variant *variant, const bool *sites);
 
+/* Passes the sites' data through a tile of shared memory, which takes so many bytes of each block.
+ */
+void wg_variant_stage(struct wg_variant *variant, const size_t *sites, size_t site_count,
+                      uint32_t tile_bytes);
+
 /* Deals the same work to `factor` times as many blocks. The grid loses its shape. */
 void wg_variant_scale_grid(struct wg_variant *variant, double factor);
 

@@ -107,7 +107,7 @@ static void add_finding(const struct wg_kernel_analysis *analysis, struct wg_cau
                                        accesses};
     finding->is_coalescing = true;
     if (array != WG_NO_ARRAY)
-        wg_finding_set_array(&analysis->arrays.items[array], finding);
+        wg_finding_set_array(analysis, array, finding);
     if (analysis->walks[worst].stride_bytes != 0)
         finding->stride_bytes = (double)analysis->walks[worst].stride_bytes;
     if (cause->is_guess)

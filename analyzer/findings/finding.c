@@ -31,7 +31,10 @@ struct wg_finding *wg_finding_add(const struct wg_kernel_analysis *analysis, con
         .element_bytes = NAN,
         .stride_bytes = NAN,
         .pitch_bytes = NAN,
+        .use = WG_NO_ARRAY,
         .saved_us = NAN,
+        .saved_share = NAN,
+        .predicted_share = NAN,
         .saved_program_share = NAN,
     };
     if (sites.count > 0) {
@@ -49,14 +52,26 @@ void wg_finding_clear(struct wg_finding *finding)
     free(finding->array_label);
     free(finding->description);
     free(finding->advice);
+    free(finding->cure_advice);
     wg_locations_destroy(finding->locations, finding->location_count);
     wg_notes_clear(&finding->notes);
 }
 
-void wg_finding_set_array(const struct wg_array *array, struct wg_finding *finding)
+void wg_finding_set_array(const struct wg_kernel_analysis *analysis, size_t index,
+                          struct wg_finding *finding)
 {
+    const struct wg_array *array = &analysis->arrays.items[index];
+    finding->use = index;
     finding->array = wg_format("%s", array->name);
     finding->array_label = wg_format("%s", array->label);
+}
+
+void wg_finding_wish(struct wg_layout layout, struct wg_finding *finding)
+{
+    finding->wants_layout = layout.cure == WG_TRIAL_PAD ||
+                            (layout.field_bytes > 0 && layout.record_bytes > layout.field_bytes &&
+                             layout.record_bytes % layout.field_bytes == 0);
+    finding->layout = layout;
 }
 
 double wg_saved_share(const struct wg_kernel_analysis *analysis, double cured_us)
@@ -78,31 +93,43 @@ void wg_finding_price(const struct wg_kernel_analysis *analysis, double cured_us
                                         : "the sample does not allow the cure to be replayed");
         return;
     }
-    finding->saved_us = fmax(0, analysis->prediction.time_us - cured_us);
+    finding->saved_us = analysis->prediction.time_us - cured_us;
+    finding->saved_share = finding->predicted_share = wg_saved_share(analysis, cured_us);
     finding->verdict = wg_saved_share(analysis, cured_us) >= WG_WORTHWHILE_SHARE
                            ? WG_VERDICT_FIX
                            : WG_VERDICT_HARMLESS;
 }
 
-void wg_finding_advise(struct wg_finding *finding, const char *format, ...)
+void wg_finding_dissuade(struct wg_finding *finding, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    WG_AUTO_FREE char *sentence = wg_vformat(format, arguments);
+    WG_AUTO_FREE char *reason = wg_vformat(format, arguments);
     va_end(arguments);
-    WG_AUTO_FREE char *before = finding->advice;
-    finding->advice = before ? wg_format("%s %s", before, sentence) : wg_format("%s", sentence);
+    finding->cure_advice = finding->advice;
+    finding->advice = wg_format("%s Should that change: %s", reason, finding->cure_advice);
 }
 
-void wg_finding_leave(const struct wg_kernel_analysis *analysis, const char *reason,
-                      const char *twin, struct wg_finding *finding)
+void wg_finding_restore_advice(struct wg_finding *finding)
 {
-    WG_AUTO_FREE char *cure = finding->advice;
-    finding->advice =
-        wg_format("Leave it%s%s: %s, and the cure would save %s%.1f%%. Should that change: %s",
-                  twin ? ", unless it must have the layout of " : "", twin ? twin : "", reason,
-                  finding->saving_is_bound ? "at most " : "",
-                  100 * finding->saved_us / analysis->prediction.time_us, cure);
+    if (!finding->cure_advice)
+        return;
+    free(finding->advice);
+    finding->advice = finding->cure_advice;
+    finding->cure_advice = NULL;
+}
+
+void wg_finding_leave(const char *reason, const char *twin, struct wg_finding *finding)
+{
+    const double least_loss = 0.005;
+    bool loses = finding->saved_share <= -least_loss;
+    wg_finding_dissuade(finding, "Leave it%s%s: %s, and the cure would %s %.1f%%.",
+                        twin ? ", unless it must have the layout of " : "", twin ? twin : "",
+                        reason,
+                        loses                      ? "slow the kernel by"
+                        : finding->saving_is_bound ? "save at most"
+                                                   : "save",
+                        100 * (loses ? -finding->saved_share : fmax(finding->saved_share, 0)));
 }
 
 char *wg_describe_accesses(const struct wg_kernel_analysis *analysis, struct wg_sites sites)

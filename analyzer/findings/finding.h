@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analyzer/findings/cost.h"
+#include "analyzer/sentences.h"
 
 /* Some sites of one kernel, by offset. */
 struct wg_sites {
@@ -26,7 +27,11 @@ struct wg_finding *wg_finding_add(const struct wg_kernel_analysis *analysis, con
                                   struct wg_kernel_report *kernel);
 void wg_finding_clear(struct wg_finding *finding);
 
-void wg_finding_set_array(const struct wg_array *array, struct wg_finding *finding);
+void wg_finding_set_array(const struct wg_kernel_analysis *analysis, size_t index,
+                          struct wg_finding *finding);
+
+/* Says which layout of its array would cure it, unless the sizes make none. */
+void wg_finding_wish(struct wg_layout layout, struct wg_finding *finding);
 
 /* The share of the kernel's predicted time that is saved if it takes `cured_us`; NAN with it. */
 double wg_saved_share(const struct wg_kernel_analysis *analysis, double cured_us);
@@ -38,13 +43,13 @@ double wg_least_share(const struct wg_kernel_analysis *analysis, double share);
 void wg_finding_price(const struct wg_kernel_analysis *analysis, double cured_us,
                       struct wg_finding *finding);
 
-/* Adds a sentence to the advice, which may be the first. */
-void wg_finding_advise(struct wg_finding *finding, const char *format, ...) WG_PRINTF(2);
+/* Puts a sentence on why to leave it in front of the advice, and takes that away again. */
+void wg_finding_dissuade(struct wg_finding *finding, const char *format, ...) WG_PRINTF(2);
+void wg_finding_restore_advice(struct wg_finding *finding);
 
 /* Puts "Leave it" and `reason`, a clause, in front of a harmless finding's advice. `twin` is NULL,
  * or the label of an array whose cure may have to be applied to this one too. */
-void wg_finding_leave(const struct wg_kernel_analysis *analysis, const char *reason,
-                      const char *twin, struct wg_finding *finding);
+void wg_finding_leave(const char *reason, const char *twin, struct wg_finding *finding);
 
 /* Such as "loads from argument 1" or "stores to argument 0". The caller frees it. */
 char *wg_describe_accesses(const struct wg_kernel_analysis *analysis, struct wg_sites sites);

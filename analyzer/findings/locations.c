@@ -11,31 +11,7 @@
 #include "base/compare.h"
 #include "base/memory.h"
 
-enum { MAX_FRAMES = 32, MAX_LOCATIONS = 256, MAX_TEXT_BYTES = 1000 };
-
-static const struct wg_source *find_source(const struct wg_profile *profile,
-                                           struct wg_position position)
-{
-    for (size_t i = 0; i < profile->source_count; i++)
-        if (profile->sources[i].text && strcmp(profile->sources[i].path, position.file->path) == 0)
-            return &profile->sources[i];
-    return NULL;
-}
-
-static char *source_text(const struct wg_profile *profile, struct wg_position position)
-{
-    const struct wg_source *source = find_source(profile, position);
-    if (!source)
-        return NULL;
-    const char *at = source->text, *end = at + source->size;
-    if (strncmp(at, "\xef\xbb\xbf", 3) == 0)
-        at += 3;
-    for (uint32_t line = 1; line < position.line && at < end; line++) {
-        const char *line_end = memchr(at, '\n', end - at);
-        at = line_end ? line_end + 1 : end;
-    }
-    return at < end ? wg_format("%.*s", (int)MIN(strcspn(at, "\r\n"), MAX_TEXT_BYTES), at) : NULL;
-}
+enum { MAX_FRAMES = 32, MAX_LOCATIONS = 256 };
 
 /* The user's frames, from the inside out. Code that is the toolkit's throughout keeps them all. */
 static size_t user_chain(const struct wg_kernel_analysis *analysis, size_t site,
@@ -63,7 +39,7 @@ static size_t user_chain(const struct wg_kernel_analysis *analysis, size_t site,
 static struct wg_definition definition_at(const struct wg_kernel_analysis *analysis,
                                           struct wg_position outermost, const char *kernel)
 {
-    const struct wg_source *source = find_source(analysis->profile, outermost);
+    const struct wg_source *source = wg_source_find(analysis->profile, outermost.file->path);
     return (struct wg_definition){source ? source->text : NULL, kernel, outermost.line,
                                   analysis->recorded->recording.arguments.count};
 }
@@ -126,8 +102,7 @@ bool wg_sites_share_line(const struct wg_kernel_analysis *analysis, size_t site,
 
 static struct wg_frame make_frame(const struct wg_profile *profile, struct wg_position position)
 {
-    return (struct wg_frame){wg_format("%s", position.file->path), position.line,
-                             source_text(profile, position)};
+    return wg_frame_create(profile, position.file->path, position.line);
 }
 
 static struct wg_location *location_of(const struct wg_kernel_analysis *analysis, size_t site,
@@ -159,20 +134,6 @@ static struct wg_location *location_of(const struct wg_kernel_analysis *analysis
     return location;
 }
 
-static void clear_frame(struct wg_frame *frame)
-{
-    free(frame->file);
-    free(frame->text);
-}
-
-static void clear_location(struct wg_location *location)
-{
-    clear_frame(&location->at);
-    for (size_t k = 0; k < location->caller_count; k++)
-        clear_frame(&location->callers[k]);
-    free(location->callers);
-}
-
 static struct wg_location *find_busier_caller(const struct wg_finding *finding,
                                               const struct wg_location *location)
 {
@@ -199,7 +160,7 @@ static void join_strays(struct wg_finding *finding)
         caller->sectors += stray->sectors;
         caller->ideal_sectors += stray->ideal_sectors;
         caller->weight += stray->weight;
-        clear_location(stray);
+        wg_location_clear(stray);
         *stray = finding->locations[--finding->location_count];
     }
 }
@@ -234,9 +195,17 @@ void wg_finding_locate(const struct wg_kernel_analysis *analysis, const size_t *
               compare_locations);
 }
 
-void wg_locations_destroy(struct wg_location *locations, size_t count)
+struct wg_frame wg_frame_at(const struct wg_kernel_analysis *analysis, int64_t offset)
 {
-    for (size_t i = 0; i < count; i++)
-        clear_location(&locations[i]);
-    free(locations);
+    const struct wg_recorded_kernel *recorded = analysis->recorded;
+    struct wg_position chain[MAX_FRAMES];
+    size_t depth = recorded->function ? wg_image_positions(recorded->image, recorded->function,
+                                                           offset, chain, MAX_FRAMES)
+                                      : 0;
+    if (depth == 0)
+        return (struct wg_frame){0};
+    size_t first = offset == 0 ? depth - 1 : 0;
+    while (first + 1 < depth && chain[first].file->is_toolkit)
+        first++;
+    return make_frame(analysis->profile, chain[first]);
 }

@@ -17,4 +17,6 @@ bool wg_site_is_python(const struct wg_kernel_analysis *analysis, size_t site);
 /* Gives a finding its locations, worst first, and its totals. */
 void wg_finding_locate(const struct wg_kernel_analysis *analysis, const size_t *sites,
                        size_t site_count, struct wg_finding *finding);
-void wg_locations_destroy(struct wg_location *locations, size_t count);
+
+/* The user's line of any instruction. That of offset 0 is where the kernel is defined. */
+struct wg_frame wg_frame_at(const struct wg_kernel_analysis *analysis, int64_t offset);

@@ -204,9 +204,25 @@ static void advise_leaving(const struct pricing *pricing, size_t cause)
 {
     struct wg_finding *finding = finding_of(pricing, cause);
     const struct wg_array *twin = find_twin(pricing, cause);
-    wg_finding_leave(pricing->analysis,
-                     why_harmless(pricing->analysis, &pricing->causes->items[cause], finding),
+    wg_finding_leave(why_harmless(pricing->analysis, &pricing->causes->items[cause], finding),
                      twin ? twin->label : NULL, finding);
+}
+
+/* With the cures that change this kernel alone, as far as they pay. */
+static double time_remapped(const struct pricing *pricing, const double *alone_us,
+                            cause_set curable, double all_us)
+{
+    cause_set set = 0;
+    for (size_t i = 0; i < pricing->causes->count; i++)
+        if (has(curable, i) && finding_of(pricing, i)->verdict == WG_VERDICT_FIX &&
+            !wg_finding_changes_layout(finding_of(pricing, i)))
+            set |= cured_with(pricing, i);
+    if (set == 0)
+        return NAN;
+    size_t first = __builtin_ctzll(set);
+    return set == cured_with(pricing, first) ? alone_us[first]
+           : set == curable                  ? all_us
+                                             : time_with(pricing, set);
 }
 
 void wg_price_causes(const struct wg_kernel_analysis *analysis, const struct wg_causes *causes,
@@ -234,6 +250,7 @@ void wg_price_causes(const struct wg_kernel_analysis *analysis, const struct wg_
     /* Nobody keeps a cure that slows the kernel down. */
     kernel->predicted_fixed_us = fmin(all_us, fixes_us);
     promote(&pricing, curable, fixes, fixes_us, all_us);
+    kernel->predicted_remapped_us = time_remapped(&pricing, alone_us, curable, all_us);
     for (size_t i = 0; i < causes->count; i++)
         if (finding_of(&pricing, i)->verdict == WG_VERDICT_HARMLESS &&
             causes->items[i].remedy != WG_REMEDY_NEEDLESS)

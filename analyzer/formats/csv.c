@@ -43,6 +43,9 @@ static const struct column {
     {FINDING, "description", NULL},
     {FINDING, "advice", NULL},
     {KERNEL, "notes", NULL},
+    {FINDING, "evidence", NULL},
+    {KERNEL, "proven_us", NULL},
+    {KERNEL, "proven_cures", NULL},
 };
 
 static void write_value(const json_t *value, FILE *out)

@@ -1,9 +1,11 @@
 /* One page that needs no network: the JSON document, with scripts that draw it. */
 #include <string.h>
 
+#include "analyzer/formats/commands.h"
 #include "analyzer/formats/html/excerpts.h"
 #include "analyzer/formats/json/document.h"
 #include "analyzer/formats/reporter.h"
+#include "base/memory.h"
 #include "model/calibration.h"
 
 extern const char wg_html_page[];
@@ -60,7 +62,9 @@ static void write_page(json_t *data, FILE *out)
 static struct wg_error *write_report(const struct wg_report *report,
                                      const struct wg_write_options *options, FILE *out)
 {
-    write_page(json_pack("{s:o, s:o, s:o}", "report", wg_json_report(report), "sources",
+    WG_AUTO_FREE char *command = wg_prove_command(report);
+    write_page(json_pack("{s:o, s:o, s:o, s:o}", "prove_command", wg_json_text(command), "report",
+                         wg_json_report(report), "sources",
                          wg_html_excerpts(report, options->source_root), "curves",
                          curves_json(report->calibration)),
                out);

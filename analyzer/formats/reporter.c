@@ -6,13 +6,8 @@
 
 /* The timeline comes before JSON because its suffix ends in JSON's. */
 const struct wg_reporter *const wg_reporters[] = {
-    &wg_reporter_text,
-    &wg_reporter_timeline,
-    &wg_reporter_json,
-    &wg_reporter_csv,
-    &wg_reporter_html,
-    &wg_reporter_sarif,
-    NULL,
+    &wg_reporter_text, &wg_reporter_timeline, &wg_reporter_json,  &wg_reporter_csv,
+    &wg_reporter_html, &wg_reporter_sarif,    &wg_reporter_patch, NULL,
 };
 
 const struct wg_reporter *wg_reporter_named(const char *name)

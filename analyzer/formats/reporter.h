@@ -24,7 +24,7 @@ struct wg_reporter {
 };
 
 extern const struct wg_reporter wg_reporter_text, wg_reporter_json, wg_reporter_csv,
-    wg_reporter_html, wg_reporter_sarif, wg_reporter_timeline;
+    wg_reporter_html, wg_reporter_sarif, wg_reporter_timeline, wg_reporter_patch;
 
 extern const struct wg_reporter *const wg_reporters[]; /* Ends with NULL. */
 

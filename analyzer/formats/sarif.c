@@ -1,8 +1,9 @@
-/* SARIF 2.1.0, for code scanning and editors. A rule's id is its pattern. */
+/* SARIF 2.1.0, for code scanning and editors. A rule's id is a pattern, or "action/" and a cure. */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
+#include "analyzer/actions/actions.h"
 #include "analyzer/formats/json/value.h"
 #include "analyzer/formats/reporter.h"
 #include "analyzer/formats/source.h"
@@ -13,6 +14,7 @@
 #define ROOT_ID "SRCROOT"
 
 struct run {
+    const struct wg_report *report;
     char *root;
     json_t *rules, *results;
     json_t *occurrences; /* Counts the results of each fingerprint. */
@@ -48,11 +50,19 @@ static json_t *physical_json(const struct run *run, const struct wg_frame *frame
                      "uriBaseId", path[0] == '/' ? NULL : ROOT_ID, "region", region);
 }
 
+/* Code scanning refuses a result without a file, so the profile stands in for an unknown one. */
+static json_t *anchor_json(const struct run *run, const struct wg_location *locations, size_t count)
+{
+    const char *path = run->report->profile->path;
+    struct wg_frame profile = {path ? basename(path) : "profile.wgp", 1, NULL};
+    return physical_json(run, count > 0 && locations->at.file ? &locations->at : &profile);
+}
+
 static json_t *location_json(const struct run *run, const struct wg_task_item *item)
 {
     const struct wg_finding *finding = item->finding;
-    json_t *physical = finding->location_count ? physical_json(run, &finding->locations->at) : NULL;
-    return json_pack("{s:o*, s:[{s:o, s:o, s:s}]}", "physicalLocation", physical,
+    return json_pack("{s:o, s:[{s:o, s:o, s:s}]}", "physicalLocation",
+                     anchor_json(run, finding->locations, finding->location_count),
                      "logicalLocations", "name", wg_json_text(item->kernel->name), "decoratedName",
                      wg_json_text(item->kernel->recorded->name), "kind", "function");
 }
@@ -87,6 +97,17 @@ static uint64_t hash_text(uint64_t hash, const char *text)
     return wg_hash(hash, "", 1);
 }
 
+static json_t *fingerprint_of(struct run *run, const char *const *parts, size_t count)
+{
+    uint64_t hash = WG_HASH_START;
+    for (size_t i = 0; i < count; i++)
+        hash = hash_text(hash, parts[i]);
+    WG_AUTO_FREE char *key = wg_format("%016" PRIx64, hash);
+    json_int_t occurrence = json_integer_value(json_object_get(run->occurrences, key)) + 1;
+    json_object_set_new(run->occurrences, key, json_integer(occurrence));
+    return json_pack("{s:o}", "warpgauge/v1", json_sprintf("%s:%lld", key, occurrence));
+}
+
 /* Holds no line number, geometry or figure, all of which change while the fault stays. */
 static json_t *fingerprint_json(struct run *run, const struct wg_task_item *item)
 {
@@ -98,26 +119,20 @@ static json_t *fingerprint_json(struct run *run, const struct wg_task_item *item
                            finding->array,
                            at && at->file ? basename(at->file) : NULL,
                            at ? at->text : NULL};
-    uint64_t hash = WG_HASH_START;
-    for (size_t i = 0; i < WG_COUNT(parts); i++)
-        hash = hash_text(hash, parts[i]);
-    WG_AUTO_FREE char *key = wg_format("%016" PRIx64, hash);
-    json_int_t occurrence = json_integer_value(json_object_get(run->occurrences, key)) + 1;
-    json_object_set_new(run->occurrences, key, json_integer(occurrence));
-    return json_pack("{s:o}", "warpgauge/v1", json_sprintf("%s:%lld", key, occurrence));
+    return fingerprint_of(run, parts, WG_COUNT(parts));
 }
 
-static size_t rule_index(struct run *run, const struct wg_finding *finding)
+static size_t rule_index(struct run *run, const char *rule, const char *summary)
 {
     size_t count = json_array_size(run->rules);
     for (size_t i = 0; i < count; i++) {
         const json_t *id = json_object_get(json_array_get(run->rules, i), "id");
-        if (strcmp(json_string_value(id), finding->pattern) == 0)
+        if (strcmp(json_string_value(id), rule) == 0)
             return i;
     }
-    json_array_append_new(run->rules, json_pack("{s:s, s:o, s:{s:[s]}}", "id", finding->pattern,
-                                                "shortDescription", message_json(finding->summary),
-                                                "properties", "tags", "performance"));
+    json_array_append_new(run->rules,
+                          json_pack("{s:s, s:o, s:{s:[s]}}", "id", rule, "shortDescription",
+                                    message_json(summary), "properties", "tags", "performance"));
     return count;
 }
 
@@ -126,9 +141,10 @@ static json_t *result_message(const struct wg_task_item *item)
     const struct wg_finding *finding = item->finding;
     WG_AUTO_FREE char *price =
         isfinite(finding->saved_us)
-            ? wg_format("The cure saves %s%.1f us a launch, %.1f%% of GPU time.",
+            ? wg_format("The cure saves %s%.1f us a launch, %.1f%% of kernel time (%s).",
                         finding->saving_is_bound ? "at most " : "", finding->saved_us,
-                        100 * finding->saved_program_share)
+                        100 * finding->saved_program_share,
+                        wg_evidence_name(wg_finding_evidence(finding)))
             : wg_format("The cure is not priced.");
     WG_AUTO_FREE char *text = wg_format("In %s, %s. %s %s", item->kernel->label,
                                         finding->description, finding->advice, price);
@@ -141,18 +157,48 @@ static void add_result(struct run *run, const struct wg_task_item *item)
     bool warns = finding->verdict == WG_VERDICT_FIX || finding->verdict == WG_VERDICT_UNKNOWN;
     json_t *json = json_object();
     json_object_set_new(json, "ruleId", json_string(finding->pattern));
-    json_object_set_new(json, "ruleIndex", json_integer((json_int_t)rule_index(run, finding)));
+    json_object_set_new(
+        json, "ruleIndex",
+        json_integer((json_int_t)rule_index(run, finding->pattern, finding->summary)));
     json_object_set_new(json, "level", json_string(warns ? "warning" : "note"));
     json_object_set_new(json, "message", result_message(item));
     json_object_set_new(json, "locations", json_pack("[o]", location_json(run, item)));
     json_object_set_new(json, "relatedLocations", related_json(run, finding));
     json_object_set_new(json, "partialFingerprints", fingerprint_json(run, item));
     json_object_set_new(json, "properties",
-                        json_pack("{s:s, s:o, s:o}", "verdict", wg_verdict_name(finding->verdict),
-                                  "saved_us", wg_json_number(finding->saved_us),
-                                  "saved_program_share",
+                        json_pack("{s:s*, s:s, s:o, s:o}", "evidence",
+                                  isfinite(finding->saved_us)
+                                      ? wg_evidence_name(wg_finding_evidence(finding))
+                                      : NULL,
+                                  "verdict", wg_verdict_name(finding->verdict), "saved_us",
+                                  wg_json_number(finding->saved_us), "saved_program_share",
                                   wg_json_number(finding->saved_program_share)));
     json_array_append_new(run->results, json);
+}
+
+/* The other actions repeat findings. */
+static bool is_news(const struct wg_action *action)
+{
+    return action->evidence == WG_MEASURED || action->cures >= WG_CURE(FUSE);
+}
+
+static void add_action(struct run *run, const struct wg_action *action)
+{
+    WG_AUTO_FREE char *rule = wg_format("action/%s", wg_cure_name(__builtin_ctz(action->cures)));
+    WG_AUTO_FREE char *advice = wg_action_advice(action);
+    WG_AUTO_FREE char *text = wg_format(
+        "%s. %s It saves %.1f us, %.1f%% of the run (%s).", action->title, advice, action->saved_us,
+        100 * action->saved_us / wg_run_us(run->report), wg_evidence_name(action->evidence));
+    size_t index = rule_index(run, rule, "One edit, priced over the whole run.");
+    json_array_append_new(
+        run->results,
+        json_pack("{s:s, s:I, s:s, s:o, s:[{s:o}], s:o, s:{s:s, s:o}}", "ruleId", rule, "ruleIndex",
+                  (json_int_t)index, "level", action->is_in_headline ? "warning" : "note",
+                  "message", message_json(text), "locations", "physicalLocation",
+                  anchor_json(run, action->locations, action->location_count),
+                  "partialFingerprints", fingerprint_of(run, (const char *[]){action->title}, 1),
+                  "properties", "evidence", wg_evidence_name(action->evidence), "saved_us",
+                  wg_json_number(action->saved_us)));
 }
 
 static void notify(json_t *list, const char *level, const char *text)
@@ -181,12 +227,15 @@ static json_t *invocation_json(const struct wg_report *report)
 static struct wg_error *write_report(const struct wg_report *report,
                                      const struct wg_write_options *options, FILE *out)
 {
-    struct run run = {wg_source_root(report, options->source_root), json_array(), json_array(),
-                      json_object()};
+    struct run run = {report, wg_source_root(report, options->source_root), json_array(),
+                      json_array(), json_object()};
     WG_CLEANUP(wg_todo_list_clear) struct wg_todo_list todo = wg_todo_list_make(report);
     for (size_t i = 0; i < todo.task_count; i++)
         for (size_t j = 0; j < todo.tasks[i].item_count; j++)
             add_result(&run, &todo.tasks[i].items[j]);
+    for (size_t i = 0; i < report->action_count; i++)
+        if (is_news(&report->actions[i]) && wg_report_shows(report, &report->actions[i]))
+            add_action(&run, &report->actions[i]);
     json_t *json = json_pack("{s:{s:{s:s, s:s, s:o}}, s:{s:{s:o}}, s:[o], s:o}", "tool", "driver",
                              "name", "warpgauge", "semanticVersion", WG_VERSION, "rules", run.rules,
                              "originalUriBaseIds", ROOT_ID, "uri", uri_json(run.root),

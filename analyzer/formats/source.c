@@ -30,22 +30,36 @@ static void widen_to(char **common, const char *path)
     (*common)[shared] = '\0';
 }
 
+/* Returns whether one of the places lies under `here`. */
+static bool consider(const struct wg_location *locations, size_t count, const char *here,
+                     char **common)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *file = locations[i].at.file;
+        if (file && strcmp(here, "/") != 0 && is_under(file, here))
+            return true;
+        if (file && file[0] == '/')
+            widen_to(common, file);
+    }
+    return false;
+}
+
 static char *choose_root(const struct wg_report *report, const char *here)
 {
     WG_AUTO_FREE char *common = NULL;
+    bool is_here = false;
     for (size_t k = 0; k < report->kernel_count; k++) {
-        for (size_t f = 0; f < report->kernels[k].finding_count; f++) {
-            const struct wg_finding *finding = &report->kernels[k].findings[f];
-            for (size_t i = 0; i < finding->location_count; i++) {
-                const char *file = finding->locations[i].at.file;
-                if (file && strcmp(here, "/") != 0 && is_under(file, here))
-                    return as_directory(here);
-                if (file && file[0] == '/')
-                    widen_to(&common, file);
-            }
-        }
+        const struct wg_kernel_report *kernel = &report->kernels[k];
+        for (size_t f = 0; f < kernel->finding_count; f++)
+            is_here |= consider(kernel->findings[f].locations, kernel->findings[f].location_count,
+                                here, &common);
+        if (kernel->recorded->trial_count > 0)
+            is_here |= consider(&(struct wg_location){.at = kernel->definition}, 1, here, &common);
     }
-    return as_directory(common ? common : here);
+    for (size_t i = 0; i < report->action_count; i++)
+        is_here |= consider(report->actions[i].locations, report->actions[i].location_count, here,
+                            &common);
+    return as_directory(common && !is_here ? common : here);
 }
 
 char *wg_source_root(const struct wg_report *report, const char *wanted)

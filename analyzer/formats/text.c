@@ -3,9 +3,12 @@
 #include "analyzer/formats/text/sections.h"
 #include "base/memory.h"
 
-static void write_root(struct wg_page *page, const struct wg_todo_list *todo)
+static void write_root(struct wg_page *page, const struct wg_report *report,
+                       const struct wg_todo_list *todo)
 {
     bool has_paths = false;
+    for (size_t i = 0; i < report->action_count; i++)
+        has_paths |= report->actions[i].location_count > 0 && report->actions[i].locations->at.file;
     for (size_t i = 0; i < todo->task_count; i++) {
         const struct wg_finding *finding = todo->tasks[i].items->finding;
         has_paths |= finding->location_count > 0 && finding->locations->at.file;
@@ -25,11 +28,13 @@ static struct wg_error *write_report(const struct wg_report *report,
     struct wg_page page = {
         .out = out, .colour = options->colour, .top = options->top, .root = root};
     wg_text_summary(&page, report, &todo);
-    wg_text_todo_list(&page, &todo);
+    wg_text_actions(&page, report);
+    wg_text_todo_list(&page, report, &todo);
     wg_text_gaps(&page, report);
     wg_text_ranks(&page, report);
     wg_text_kernels(&page, report);
-    write_root(&page, &todo);
+    write_root(&page, report, &todo);
+    wg_text_invite_trials(&page, report);
     wg_page_end_line(&page);
     return NULL;
 }

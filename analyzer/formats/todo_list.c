@@ -51,18 +51,37 @@ static bool task_has(const struct wg_task *task, const struct wg_task_item *item
     return false;
 }
 
-double wg_joint_saving_us(const struct wg_kernel_report *kernel, enum wg_verdict verdict)
+/* The finding of a verdict that saves most by itself, or NULL. */
+static const struct wg_finding *best_finding(const struct wg_kernel_report *kernel,
+                                             enum wg_verdict verdict)
 {
-    double saved_us = NAN;
-    for (size_t i = 0; i < kernel->finding_count; i++) {
-        const struct wg_finding *finding = &kernel->findings[i];
-        if (finding->verdict != verdict)
-            continue;
-        saved_us = fmax(saved_us, finding->saved_us);
-        if (verdict == WG_VERDICT_FIX && finding->is_coalescing && kernel->is_predicted)
-            saved_us = fmax(saved_us, kernel->prediction.time_us - kernel->predicted_fixed_us);
+    const struct wg_finding *best = NULL;
+    for (const struct wg_finding *finding = kernel->findings;
+         finding < kernel->findings + kernel->finding_count; finding++)
+        if (finding->verdict == verdict && !isnan(finding->saved_share) &&
+            (!best || finding->saved_share > best->saved_share))
+            best = finding;
+    return best;
+}
+
+struct wg_joint_saving wg_joint_saving(const struct wg_kernel_report *kernel,
+                                       enum wg_verdict verdict)
+{
+    const struct wg_finding *best = best_finding(kernel, verdict);
+    if (!best)
+        return (struct wg_joint_saving){NAN, NAN, WG_PREDICTED};
+    bool has_predicted_fix = false, has_trial = false;
+    for (const struct wg_finding *finding = kernel->findings;
+         finding < kernel->findings + kernel->finding_count; finding++) {
+        has_predicted_fix |= finding->is_coalescing && finding->verdict == WG_VERDICT_FIX;
+        has_trial |= finding->is_coalescing && finding->trial;
     }
-    return saved_us;
+    double together_us = kernel->prediction.time_us - kernel->predicted_fixed_us;
+    if (verdict == WG_VERDICT_FIX && has_predicted_fix && !has_trial &&
+        together_us / kernel->prediction.time_us > best->saved_share)
+        return (struct wg_joint_saving){together_us, together_us / kernel->prediction.time_us,
+                                        WG_PREDICTED};
+    return (struct wg_joint_saving){best->saved_us, best->saved_share, wg_finding_evidence(best)};
 }
 
 static double or_zero(double value)
@@ -73,15 +92,10 @@ static double or_zero(double value)
 static struct wg_task task_of_class(const struct wg_kernel_report *kernel, enum wg_verdict verdict)
 {
     struct wg_task task = {.verdict = verdict, .kernel = kernel, .class_count = 1};
-    task.saved_us = wg_joint_saving_us(kernel, verdict);
+    task.saving = wg_joint_saving(kernel, verdict);
     task.program_share = or_zero(kernel->program_share);
-    task.saved_program_share =
-        or_zero(task.program_share * task.saved_us / kernel->prediction.time_us);
-    for (size_t i = 0; i < kernel->finding_count; i++) {
-        const struct wg_finding *finding = &kernel->findings[i];
-        task.saving_is_bound |= finding->verdict == verdict && finding->saving_is_bound &&
-                                finding->saved_us >= task.saved_us;
-    }
+    task.saved_program_share = or_zero(task.program_share * task.saving.share);
+    task.saving_is_bound = task.saving.evidence == WG_BOUND;
     return task;
 }
 

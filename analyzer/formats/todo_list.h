@@ -1,4 +1,4 @@
-/* A report's findings in the order in which to act on them. A kernel that is launched in many
+/* A report's findings, by verdict and by what they cost. A kernel that is launched in many
  * shapes is changed once, so its findings are gathered and their repeats dropped. */
 #pragma once
 
@@ -9,11 +9,17 @@ struct wg_task_item {
     const struct wg_finding *finding;
 };
 
+/* Per launch; NAN if no cure is priced. */
+struct wg_joint_saving {
+    double us, share;
+    enum wg_evidence evidence;
+};
+
 /* The findings of one verdict in the launch classes of one name. */
 struct wg_task {
     enum wg_verdict verdict;
     const struct wg_kernel_report *kernel; /* The class with most to gain. */
-    double saved_us;                       /* Per launch of that class; NAN if not priced. */
+    struct wg_joint_saving saving;         /* In that class. */
     size_t class_count;
     double program_share, saved_program_share; /* Over all those classes. */
     bool saving_is_bound;                      /* The real gain can only be smaller. */
@@ -33,9 +39,10 @@ struct wg_todo_list {
 struct wg_todo_list wg_todo_list_make(const struct wg_report *report);
 void wg_todo_list_clear(struct wg_todo_list *todo);
 
-/* What the cures of one verdict save per launch; NAN if none is priced. Savings do not add up:
+/* What the cures of one verdict save. Savings do not add up:
  * coalescing fixes were priced together, and any other cure counts alone. */
-double wg_joint_saving_us(const struct wg_kernel_report *kernel, enum wg_verdict verdict);
+struct wg_joint_saving wg_joint_saving(const struct wg_kernel_report *kernel,
+                                       enum wg_verdict verdict);
 
 /* A finding echoes an earlier one if it says the same of another array on the same line. Gives the
  * position of the one that is echoed, or else `index`. */

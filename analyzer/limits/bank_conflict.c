@@ -60,9 +60,10 @@ static void find(const struct wg_kernel_analysis *analysis, struct wg_kernel_rep
     WG_AUTO_FREE char *accesses = wg_describe_accesses(analysis, sites);
     finding->description = wg_format("%s have %.3g-way bank conflicts", accesses, ways);
     advise(analysis, wg_worst_site(analysis, sites), finding);
+    finding->cures = WG_CURE(PAD);
     wg_finding_price(analysis, cured_us, finding);
     if (finding->verdict == WG_VERDICT_HARMLESS)
-        wg_finding_leave(analysis, "the conflicts cost a little", NULL, finding);
+        wg_finding_leave("the conflicts cost a little", NULL, finding);
 }
 
 const struct wg_limit wg_limit_bank_conflict = {find};

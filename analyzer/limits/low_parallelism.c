@@ -2,6 +2,8 @@
 #include <sys/param.h>
 
 #include "analyzer/cures/block_shapes.h"
+#include "analyzer/cures/loading_ahead.h"
+#include "analyzer/dataflow/loops.h"
 #include "analyzer/limits/limit.h"
 #include "base/memory.h"
 #include "base/occupancy.h"
@@ -11,6 +13,7 @@
 struct option {
     double time_us;
     char *advice; /* NULL if it does not apply. */
+    enum wg_cure cure;
     bool is_bound;
     bool only_reshapes; /* Blocks keep their number of threads. */
 };
@@ -21,7 +24,9 @@ static struct option try_shape(const struct wg_kernel_analysis *analysis,
     if (!wg_shape_matters(analysis, kernel) || analysis->ranking.best_saves_traffic)
         return (struct option){0};
     const struct wg_block_shape *best = analysis->ranking.shapes;
-    return (struct option){best->predicted_us, wg_shape_advice(analysis, best),
+    return (struct option){best->predicted_us,
+                           wg_shape_advice(analysis->geometry->block, best->block),
+                           WG_CURE_BLOCK_SHAPE,
                            .only_reshapes = best->block[0] * best->block[1] * best->block[2] ==
                                             wg_geometry_threads(analysis->geometry)};
 }
@@ -54,20 +59,7 @@ static struct option try_coarsening(const struct wg_kernel_analysis *analysis, u
         wg_format("Give each thread the work of %u, in a grid that much smaller, and issue all "
                   "their loads before the first use. Vector loads do the same.",
                   factor),
-        .is_bound = false};
-}
-
-/* Whether threads loop over their accesses, so that there is something to split. */
-static bool has_loop(const struct wg_kernel_analysis *analysis)
-{
-    enum { FEWEST_STEPS = 2 };
-    double warps =
-        (double)wg_geometry_blocks(analysis->geometry) * wg_geometry_warps(analysis->geometry);
-    for (size_t site = 0; site < analysis->trace->site_count; site++)
-        if (analysis->groups.of_site[site] &&
-            (double)analysis->trace->sites[site].requests >= FEWEST_STEPS * warps)
-            return true;
-    return false;
+        .cure = WG_CURE_COARSEN};
 }
 
 static struct option try_more_blocks(const struct wg_kernel_analysis *analysis)
@@ -76,7 +68,8 @@ static struct option try_more_blocks(const struct wg_kernel_analysis *analysis)
     struct wg_trace trace = *analysis->trace;
     double factor = floor(fmin(fmin(1 / analysis->prediction.waves, MOST),
                                (double)trace.longest_warp_requests / SHORTEST_WARP_REQUESTS));
-    if (!(factor >= 2) || !has_loop(analysis))
+    size_t site = wg_busiest_looping_site(analysis);
+    if (!(factor >= 2) || site == WG_NO_LOOPING_SITE || !wg_kernel_steps_may_part(analysis, site))
         return (struct option){0};
     struct wg_kernel cured = *analysis->kernel;
     cured.trace = &trace;
@@ -85,9 +78,27 @@ static struct option try_more_blocks(const struct wg_kernel_analysis *analysis)
     return (struct option){
         wg_predict_variant(analysis, &cured),
         wg_format("The grid fills %.2g%% of the GPU. Split each thread's loop over %.0f times as "
-                  "many blocks.",
-                  100 * analysis->prediction.waves, factor),
-        .is_bound = true};
+                  "many blocks%s.",
+                  100 * analysis->prediction.waves, factor,
+                  wg_loop_dependence(analysis, site) == WG_STEPS_REDUCE
+                      ? ", and combine the partial results with atomics or a second pass"
+                      : ""),
+        WG_CURE_SPLIT_LOOP, .is_bound = true};
+}
+
+/* What is left for a loop whose steps must stay in order. */
+static struct option try_loading_ahead(const struct wg_kernel_analysis *analysis)
+{
+    enum { STEPS = 4 };
+    size_t site = wg_busiest_looping_site(analysis);
+    if (site == WG_NO_LOOPING_SITE || wg_loop_dependence(analysis, site) != WG_STEPS_RECUR)
+        return (struct option){0};
+    return (struct option){
+        wg_predict_loading_ahead(analysis, STEPS),
+        wg_format("Each step of the loop needs the one before, so keep them in order, but load the "
+                  "values of %d steps into local arrays before computing and storing the first.",
+                  2 * STEPS),
+        WG_CURE_LOAD_AHEAD, .is_bound = true};
 }
 
 /* Lowers one of the kernel's needs until a third more blocks fit on an SM. */
@@ -116,7 +127,7 @@ static struct option try_fewer_registers(const struct wg_kernel_analysis *analys
                   "causes no spills.",
                   geometry->registers, analysis->geometry->registers, wg_geometry_threads(geometry),
                   wg_resident_blocks(&analysis->calibration->device, geometry)),
-        .is_bound = true};
+        WG_CURE_REGISTERS, .is_bound = true};
 }
 
 static struct option try_less_shared_memory(const struct wg_kernel_analysis *analysis)
@@ -132,7 +143,7 @@ static struct option try_less_shared_memory(const struct wg_kernel_analysis *ana
             "fit on an SM.",
             geometry->shared_bytes, analysis->geometry->shared_bytes,
             wg_resident_blocks(&analysis->calibration->device, geometry)),
-        .is_bound = true};
+        WG_CURE_TILE, .is_bound = true};
 }
 
 static bool has_room(const struct wg_prediction *prediction)
@@ -173,18 +184,25 @@ static void report(const struct wg_kernel_analysis *analysis, const struct optio
     free(sites.items);
     finding->description = describe(analysis, option);
     finding->advice = wg_format("%s", option->advice);
+    finding->cures = WG_CURE_BIT(option->cure);
     finding->saving_is_bound = option->is_bound;
     wg_finding_price(analysis, option->time_us, finding);
 }
 
 static void find(const struct wg_kernel_analysis *analysis, struct wg_kernel_report *kernel)
 {
-    if (analysis->unpriced || analysis->groups.count == 0 || !has_room(&analysis->prediction))
+    if (analysis->unpriced || analysis->groups.count == 0)
         return;
-    /* By effort: the first that comes near the best is the one to recommend. */
-    struct option options[] = {try_shape(analysis, kernel), try_more_blocks(analysis),
-                               try_coarsening(analysis, 4), try_fewer_registers(analysis),
-                               try_less_shared_memory(analysis)};
+    /* By effort: the first that comes near the best is the one to recommend. Another shape may ease
+     * the very resource that leaves the others no room. */
+    struct option options[6] = {try_shape(analysis, kernel)};
+    if (has_room(&analysis->prediction)) {
+        options[1] = try_more_blocks(analysis);
+        options[2] = try_coarsening(analysis, 4);
+        options[3] = try_loading_ahead(analysis);
+        options[4] = try_fewer_registers(analysis);
+        options[5] = try_less_shared_memory(analysis);
+    }
     double best = 0;
     for (size_t i = 0; i < WG_COUNT(options); i++)
         best = options[i].advice ? fmax(best, wg_saved_share(analysis, options[i].time_us)) : best;

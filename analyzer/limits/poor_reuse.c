@@ -46,12 +46,14 @@ static void find_in_array(const struct wg_kernel_analysis *analysis, size_t arra
         return;
     struct wg_finding *finding = wg_finding_add(analysis, KEY, SUMMARY, sites, kernel);
     WG_AUTO_FREE char *accesses = wg_describe_accesses(analysis, sites);
-    wg_finding_set_array(&analysis->arrays.items[array], finding);
+    wg_finding_set_array(analysis, array, finding);
     finding->description = wg_format("%s move %.0f MB through DRAM, where %.0f MB would do",
                                      accesses, bytes / 1e6, needed_bytes / 1e6);
+    finding->cures = WG_CURE(TILE);
     finding->saving_is_bound = true;
     wg_finding_price(analysis, cured_us, finding);
     if (follows_data(&analysis->walks[wg_worst_site(analysis, sites)])) {
+        finding->cures = WG_CURE(REORDER);
         finding->verdict = WG_VERDICT_INHERENT;
         finding->advice =
             wg_format("The data decides which rows are used. Sort the work by row, so "
@@ -72,8 +74,9 @@ static void find_in_shape(const struct wg_kernel_analysis *analysis,
             *WG_APPEND(sites.items, sites.count) = site;
     struct wg_finding *finding = wg_finding_add(analysis, KEY, SUMMARY, sites, kernel);
     free(sites.items);
+    finding->cures = WG_CURE(BLOCK_SHAPE);
     finding->description = wg_format("threads that load the same data are in different blocks");
-    finding->advice = wg_shape_advice(analysis, analysis->ranking.shapes);
+    finding->advice = wg_shape_advice(analysis->geometry->block, analysis->ranking.shapes->block);
     wg_finding_price(analysis, analysis->ranking.shapes[0].predicted_us, finding);
 }
 

@@ -54,9 +54,10 @@ static void find(const struct wg_kernel_analysis *analysis, struct wg_kernel_rep
     finding->advice = advise(analysis, wg_worst_site(analysis, sites));
     /* More registers may mean fewer warps. */
     finding->saving_is_bound = true;
+    finding->cures = WG_CURE(REGISTERS);
     wg_finding_price(analysis, cured_us, finding);
     if (finding->verdict == WG_VERDICT_HARMLESS)
-        wg_finding_leave(analysis, "local memory costs a little", NULL, finding);
+        wg_finding_leave("local memory costs a little", NULL, finding);
 }
 
 const struct wg_limit wg_limit_spill = {find};

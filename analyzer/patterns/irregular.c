@@ -42,6 +42,7 @@ static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
                                            matched->accesses, how, segment)
                                : wg_format("%s %s", matched->accesses, how);
     finding->advice = advise(analysis, matched, finding->access);
+    finding->cures = WG_CURE(REORDER);
     return WG_REMEDY_BOUND;
 }
 

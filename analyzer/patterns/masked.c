@@ -45,6 +45,7 @@ static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
     finding->advice =
         wg_format("Launch threads only for the elements that are used, and keep those "
                   "in compact arrays: one for each colour of a red-black sweep.");
+    finding->cures = WG_CURE(COMPACT);
     return WG_REMEDY_MECHANICAL;
 }
 

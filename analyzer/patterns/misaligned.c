@@ -24,6 +24,8 @@ static void explain_offset(const struct wg_kernel_analysis *analysis,
 {
     const struct wg_array *array = &analysis->arrays.items[matched->group->array];
     int64_t elements = found.padding_bytes / matched->group->stride_bytes;
+    wg_finding_wish((struct wg_layout){WG_TRIAL_PAD, .shift_bytes = (uint32_t)found.padding_bytes},
+                    finding);
     finding->description = wg_format("%s start %" PRId64 " bytes past a sector boundary",
                                      matched->accesses, found.bytes);
     finding->advice = wg_format(
@@ -38,7 +40,25 @@ static void explain_offset(const struct wg_kernel_analysis *analysis,
             : "");
 }
 
-static void explain_pitch(const struct wg_matched_sites *matched, struct wg_misalignment found,
+/* The first element that most warps touch in a row comes to lie on a boundary. */
+static struct wg_layout pad_rows(const struct wg_kernel_analysis *analysis,
+                                 const struct wg_access_group *group, int64_t pitch, int64_t padded,
+                                 int64_t boundary)
+{
+    size_t anchor = group->sites[group->site_count / 2];
+    for (size_t i = 0; i < group->site_count; i++)
+        anchor =
+            wg_site_writes(&analysis->trace->sites[group->sites[i]]) ? group->sites[i] : anchor;
+    uint64_t pointer = analysis->arrays.items[group->array].pointer;
+    int64_t column = wg_modulo(wg_distance(pointer, analysis->walks[anchor].origin), pitch);
+    return (struct wg_layout){
+        WG_TRIAL_PAD, .record_bytes = (uint32_t)pitch, .pitch_bytes = (uint32_t)padded,
+        .shift_bytes =
+            (uint32_t)wg_modulo(-column - (int64_t)(pointer % WG_CHUNK_BYTES), boundary)};
+}
+
+static void explain_pitch(const struct wg_kernel_analysis *analysis,
+                          const struct wg_matched_sites *matched, struct wg_misalignment found,
                           struct wg_finding *finding)
 {
     enum { LONGEST_ROW_BYTES = 1 << 20 };
@@ -53,6 +73,9 @@ static void explain_pitch(const struct wg_matched_sites *matched, struct wg_misa
         return;
     }
     finding->pitch_bytes = (double)pitch;
+    if (padded <= UINT32_MAX)
+        wg_finding_wish(pad_rows(analysis, matched->group, pitch, padded, found.boundary_bytes),
+                        finding);
     finding->description = wg_format("%s are misaligned by a pitch of %" PRId64 " bytes, which is "
                                      "not a multiple of 32",
                                      matched->accesses, pitch);
@@ -94,6 +117,7 @@ static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
                               const struct wg_matched_sites *matched, struct wg_finding *finding)
 {
     struct wg_misalignment found = wg_misalignment_of(analysis, matched->group);
+    finding->cures = found.cause == WG_MISALIGNED_BY_NEIGHBOURS ? 0 : WG_CURE(PAD);
     switch (found.cause) {
     case WG_MISALIGNED_BY_NEIGHBOURS:
         finding->description =
@@ -105,7 +129,7 @@ static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
         explain_offset(analysis, matched, found, finding);
         break;
     case WG_MISALIGNED_BY_PITCH:
-        explain_pitch(matched, found, finding);
+        explain_pitch(analysis, matched, found, finding);
         break;
     case WG_MISALIGNED_BY_TILE:
         explain_tile(matched, found.bytes, finding);

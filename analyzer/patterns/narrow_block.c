@@ -20,7 +20,7 @@ static char *advise(const struct wg_kernel_analysis *analysis)
             "Make blocks 32 threads wide instead of %u×%u×%u, taking the threads from y "
             "and z, and resize any shared tile to match.",
             block[0], block[1], block[2]);
-    WG_AUTO_FREE char *advice = wg_shape_advice(analysis, shape);
+    WG_AUTO_FREE char *advice = wg_shape_advice(analysis->geometry->block, shape->block);
     double further = 1 - best->predicted_us / shape->predicted_us;
     if (further < WG_WORTHWHILE_SHARE / 2)
         return wg_format("%s", advice);
@@ -38,6 +38,7 @@ static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
         wg_format("%s cover rows of only %.0f bytes, as blockDim.x is %u", matched->accesses,
                   block[0] * finding->element_bytes, block[0]);
     finding->advice = advise(analysis);
+    finding->cures = WG_CURE(BLOCK_SHAPE);
     return WG_REMEDY_MECHANICAL;
 }
 

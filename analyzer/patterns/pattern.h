@@ -23,7 +23,7 @@ struct wg_pattern {
     const char *key, *summary; /* As in wg_finding. */
     /* Asked only of sampled global sites with excess sectors that no earlier row has claimed. */
     bool (*matches)(const struct wg_kernel_analysis *analysis, size_t site);
-    /* Sets the description, the advice, and the stride or pitch. */
+    /* Sets the description, the advice and its cures, and the stride or pitch. */
     enum wg_remedy (*explain)(const struct wg_kernel_analysis *analysis,
                               const struct wg_matched_sites *matched, struct wg_finding *finding);
     /* Rewrites the variant as a programmer would cure one group. */
@@ -35,6 +35,16 @@ struct wg_pattern {
     /* The cure maps threads anew, so it cures this pattern in every array at once. */
     bool maps_threads;
 };
+
+/* A layout that takes a strided group's stride for a record, and its widest access for a field. */
+static inline struct wg_layout wg_records_of(const struct wg_access_group *group,
+                                             enum wg_trial_cure cure)
+{
+    return (struct wg_layout){
+        .cure = cure,
+        .record_bytes = group->stride_bytes <= UINT32_MAX ? (uint32_t)group->stride_bytes : 0,
+        .field_bytes = group->widest_bytes};
+}
 
 /* In the order of matching, which is also the order of curing. It ends in NULL. */
 extern const struct wg_pattern *const wg_patterns[];

@@ -1,6 +1,12 @@
+#include <sys/param.h>
+
 #include "analyzer/cures/layouts.h"
+#include "analyzer/dataflow/loops.h"
 #include "analyzer/patterns/pattern.h"
 #include "base/memory.h"
+
+/* Each warp needs a tile of its own, so a block with tiles has at most this many. */
+enum { TILE_WARPS = 4 };
 
 /* A loop that is wholly unrolled looks like a record. But few records have 32 equal fields or more,
  * and 16 is a likelier length for a thread's share of an array than for a record. */
@@ -18,31 +24,74 @@ static bool matches(const struct wg_kernel_analysis *analysis, size_t site)
            (group->filler == WG_FILLED_BY_FIELDS && is_unrolled_run(group));
 }
 
+/* Rows that are mostly, but not all, of one length have no pitch to transpose by. */
+static bool has_pitch(const struct wg_kernel_analysis *analysis,
+                      const struct wg_access_group *group)
+{
+    return group->form == WG_FORM_STRIDED && analysis->walks[group->sites[0]].stray_lanes <= 1;
+}
+
+static bool may_interleave(const struct wg_kernel_analysis *analysis,
+                           const struct wg_access_group *group)
+{
+    size_t busiest = group->sites[0];
+    for (size_t i = 1; i < group->site_count; i++)
+        if (analysis->trace->sites[group->sites[i]].requests >
+            analysis->trace->sites[busiest].requests)
+            busiest = group->sites[i];
+    return wg_kernel_steps_may_part(analysis, busiest);
+}
+
+static enum wg_remedy explain_uneven(const struct wg_kernel_analysis *analysis,
+                                     const struct wg_matched_sites *matched,
+                                     struct wg_finding *finding)
+{
+    finding->description = wg_format(
+        "%s walk a separate run in each thread, of varying length or place", matched->accesses);
+    bool interleaves = may_interleave(analysis, matched->group);
+    finding->cures = interleaves ? WG_CURE(INTERLEAVE) : WG_CURE(REORDER);
+    finding->advice = wg_format(
+        "%s the runs interleaved, as ELLPACK does.",
+        interleaves ? "Give each run to a warp or part of one, with lanes on consecutive elements, "
+                      "and combine their results by shuffles; or store"
+                    : "Store");
+    return WG_REMEDY_MECHANICAL;
+}
+
+static char *advise(const struct wg_kernel_analysis *analysis,
+                    const struct wg_matched_sites *matched, bool interleaves)
+{
+    if (!interleaves)
+        return wg_format("Keep each run with its thread, since the steps are not known to be "
+                         "independent, and pass the runs through shared memory: each warp moves 32 "
+                         "steps of its 32 runs with lanes along a run, in a tile of its own, "
+                         "declared [32][33]. Use blocks of at most 128 threads.");
+    if (wg_loop_dependence(analysis, matched->worst) == WG_STEPS_REDUCE)
+        return wg_format(
+            "Give each run to a warp, in a grid with 32 times the threads: lane k takes "
+            "steps k, k + 32 and so on, and __shfl_down_sync combines the lanes' totals.");
+    return wg_format(
+        "The steps of the loop are independent, so give them to neighbouring lanes: let "
+        "threadIdx.x run along the row, and loop over what it counts now.");
+}
+
 static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
                               const struct wg_matched_sites *matched, struct wg_finding *finding)
 {
-    if (matched->group->form != WG_FORM_STRIDED) {
-        finding->description = wg_format(
-            "%s walk a separate run in each thread, of varying length or place", matched->accesses);
-        finding->advice =
-            wg_format("Give each run to a warp or part of one, with lanes on "
-                      "consecutive elements; or store the runs interleaved, as ELLPACK does.");
-        return WG_REMEDY_MECHANICAL;
-    }
+    if (!has_pitch(analysis, matched->group))
+        return explain_uneven(analysis, matched, finding);
+    bool interleaves = may_interleave(analysis, matched->group);
     finding->pitch_bytes = (double)matched->group->stride_bytes;
     finding->description = wg_format("%s walk a separate run in each thread, %.0f bytes apart",
                                      matched->accesses, finding->pitch_bytes);
-    finding->advice = wg_format(
-        "If the steps of the loop are independent, give them to neighbouring lanes: let "
-        "threadIdx.x run along the row, and loop over what it counts now. Otherwise give each run "
-        "to a warp, or store the runs interleaved, at k * threads + thread instead of thread * "
-        "%.0f + k.",
-        finding->pitch_bytes / finding->element_bytes);
+    finding->cures = interleaves ? WG_CURE(INTERLEAVE) : WG_CURE(TILE);
+    finding->advice = advise(analysis, matched, interleaves);
+    wg_finding_wish(wg_records_of(matched->group, WG_TRIAL_STRUCT_OF_ARRAYS), finding);
     if (matched->group->has_sparse_runs)
-        wg_finding_advise(
-            finding,
+        wg_sentence_add(
+            &finding->advice,
             "The loop skips most of each run, so keep what it uses in a compact array too.");
-    if (analysis->is_predicted && analysis->prediction.waves < 0.25)
+    if (interleaves && analysis->is_predicted && analysis->prediction.waves < 0.25)
         wg_notes_add(
             &finding->notes,
             "The price is that of interleaving. The grid fills %.2g%% of the GPU, so a warp "
@@ -54,11 +103,15 @@ static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
 static void cure(const struct wg_kernel_analysis *analysis, const struct wg_access_group *group,
                  struct wg_variant *variant)
 {
-    /* Rows that are mostly, but not all, of one length have no pitch to transpose by. */
-    if (group->form == WG_FORM_STRIDED && analysis->walks[group->sites[0]].stray_lanes <= 1)
-        wg_layout_split(analysis, group, variant);
-    else
+    if (!has_pitch(analysis, group)) {
         wg_layout_pack(group, variant);
+        return;
+    }
+    wg_layout_split(analysis, group, variant);
+    if (!may_interleave(analysis, group))
+        wg_variant_stage(variant, group->sites, group->site_count,
+                         MIN(wg_geometry_warps(analysis->geometry), TILE_WARPS) * WG_LANES *
+                             (WG_LANES + 1) * MIN(group->widest_bytes, sizeof(double)));
 }
 
 const struct wg_pattern wg_pattern_per_thread_run = {

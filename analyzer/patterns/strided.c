@@ -45,9 +45,16 @@ static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
                                     stride, array, used);
     /* The compiler narrows the load in `flags[i] & 4` to one byte. */
     if (finding->access == WG_ACCESS_LOAD && used < sizeof(uint32_t) && stride == sizeof(uint32_t))
-        wg_finding_advise(
-            finding,
+        wg_sentence_add(
+            &finding->advice,
             "If it holds words of which only some bits are used, give it a narrower type.");
+    struct wg_layout layout =
+        wg_records_of(matched->group, matched->group->field_count > 1 ? WG_TRIAL_STRUCT_OF_ARRAYS
+                                                                      : WG_TRIAL_COMPACT);
+    layout.record_bytes = stride <= UINT32_MAX ? (uint32_t)stride : 0;
+    layout.field_bytes = (uint32_t)used;
+    finding->cures = WG_CURE(COMPACT);
+    wg_finding_wish(layout, finding);
     return WG_REMEDY_MECHANICAL;
 }
 

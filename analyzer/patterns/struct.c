@@ -74,17 +74,20 @@ static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
     finding->description =
         wg_format("%s use %u fields (%u bytes) of consecutive %.0f-byte records", matched->accesses,
                   group->field_count, group->field_bytes, (double)group->stride_bytes);
-    wg_finding_advise(finding,
-                      "Make %s a struct of arrays: one array for each of the %u fields, indexed by "
-                      "field * records + record.",
-                      analysis->arrays.items[group->array].label, group->field_count);
+    wg_sentence_add(&finding->advice,
+                    "Make %s a struct of arrays: one array for each of the %u fields, indexed by "
+                    "field * records + record.",
+                    analysis->arrays.items[group->array].label, group->field_count);
     if (vector)
-        wg_finding_advise(finding,
-                          "Or align the record to %u bytes and move it in vectors of that size.",
-                          vector);
+        wg_sentence_add(&finding->advice,
+                        "Or align the record to %u bytes and move it in vectors of that size.",
+                        vector);
     if (may_be_share(group))
-        wg_finding_advise(finding, "If it is a plain array with several elements for each thread, "
-                                   "put a thread's elements blockDim.x apart.");
+        wg_sentence_add(&finding->advice,
+                        "If it is a plain array with several elements for each thread, "
+                        "put a thread's elements blockDim.x apart.");
+    finding->cures = WG_CURE(STRUCT_OF_ARRAYS);
+    wg_finding_wish(wg_records_of(group, WG_TRIAL_STRUCT_OF_ARRAYS), finding);
     return WG_REMEDY_MECHANICAL;
 }
 

@@ -84,6 +84,11 @@ static char *advise(const struct wg_kernel_analysis *analysis, enum wg_axis axis
         return wg_format("Let %s, or the innermost parallel loop, give the index that is "
                          "contiguous in memory: the remainder of a flat index, not its quotient.",
                          lanes);
+    if (axis == WG_BLOCK_X &&
+        wg_geometry_threads(analysis->geometry) == analysis->geometry->block[0])
+        return wg_format("Let threadIdx.x give the index that is contiguous in memory, which now "
+                         "follows blockIdx.x. Where one flat index is split, make that index its "
+                         "remainder and the other its quotient.");
     return wg_format("Swap the roles of %s and %s, and the grid's extents with them, so that %s "
                      "gives the index that is contiguous in memory.",
                      lanes, wg_axis_name(axis), lanes);
@@ -99,16 +104,14 @@ static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
     finding->advice = advise(analysis, axis);
     struct wg_block_shape shape;
     if (!is_from_directives(analysis) && trade_extents(analysis, group, &shape)) {
-        WG_AUTO_FREE char *launch = wg_shape_advice(analysis, &shape);
-        wg_finding_advise(finding, "%s", launch);
+        WG_AUTO_FREE char *launch = wg_shape_advice(analysis->geometry->block, shape.block);
+        wg_sentence_add(&finding->advice, "%s", launch);
     }
-    /* The cure closes the gaps within a row too. */
-    double step = axis == WG_AXES ? 0 : (double)llabs(wg_step_bytes(&group->steps, axis));
-    if (step > group->field_bytes && !wg_is_steady(group->steps.along[WG_LOOP]))
-        wg_finding_advise(finding,
-                          "Lanes will then be %.0f bytes apart, so for the whole saving also keep "
-                          "each field that is used in an array of its own.",
-                          step);
+    if (wg_turned_stride(group))
+        wg_notes_add(&finding->notes,
+                     "Lanes will then be %.0f bytes apart, as the rows hold records.",
+                     (double)wg_turned_stride(group));
+    finding->cures = WG_CURE(SWAP_AXES);
     return WG_REMEDY_MECHANICAL;
 }
 

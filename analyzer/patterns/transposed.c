@@ -68,6 +68,8 @@ static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
         "Let each block stage %u×%u elements in shared memory, declared [%u][%u]: fill the tile "
         "along the rows of one array, synchronise, and empty it along the rows of the other.",
         side, side, side, side + 1);
+    finding->cures = WG_CURE(TILE);
+    wg_finding_wish(wg_records_of(matched->group, WG_TRIAL_STRUCT_OF_ARRAYS), finding);
     return WG_REMEDY_MECHANICAL;
 }
 
@@ -109,8 +111,9 @@ static void cure(const struct wg_kernel_analysis *analysis, const struct wg_acce
 {
     wg_layout_turn(analysis, group, variant);
     batch_loads(analysis, variant);
-    for (size_t i = 0; i < group->site_count; i++)
-        variant->staged_sites[group->sites[i]] = true;
+    uint32_t side = tile_side(analysis->geometry);
+    wg_variant_stage(variant, group->sites, group->site_count,
+                     side * (side + 1) * group->widest_bytes);
 }
 
 const struct wg_pattern wg_pattern_transposed = {

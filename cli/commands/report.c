@@ -1,3 +1,4 @@
+#include "analyzer/actions/actions.h"
 #include "base/memory.h"
 #include "cli/command.h"
 #include "cli/option.h"
@@ -9,7 +10,8 @@ static const char help[] =
     "Usage: warpgauge report [OPTION...] FILE...\n"
     "Says what to fix first, what that would save, and why each kernel takes its\n"
     "time. Several profiles, such as those of MPI ranks, are merged. Needs no GPU.\n\n"
-    "  --format FORMAT      text, json, csv, html, sarif, or timeline for Perfetto;\n"
+    "  --format FORMAT      text, json, csv, html, sarif, timeline for Perfetto, or\n"
+    "                       patch for git apply, with the qualifiers that were proven;\n"
     "                       by default text, or what the suffix of -o suggests\n"
     "  -o, --output FILE    write to FILE, replacing an earlier report\n"
     "  --gpu NAME           predict for another card, such as h200\n"
@@ -49,6 +51,8 @@ static void view_clear(struct wg_report *view)
 
 static bool has_fix(const struct wg_report *report)
 {
+    if (wg_headline_of(report).measured_us > 0)
+        return true;
     for (size_t k = 0; k < report->kernel_count; k++)
         for (size_t f = 0; f < report->kernels[k].finding_count; f++)
             if (report->kernels[k].findings[f].verdict == WG_VERDICT_FIX)

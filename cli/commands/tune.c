@@ -1,4 +1,4 @@
-#include "analyzer/formats/text/quantity.h"
+#include "analyzer/quantity.h"
 #include "base/memory.h"
 #include "base/terminal.h"
 #include "cli/command.h"

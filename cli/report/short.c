@@ -2,10 +2,8 @@
 
 #include "analyzer/formats/text/short.h"
 #include "base/memory.h"
-#include "base/terminal.h"
 #include "cli/report/analysis.h"
 #include "cli/report/output.h"
-#include "record/session.h"
 
 enum { TASKS_SHOWN = 3 };
 
@@ -18,9 +16,5 @@ struct wg_error *wg_report_print_short(const char *profile_path, FILE *out)
     struct wg_write_options options = {.colour = wg_output_wants_colour(out), .top = TASKS_SHOWN};
     fputc('\n', out);
     wg_text_write_short(analysis.report, &options, out);
-    WG_AUTO_FREE char *command =
-        wg_command_line((char *[]){"warpgauge", "report", (char *)profile_path, NULL});
-    WG_AUTO_FREE char *safe = wg_terminal_text(command);
-    fprintf(out, "\nFor the cures and the whole account:\n  %s\n", safe);
     return NULL;
 }

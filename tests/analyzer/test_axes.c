@@ -237,8 +237,10 @@ TEST(a_swap_that_leaves_gaps_says_so)
     for (int64_t floats = 1; floats <= 4; floats += 3) {
         struct run *run =
             record_and_analyse((struct launch){field_by_columns, {4, 8}, {32, 8}, {floats}, 0});
-        const char *advice = finding_of(run, "swapped-axes", 0)->advice;
-        assert_int_equal(strstr(advice, "Lanes will then be") != NULL, floats > 1);
+        const struct wg_finding *finding = finding_of(run, "swapped-axes", 0);
+        assert_int_equal(has_note(&finding->notes, "Lanes will then be"), floats > 1);
+        assert_int_equal(finding->lanes_cured.address[1] - finding->lanes_cured.address[0],
+                         4 * floats);
         run_destroy(run);
     }
 }

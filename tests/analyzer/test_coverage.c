@@ -75,7 +75,7 @@ TEST(unseen_accesses_or_no_calibration_leave_verdicts_unknown)
     run_destroy(run);
 }
 
-TEST(the_measured_time_changes_nothing_but_a_warning)
+TEST(the_measured_time_changes_no_prediction)
 {
     struct run *run = record_flawed();
     analyse(run);
@@ -86,11 +86,7 @@ TEST(the_measured_time_changes_nothing_but_a_warning)
         analyse(run);
         assert_true(run->report.prediction.time_us == predicted_us);
         assert_true(run->report.findings[0].saved_us == saved_us);
-        assert_int_equal(has_note(&run->report.notes, "below the measured"), factor == 3);
     }
-    run->options.is_other_gpu = true;
-    analyse(run);
-    assert_false(has_note(&run->report.notes, "measured"));
     run_destroy(run);
 }
 
@@ -124,7 +120,7 @@ TEST(any_kernel_gets_a_consistent_report)
         for (size_t k = 0; k < run->report.finding_count; k++) {
             const struct wg_finding *finding = &run->report.findings[k];
             assert_true(finding->description && finding->advice && finding->location_count > 0);
-            assert_false(finding->saved_us < 0 || finding->saved_us > saved_us);
+            assert_false(finding->saved_us > saved_us);
             assert_false(finding->saved_us >= run->report.prediction.time_us);
             saved_us = finding->saved_us;
             sectors += finding->is_coalescing ? finding->sectors : 0;
@@ -178,7 +174,7 @@ int main(void)
         cmocka_unit_test(a_trace_without_counts_is_priced_with_a_note),
         cmocka_unit_test(a_kernel_that_was_only_timed_is_not_called_clean),
         cmocka_unit_test(unseen_accesses_or_no_calibration_leave_verdicts_unknown),
-        cmocka_unit_test(the_measured_time_changes_nothing_but_a_warning),
+        cmocka_unit_test(the_measured_time_changes_no_prediction),
         cmocka_unit_test(any_kernel_gets_a_consistent_report),
         cmocka_unit_test(a_slight_flaw_outside_the_sample_is_harmless_by_its_bound),
         cmocka_unit_test(of_too_many_findings_the_worst_are_kept),

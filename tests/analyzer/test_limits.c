@@ -35,10 +35,39 @@ TEST(each_cause_of_low_parallelism_has_its_own_advice)
     expect_advice((struct launch){copy, {1024}, {256}, {1, 1}, 0}, "low-parallelism", "work of 4");
     expect_advice((struct launch){copy, {8192}, {32}, {4, 1}, 0}, "low-parallelism",
                   "instead of 32×1×1");
-    expect_advice((struct launch){copy, {8}, {256}, {4, 100}, 0}, "low-parallelism",
-                  "as many blocks");
     expect_advice((struct launch){copy, {48}, {256}, {4, 20}, 128}, "low-parallelism",
                   "instead of 128");
+}
+
+/* Each step loads what the one before stored. */
+static void chain(const struct thread *t)
+{
+    for (int64_t k = 0; k < t->p[1]; k++) {
+        load(t, 0, 0, 4, k * t->threads + t->x);
+        store(t, 1, 0, 4, (k + 1) * t->threads + t->x);
+    }
+}
+
+static uint32_t cures_of_loop(void (*kernel)(const struct thread *), bool is_closed,
+                              bool is_recurrence)
+{
+    struct run *run = record((struct launch){kernel, {8}, {256}, {4, 100}, 0});
+    if (is_closed)
+        close_loop(run, is_recurrence);
+    analyse(run);
+    uint32_t cures = 0;
+    for (size_t i = 0; i < run->report.finding_count; i++)
+        cures |= run->report.findings[i].cures;
+    run_destroy(run);
+    return cures & (WG_CURE(SPLIT_LOOP) | WG_CURE(LOAD_AHEAD));
+}
+
+TEST(a_loop_is_split_only_if_its_steps_are_known_to_be_independent)
+{
+    assert_int_equal(cures_of_loop(copy, true, false), WG_CURE(SPLIT_LOOP));
+    assert_int_equal(cures_of_loop(copy, true, true), WG_CURE(LOAD_AHEAD));
+    assert_int_equal(cures_of_loop(copy, false, false), 0);
+    assert_int_equal(cures_of_loop(chain, true, false), 0);
 }
 
 static void layers(const struct thread *t)
@@ -134,6 +163,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_copy_at_full_bandwidth_has_no_finding),
         cmocka_unit_test(each_cause_of_low_parallelism_has_its_own_advice),
+        cmocka_unit_test(a_loop_is_split_only_if_its_steps_are_known_to_be_independent),
         cmocka_unit_test(reading_again_after_l2_has_lost_it_is_poor_reuse),
         cmocka_unit_test(bank_conflicts_are_padded_away),
         cmocka_unit_test(local_memory_is_a_spill),

@@ -130,8 +130,12 @@ TEST(runs_are_found_however_they_are_unrolled)
 
 TEST(the_promise_for_runs_is_what_interleaving_would_take)
 {
-    struct run *run = record_and_analyse((struct launch){chunk, {128}, {128}, {64, 4}, 0});
-    expect_text(finding_of(run, "per-thread-run", 1)->advice, "thread * 64 + k");
+    struct run *run = record((struct launch){chunk, {128}, {128}, {64, 4}, 0});
+    analyse(run);
+    assert_int_equal(finding_of(run, "per-thread-run", 1)->cures, WG_CURE(TILE));
+    close_loop(run, false);
+    analyse(run);
+    assert_int_equal(finding_of(run, "per-thread-run", 1)->cures, WG_CURE(INTERLEAVE));
     expect_gain(run, (struct launch){chunk, {128}, {128}, {64, 4, 1}, 0}, 8);
     run_destroy(run);
 }

@@ -296,6 +296,21 @@ struct run *record(struct launch launch)
     return run;
 }
 
+void close_loop(struct run *run, bool is_recurrence)
+{
+    enum { BRA = 0x147, ZERO = 255, RESULT_BYTE = 2, WORDS = 4 };
+    struct wg_kernel *kernel = &run->recorded.kernel;
+    unsigned char *branch = run->code + kernel->code_bytes - WG_INSTRUCTION_BYTES;
+    /* As compiled, all instructions read and write the first register. */
+    for (unsigned char *at = run->code; at < branch; at += WG_INSTRUCTION_BYTES)
+        at[RESULT_BYTE] = is_recurrence ? 0 : ZERO;
+    memcpy(branch + WG_INSTRUCTION_BYTES, branch, WG_INSTRUCTION_BYTES);
+    uint64_t words = -(uint64_t)(kernel->code_bytes / WORDS);
+    uint64_t low = BRA | (words & UINT8_MAX) << 16 | words >> 8 << 34;
+    memcpy(branch, &low, sizeof low);
+    kernel->code_bytes += WG_INSTRUCTION_BYTES;
+}
+
 void analyse(struct run *run)
 {
     wg_kernel_report_clear(&run->report);

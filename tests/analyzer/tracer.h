@@ -39,10 +39,15 @@ struct run {
     struct wg_recorded_kernel recorded;
     struct wg_analysis_options options;
     struct wg_kernel_report report;
-    unsigned char code[(3 * TRACER_SITES + 1) * WG_INSTRUCTION_BYTES];
+    unsigned char code[(3 * TRACER_SITES + 2) * WG_INSTRUCTION_BYTES];
 };
 
 struct run *record(struct launch launch);
+
+/* Makes a loop of the kernel's code. In a recurrence, each step multiplies what the last one left.
+ */
+void close_loop(struct run *run, bool is_recurrence);
+
 void analyse(struct run *run);
 struct run *record_and_analyse(struct launch launch);
 void run_destroy(struct run *run);

@@ -50,7 +50,7 @@ class Page(unittest.TestCase):
 
     def test_the_lbm_recording(self):
         self.open(warpgauge("report", LBM_PROFILE, "--format", "html", check=True).stdout)
-        self.assertRegex(self.texts("h1")[0], r"^Fixing .* would save \d+% of GPU time")
+        self.assertRegex(self.texts("h1")[0], r"^\d+ actions? would save \d+% of kernel time")
         self.assertIn("struct", self.texts("details[open] summary .chip"))
         self.assertTrue(self.texts("details[open] .source .flagged"))
         self.assertEqual(len(self.texts("details[open] .warps")[0].split("Lane ")) - 1, 2 * 32)
@@ -60,6 +60,41 @@ class Page(unittest.TestCase):
         self.click("Calibration")
         self.assertGreater(len(self.wait_for("svg circle")), 50)
         self.assertTrue(self.texts("svg polyline"))
+
+    def boxes(self, selector):
+        script = """return [...document.querySelectorAll(arguments[0])].map((e) => {
+            const box = e.getBoundingClientRect(); return [box.left, box.right]; })"""
+        return self.browser.execute_script(script, selector)
+
+    def test_the_waterfall_steps_down_through_the_actions(self):
+        self.open(warpgauge("report", LBM_PROFILE, "--format", "html", check=True).stdout)
+        today, *steps, after = self.boxes(".fall b")
+        self.assertEqual(len(steps), int(self.texts("h1")[0].split()[0]))
+        edge = today[1]
+        for left, right in steps:
+            self.assertAlmostEqual(right, edge, delta=1)
+            edge = left
+        self.assertAlmostEqual(after[1], edge, delta=1)
+        self.assertIn("warpgauge prove ", self.texts("main > :last-child code")[0])
+
+    def test_the_picture_of_arrays(self):
+        self.open(warpgauge("report", LBM_PROFILE, "--format", "html", check=True).stdout)
+        self.click("Arrays")
+        self.assertLessEqual({"R", "W"}, set(self.wait_for(".matrix .use")))
+        self.assertIn("76 B records", " ".join(self.texts(".matrix thead th")))
+        self.browser.find_element("css selector", ".matrix a").click()
+        self.assertIn("Time per launch", self.wait_for(".panels h3"))
+
+    def test_trials_are_told_from_predictions(self):
+        source = Path(self.folder.name) / "solver.cu"
+        source.write_text("__global__ void solve(const float *in, float *out) {} // HERE\n")
+        self.open(sample("proven", "html", source))
+        self.assertEqual(self.texts(".action summary .chip"), ["measured"])
+        self.assertIn("never overlap", self.texts(".action .callout")[1])
+        self.assertEqual(self.texts(".waterfall .legend span")[1], "Copies 15%")
+        self.assertEqual(self.texts(".invitation"), [])
+        self.click("ns::solve")
+        self.assertEqual(self.wait_for(".trials .chip"), ["identical", "identical", "differs"])
 
     def test_five_hundred_kernels_sort_and_search(self):
         self.open(sample("many", "html"))
@@ -80,7 +115,7 @@ class Page(unittest.TestCase):
 
     def test_the_keyboard_opens_a_finding(self):
         self.open(sample("mixed", "html"))
-        for _ in range(12):
+        for _ in range(24):
             self.press(Keys.TAB)
             if "all_fields" in self.browser.switch_to.active_element.text:
                 break

@@ -22,7 +22,7 @@ FIXTURES = Path(__file__).resolve().parent / "fixtures"
 PROFILE, STORE = FIXTURES / "format1.wgp", FIXTURES / "format1-calibration.db"
 ROOT = Path(__file__).resolve().parents[2]
 DOCS, SCHEMA = ROOT / "docs" / "file-formats.md", ROOT / "db" / "schema.sql"
-FORMATS = ("text", "json", "csv", "html", "sarif", "timeline")
+FORMATS = ("text", "json", "csv", "html", "sarif", "timeline", "patch")
 
 
 def setUpModule():

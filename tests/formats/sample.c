@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "analyzer/actions/actions.h"
+#include "analyzer/actions/options.h"
 #include "base/memory.h"
 
 enum { LAUNCHES = 8, MOST_FINDINGS = 8, STRIDE_BYTES = 76 };
@@ -21,6 +23,7 @@ struct sample *sample_create(size_t most_kernels)
         "__global__ void step(cell *out)\r\n{\r\n\tout[i].f[q] = f; // store\r\n}";
     sample->source.size = strlen(sample->source.text);
     sample->profile = (struct wg_profile){
+        .path = "my run.wgp",
         .command = "./solver --size 256",
         .complete = true,
         .classes = sample_own(sample, wg_allocate(most_kernels, sizeof(struct wg_class))),
@@ -30,6 +33,7 @@ struct sample *sample_create(size_t most_kernels)
     sample->report = (struct wg_report){
         .profile = &sample->profile,
         .device = &sample->device,
+        .time = {NAN, NAN, NAN},
         .kernels = sample_own(sample, wg_allocate(most_kernels, sizeof(struct wg_kernel_report))),
     };
     return sample;
@@ -37,6 +41,12 @@ struct sample *sample_create(size_t most_kernels)
 
 void sample_destroy(struct sample **sample)
 {
+    struct wg_report *report = &(*sample)->report;
+    for (size_t i = 0; i < report->kernel_count; i++)
+        wg_options_destroy(report->kernels[i].options, report->kernels[i].option_count);
+    for (size_t i = 0; i < report->action_count; i++)
+        wg_action_clear(&report->actions[i]);
+    free(report->actions);
     for (size_t i = 0; i < (*sample)->owned_count; i++)
         free((*sample)->owned[i]);
     free((*sample)->owned);
@@ -71,6 +81,7 @@ struct wg_kernel_report *sample_kernel(struct sample *sample, const char *name, 
              .resident_warps = 64,
              .waves = 31},
         .predicted_fixed_us = time_us,
+        .is_model_trusted = true,
         .findings = sample_own(sample, wg_allocate(MOST_FINDINGS, sizeof(struct wg_finding))),
     };
     return kernel;
@@ -120,7 +131,10 @@ struct wg_finding *sample_finding(struct sample *sample, struct wg_kernel_report
         .requests = 1e6,
         .sectors = 32e6,
         .ideal_sectors = 4e6,
+        .cures = WG_CURE(STRUCT_OF_ARRAYS),
         .saved_us = saved_us,
+        .saved_share = saved_us / kernel->prediction.time_us,
+        .predicted_share = saved_us / kernel->prediction.time_us,
         .locations = location,
         .location_count = 1,
         .lanes_now = lanes_at_stride(STRIDE_BYTES),
@@ -145,7 +159,11 @@ const struct wg_report *sample_finish(struct sample *sample)
             report->traced_share += kernel->program_share;
         for (size_t i = 0; i < kernel->finding_count; i++)
             kernel->findings[i].saved_program_share =
-                kernel->program_share * kernel->findings[i].saved_us / kernel->prediction.time_us;
+                kernel->program_share * kernel->findings[i].saved_share;
+        kernel->predicted_remapped_us = kernel->predicted_fixed_us;
+        wg_add_finding_options(kernel, 0, kernel);
+        wg_add_trial_options(report, kernel);
     }
+    wg_plan_actions(report);
     return report;
 }

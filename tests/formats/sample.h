@@ -30,5 +30,5 @@ void sample_forget(struct wg_kernel_report *kernel);
 struct wg_finding *sample_finding(struct sample *sample, struct wg_kernel_report *kernel,
                                   const char *pattern, enum wg_verdict verdict, double saved_us);
 
-/* Works out totals and shares, and gives the report. */
+/* Works out totals, shares and actions, and gives the report. */
 const struct wg_report *sample_finish(struct sample *sample);

@@ -23,19 +23,29 @@ class Text(unittest.TestCase):
 
     def test_the_first_screen_says_what_to_do(self):
         screen = "\n".join(sample("mixed", "text").splitlines()[:24])
-        self.assertIn("Fixing 1 kernel would save 10% of GPU time.", screen)
-        self.assertIn("\nlattice.cu:3: warning: store to argument 0", screen)
+        self.assertIn("1 action would save 10% of kernel time (predicted).", screen)
+        self.assertIn("step_aos<float>: 1.00 ms -> 200 us a launch\nlattice.cu:3:\n", screen)
         self.assertIn("    3 | out[i].f[q] = f;", screen)
         self.assertIn("Store each of the 19 fields", screen)
-        self.assertRegex(screen, r"now +\|\+\.\+\.\|.* 32 sectors in 19 lines")
-        self.assertRegex(screen, r"cured \|####\| +4 sectors in 1 line")
+        self.assertRegex(words(screen), "not counted above -+ 2. Reorder .* saves at most 7.20 ms")
+
+    def test_the_first_finding_has_a_picture(self):
+        text = sample("mixed", "text")
+        self.assertIn("\nlattice.cu:3: warning: store to argument 0", text)
+        self.assertRegex(text, r"now +\|\+\.\+\.\|.* 32 sectors in 19 lines")
+        self.assertRegex(text, r"cured \|####\| +4 sectors in 1 line")
+
+    def test_a_report_without_trials_ends_with_the_command_that_adds_them(self):
+        for form in ("text", "short"):
+            last = sample("mixed", form).splitlines()[-1]
+            self.assertEqual(last, "  warpgauge prove 'my run.wgp' -- PROGRAM [ARG...]")
 
     def test_says_what_to_leave_and_what_was_not_seen(self):
         text = words(sample("mixed", "text"))
         self.assertRegex(text, r"Leave alone.* all_fields.* lattice.cu:3: note: ")
         self.assertIn("gather+0x1a0: warning:", text)
-        self.assertIn("saves at most 900 us", text)
-        self.assertIn("nothing is known of the accesses: hidden, with 38% of GPU time", text)
+        self.assertIn("saves at most 60%", text)
+        self.assertIn("nothing is known of the accesses: hidden, with 38% of kernel time", text)
         self.assertIn("rank 1 needs 50% more GPU time", text)
 
     def test_one_line_with_several_arrays_is_told_once(self):
@@ -63,7 +73,7 @@ class Text(unittest.TestCase):
     def test_hundreds_of_kernels_stay_readable(self):
         text = sample("many", "text")
         self.assert_fits_a_terminal(text)
-        self.assertLess(text.count("\n"), 800)
+        self.assertLess(text.count("\n"), 1100)
         self.assertIn("and 470 more kernels", text)
 
     def test_a_diff_has_promise_and_achievement(self):

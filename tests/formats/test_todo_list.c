@@ -29,7 +29,7 @@ UNIT(prices_a_kernels_cures_together)
     WG_CLEANUP(wg_todo_list_clear)
     struct wg_todo_list todo = wg_todo_list_make(sample_finish(sample));
     assert_int_equal(todo.tasks->item_count, 2);
-    assert_float_equal(todo.tasks->saved_us, 70, 1e-6);
+    assert_float_equal(todo.tasks->saving.us, 70, 1e-6);
 }
 
 UNIT(gathers_the_launch_shapes_of_a_kernel)

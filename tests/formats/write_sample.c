@@ -1,7 +1,8 @@
 /* write_sample SAMPLE FORMAT [TEXT] writes a sample for the Python tests. The sample `text` has
  * TEXT wherever a profile can carry the user's bytes. Any TEXT makes `mixed` move a line and change
  * a launch, as an edit would. With "diff-" before its name, a sample is compared with `cured`.
- * The FORMAT `short` is the report that `profile` ends with. */
+ * For `proven`, TEXT is the path of its source. The FORMAT `short` is the report that `profile`
+ * ends with. */
 #include <locale.h>
 #include <string.h>
 
@@ -22,6 +23,7 @@ static void fill_mixed(struct sample *sample, bool is_edited)
     kernel = sample_kernel(sample, "gather", 1500);
     struct wg_finding *finding =
         sample_finding(sample, kernel, "irregular", WG_VERDICT_INHERENT, 900);
+    finding->cures = WG_CURE(REORDER);
     finding->saving_is_bound = true;
     finding->locations->at = (struct wg_frame){0};
     kernel = sample_kernel(sample, "step_aos<float>", 1000);
@@ -86,6 +88,52 @@ static void fill_text(struct sample *sample, char *text)
     sample->report.notes = kernel->notes = finding->notes = notes;
 }
 
+static char *read_text(struct sample *sample, const char *path, size_t *size)
+{
+    enum { ROOM = 1 << 16 };
+    char *text = sample_own(sample, wg_allocate(ROOM + 1, 1));
+    FILE *file = fopen(path, "r");
+    if (!file)
+        abort();
+    *size = fread(text, 1, ROOM, file);
+    fclose(file);
+    return text;
+}
+
+/* A trial halves the time of ns::solve<float>, whose first two parameters are pointers. Its line is
+ * the one that says HERE. The word BOUNDS says that it has launch bounds, and MEMBER that its first
+ * pointer is in a struct. */
+static void fill_proven(struct sample *sample, char *path)
+{
+    static struct wg_trial trials[] = {
+        {.edit = {WG_CURE(RESTRICT) | WG_CURE(REGISTERS),
+                  .pointers = {{0, .read_only = true}, {1, .offset = 8}}, .pointer_count = 2,
+                  .register_limit = 64},
+         .baseline_us = 1000,
+         .us = 500},
+        {.edit = {WG_CURE(REGISTERS), .register_limit = 64}, .baseline_us = 1000, .us = 800},
+        {.edit = {WG_CURE(COARSEN), .coarsen_factor = 4},
+         .result = WG_TRIAL_DIFFERS,
+         .reason = "12 bytes differ"},
+        {.edit = {WG_CURE(SWAP_AXES)}, .result = WG_TRIAL_UNTRIED, .reason = "it has one axis"},
+    };
+    struct wg_source *source = &sample->source;
+    source->path = path;
+    source->text = read_text(sample, path, &source->size);
+    struct wg_kernel_report *kernel = sample_kernel(sample, "ns::solve<float>", 1000);
+    kernel->definition = (struct wg_frame){path, 1, NULL};
+    for (const char *at = source->text; at < strstr(source->text, "HERE"); at++)
+        kernel->definition.line += *at == '\n';
+    for (size_t i = 0; i < 2 && strstr(source->text, "BOUNDS"); i++) {
+        trials[i].edit.bound_threads = 256;
+        trials[i].edit.bound_blocks = 4;
+    }
+    trials->edit.pointers->in_struct = strstr(source->text, "MEMBER") != NULL;
+    sample_class(sample, kernel)->trials = trials;
+    sample_class(sample, kernel)->trial_count = WG_COUNT(trials);
+    sample->report.time = (struct wg_run_time){.wall_us = 10000, .copy_us = 1500, .idle_us = 500};
+}
+
 static void fill(struct sample *sample, const char *name, char *text)
 {
     if (!strcmp(name, "mixed"))
@@ -100,6 +148,8 @@ static void fill(struct sample *sample, const char *name, char *text)
         sample_forget(sample_kernel(sample, "hidden", 10));
     else if (!strcmp(name, "unmodelled"))
         sample_kernel(sample, "gemm", 10)->prediction.unmodelled = "tensor cores";
+    else if (!strcmp(name, "proven"))
+        fill_proven(sample, text);
     else if (!strcmp(name, "cured"))
         fill_cured(sample);
 }

@@ -22,9 +22,9 @@ H100_OPTIONS = ("--gpu", "h100")
 
 
 def without_measurements(kernel):
-    """Everything that a prediction or a verdict is made of."""
+    """Everything that a prediction is made of."""
     kept = {key: kernel[key] for key in ("predicted_us", "predicted_fixed_us", "resources_us")}
-    findings = [(f["pattern"], f["array"], f["verdict"], f["saved_us"]) for f in kernel["findings"]]
+    findings = {(f["pattern"], f["array"], f["predicted_saved_share"]) for f in kernel["findings"]}
     return kept | {"findings": findings, "block_shapes": kernel["block_shapes"]}
 
 
@@ -140,7 +140,7 @@ class Profiles(unittest.TestCase):
             location = store["locations"][0]
             self.assertIn("next[", location["text"])
             self.assertIn(f"lbm.cu:{location['line']}: ", text)
-        self.assertIn("1. lbm_aos<float>", text)
+        self.assertIn("1. Make current and next structs of arrays", text)
 
 
 if __name__ == "__main__":

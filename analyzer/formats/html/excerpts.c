@@ -53,6 +53,9 @@ json_t *wg_html_excerpts(const struct wg_report *report, const char *wanted_root
                 want_lines_around(files, &finding->locations[i].at);
         }
     }
+    for (size_t k = 0; k < report->action_count; k++)
+        for (size_t i = 0; i < report->actions[k].location_count; i++)
+            want_lines_around(files, &report->actions[k].locations[i].at);
     for (size_t i = 0; i < report->profile->source_count; i++)
         fill_lines(files, &report->profile->sources[i]);
     WG_AUTO_FREE char *root = wg_source_root(report, wanted_root);

@@ -1,5 +1,6 @@
 #include "analyzer/formats/json/document.h"
 
+#include <math.h>
 #include <string.h>
 
 static json_t *frame_json(const struct wg_frame *frame)
@@ -13,12 +14,18 @@ static json_t *frame_json(const struct wg_frame *frame)
     return json;
 }
 
+json_t *wg_json_place(const struct wg_location *location)
+{
+    json_t *json = frame_json(&location->at);
+    json_object_set_new(json, "offset", json_integer(location->offset));
+    return json;
+}
+
 static json_t *location_json(const struct wg_location *location)
 {
-    json_t *json = frame_json(&location->at), *callers = json_array();
+    json_t *json = wg_json_place(location), *callers = json_array();
     for (size_t i = 0; i < location->caller_count; i++)
         json_array_append_new(callers, frame_json(&location->callers[i]));
-    json_object_set_new(json, "offset", json_integer(location->offset));
     json_object_set_new(json, "inlined_at", callers);
     json_object_set_new(json, "requests", wg_json_count(location->requests));
     json_object_set_new(json, "sectors", wg_json_count(location->sectors));
@@ -53,6 +60,7 @@ json_t *wg_json_finding(const struct wg_finding *finding)
     json_object_set_new(json, "summary", wg_json_text(finding->summary));
     json_object_set_new(json, "description", wg_json_text(finding->description));
     json_object_set_new(json, "advice", wg_json_text(finding->advice));
+    json_object_set_new(json, "cures", wg_json_cures(finding->cures));
     json_object_set_new(json, "element_bytes", wg_json_count(finding->element_bytes));
     json_object_set_new(json, "stride_bytes", wg_json_count(finding->stride_bytes));
     json_object_set_new(json, "pitch_bytes", wg_json_count(finding->pitch_bytes));
@@ -60,6 +68,12 @@ json_t *wg_json_finding(const struct wg_finding *finding)
     json_object_set_new(json, "sectors", wg_json_count(finding->sectors));
     json_object_set_new(json, "ideal_sectors", wg_json_count(finding->ideal_sectors));
     json_object_set_new(json, "saved_us", wg_json_number(finding->saved_us));
+    json_object_set_new(json, "predicted_saved_share", wg_json_number(finding->predicted_share));
+    json_object_set_new(json, "saved_share", wg_json_number(finding->saved_share));
+    json_object_set_new(json, "evidence",
+                        isnan(finding->saved_us)
+                            ? json_null()
+                            : json_string(wg_evidence_name(wg_finding_evidence(finding))));
     json_object_set_new(json, "saved_program_share", wg_json_number(finding->saved_program_share));
     json_object_set_new(json, "saving_is_bound", json_boolean(finding->saving_is_bound));
     json_object_set_new(json, "repeats_cure", json_boolean(finding->repeats_cure));

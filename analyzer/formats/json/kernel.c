@@ -9,6 +9,10 @@ static void add_launch(json_t *json, const struct wg_class *recorded)
     const struct wg_geometry *geometry = &recorded->geometry;
     json_object_set_new(json, "mangled_name", wg_json_text(recorded->name));
     json_object_set_new(json, "grid", wg_json_triple(geometry->grid));
+    json_object_set_new(json, "least_blocks", wg_json_count((double)recorded->least_blocks));
+    json_object_set_new(json, "most_blocks", wg_json_count((double)recorded->most_blocks));
+    json_object_set_new(json, "traced_grid_share", wg_json_number(recorded->traced_grid_share));
+    json_object_set_new(json, "nvtx_range", wg_json_text(recorded->nvtx_range));
     json_object_set_new(json, "block", wg_json_triple(geometry->block));
     json_object_set_new(json, "cluster", wg_json_triple(geometry->cluster));
     json_object_set_new(json, "registers", json_integer(geometry->registers));
@@ -80,6 +84,7 @@ json_t *wg_json_kernel(const struct wg_kernel_report *kernel)
         json_array_append_new(findings, wg_json_finding(&kernel->findings[i]));
     json_object_set_new(json, "name", wg_json_text(kernel->name));
     json_object_set_new(json, "label", wg_json_text(kernel->label));
+    json_object_set_new(json, "library", wg_json_text(kernel->library));
     add_launch(json, kernel->recorded);
     json_object_set_new(json, "coverage", wg_json_text(wg_coverage_name(kernel->coverage)));
     json_object_set_new(json, "total_us", wg_json_number(kernel->total_us));
@@ -89,8 +94,10 @@ json_t *wg_json_kernel(const struct wg_kernel_report *kernel)
     json_object_set_new(json, "sectors", wg_json_count(kernel->sectors));
     json_object_set_new(json, "ideal_sectors", wg_json_count(kernel->ideal_sectors));
     add_prediction(json, kernel);
-    json_object_set_new(json, "saved_us",
-                        wg_json_number(wg_joint_saving_us(kernel, WG_VERDICT_FIX)));
+    struct wg_joint_saving saving = wg_joint_saving(kernel, WG_VERDICT_FIX);
+    json_object_set_new(json, "saved_us", wg_json_number(saving.us));
+    json_object_set_new(json, "saved_share", wg_json_number(saving.share));
+    wg_json_add_trials(json, kernel);
     json_object_set_new(json, "findings", findings);
     json_object_set_new(json, "block_shapes", block_shapes_json(kernel));
     json_object_set_new(json, "notes", wg_json_notes(&kernel->notes));

@@ -45,11 +45,13 @@ static json_t *task_json(const struct wg_report *report, const struct wg_task *t
     json_object_set_new(json, "verdict", wg_json_text(wg_verdict_name(task->verdict)));
     json_object_set_new(json, "kernel", json_integer(task->kernel - report->kernels));
     json_object_set_new(json, "classes", json_integer((json_int_t)task->class_count));
-    json_object_set_new(json, "saved_us", wg_json_number(task->saved_us));
+    json_object_set_new(json, "saved_us", wg_json_number(task->saving.us));
+    json_object_set_new(json, "saved_share", wg_json_number(task->saving.share));
+    json_object_set_new(json, "evidence", json_string(wg_evidence_name(task->saving.evidence)));
     json_object_set_new(json, "program_share", wg_json_number(task->program_share));
     json_object_set_new(json, "saved_program_share",
-                        isfinite(task->saved_us) ? wg_json_number(task->saved_program_share)
-                                                 : json_null());
+                        isfinite(task->saving.us) ? wg_json_number(task->saved_program_share)
+                                                  : json_null());
     json_object_set_new(json, "saving_is_bound", json_boolean(task->saving_is_bound));
     json_object_set_new(json, "findings", items);
     return json;
@@ -82,6 +84,7 @@ json_t *wg_json_report(const struct wg_report *report)
     json_object_set_new(json, "traced_share", wg_json_number(report->traced_share));
     json_object_set_new(json, "notes", wg_json_notes(&report->notes));
     wg_json_add_ranks(json, ranks, rank_count);
+    wg_json_add_program(json, report);
     add_todo_list(json, report);
     json_object_set_new(json, "kernels", kernels);
     return json;

@@ -51,7 +51,7 @@ static void write_source(struct wg_page *page, const struct wg_frame *frame)
     wg_page_clip(page, WG_STYLE_PLAIN, line + strspn(line, " "));
 }
 
-static void begin_remark(struct wg_page *page)
+void wg_text_remark(struct wg_page *page)
 {
     wg_page_line(page, GUTTER, BODY);
     wg_page_put(page, WG_STYLE_DIM, "= ");
@@ -63,46 +63,64 @@ static void write_callers(struct wg_page *page, const struct wg_location *locati
         if (!location->callers[i].file)
             continue;
         if (shown++ == 0)
-            begin_remark(page);
+            wg_text_remark(page);
         WG_AUTO_FREE char *name = frame_name(page, &location->callers[i]);
         wg_page_put(page, WG_STYLE_PLAIN, "%s %s", shown == 1 ? "inlined at" : ", from", name);
     }
 }
 
-static void write_other_places(struct wg_page *page, const struct wg_finding *finding)
+static void write_other_places(struct wg_page *page, const struct wg_location *locations,
+                               size_t count)
 {
-    if (finding->location_count > 1)
-        begin_remark(page);
-    for (size_t i = 1; i < finding->location_count && i <= MOST_PLACES; i++) {
-        WG_AUTO_FREE char *name = place_name(page, "", &finding->locations[i]);
+    if (count > 1)
+        wg_text_remark(page);
+    for (size_t i = 1; i < count && i <= MOST_PLACES; i++) {
+        WG_AUTO_FREE char *name = place_name(page, "", &locations[i]);
         wg_page_put(page, WG_STYLE_PLAIN, "%s%s%s ", i == 1 ? "also at " : "", name,
-                    i + 1 < finding->location_count ? "," : "");
+                    i + 1 < count ? "," : "");
     }
-    if (finding->location_count > MOST_PLACES + 1)
-        wg_page_put(page, WG_STYLE_PLAIN, "and %zu more",
-                    finding->location_count - MOST_PLACES - 1);
+    if (count > MOST_PLACES + 1)
+        wg_page_put(page, WG_STYLE_PLAIN, "and %zu more", count - MOST_PLACES - 1);
+}
+
+void wg_text_places(struct wg_page *page, const char *kernel, const struct wg_location *locations,
+                    size_t count)
+{
+    if (count == 0 || (!locations->at.file && !*kernel))
+        return;
+    WG_AUTO_FREE char *place = place_name(page, kernel, locations);
+    wg_page_line(page, 0, BODY);
+    wg_page_put(page, WG_STYLE_BOLD, "%s:", place);
+    write_source(page, &locations->at);
+    write_other_places(page, locations, count);
 }
 
 static void write_cost(struct wg_page *page, const struct wg_finding *finding)
 {
-    const double least_shown_us = 0.05;
+    const double least_shown_share = 0.001;
     bool counts_passes = strcmp(finding->pattern, "bank-conflict") == 0;
     bool has_excess = (finding->is_coalescing || counts_passes) && finding->requests > 0 &&
                       finding->sectors > finding->ideal_sectors;
     bool has_price = isfinite(finding->saved_us) && !finding->repeats_cure;
     if (!has_excess && !has_price)
         return;
-    begin_remark(page);
+    wg_text_remark(page);
     if (has_excess)
         wg_page_put(page, WG_STYLE_PLAIN, "%.3g %s a request where %.3g would do%s",
                     finding->sectors / finding->requests, counts_passes ? "passes" : "sectors",
                     finding->ideal_sectors / finding->requests, has_price ? "; " : "");
-    if (has_price && finding->saved_us < least_shown_us)
+    if (!has_price)
+        return;
+    if (fabs(finding->saved_share) < least_shown_share)
         wg_page_put(page, WG_STYLE_PLAIN, "its cure alone saves next to nothing");
-    else if (has_price)
-        wg_page_put(page, WG_STYLE_PLAIN, "its cure alone saves %s%s",
-                    finding->saving_is_bound ? "at most " : "",
-                    wg_quantity_time(finding->saved_us).text);
+    else
+        wg_page_put(page, WG_STYLE_PLAIN, "its cure alone %s %s",
+                    finding->saved_us < 0      ? "costs"
+                    : finding->saving_is_bound ? "saves at most"
+                                               : "saves",
+                    wg_quantity_share(fabs(finding->saved_share)).text);
+    if (!finding->saving_is_bound)
+        wg_page_put(page, WG_STYLE_PLAIN, " (%s)", wg_evidence_name(wg_finding_evidence(finding)));
 }
 
 /* Of a harmless finding, only the first sentence, which says why to leave it. */
@@ -112,7 +130,7 @@ static void write_advice(struct wg_page *page, const struct wg_finding *finding)
     if (!advice)
         return;
     const char *stop = finding->verdict == WG_VERDICT_HARMLESS ? strstr(advice, ". ") : NULL;
-    begin_remark(page);
+    wg_text_remark(page);
     wg_page_put(page, finding->verdict == WG_VERDICT_FIX ? WG_STYLE_GOOD : WG_STYLE_PLAIN, "%.*s",
                 (int)(stop ? (size_t)(stop + 1 - advice) : strlen(advice)), advice);
 }
@@ -123,7 +141,7 @@ void wg_text_echoes(struct wg_page *page, const struct wg_finding *const *findin
     size_t echoes = 0;
     for (size_t i = first + 1; i < count; i++) {
         if (wg_finding_original(findings, i) == first && echoes++ == 0) {
-            begin_remark(page);
+            wg_text_remark(page);
             wg_page_put(page, WG_STYLE_PLAIN, "likewise %s", findings[i]->array_label);
         }
     }
@@ -143,7 +161,7 @@ void wg_text_finding(struct wg_page *page, const struct wg_kernel_report *kernel
     if (finding->location_count > 0) {
         write_source(page, &finding->locations->at);
         write_callers(page, finding->locations);
-        write_other_places(page, finding);
+        write_other_places(page, finding->locations, finding->location_count);
     }
     write_cost(page, finding);
     wg_text_echoes(page, findings, count, index);

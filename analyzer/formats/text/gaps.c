@@ -54,7 +54,7 @@ static void write_gap(struct wg_page *page, const struct wg_report *report, cons
         wg_page_put(page, WG_STYLE_PLAIN, "%s, ", labels.items[i]);
     if (labels.count > MOST_NAMED)
         wg_page_put(page, WG_STYLE_PLAIN, "and %zu more, ", labels.count - MOST_NAMED);
-    wg_page_put(page, WG_STYLE_PLAIN, "with %s of GPU time.", wg_quantity_share(share).text);
+    wg_page_put(page, WG_STYLE_PLAIN, "with %s of kernel time.", wg_quantity_share(share).text);
 }
 
 bool wg_text_has_gaps(const struct wg_report *report)

@@ -3,8 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "analyzer/findings/evidence.h"
 #include "analyzer/formats/ranks.h"
 #include "analyzer/formats/text/sections.h"
+#include "analyzer/kernel_analysis.h"
 
 enum { FIGURES_COLUMN = 29, INDENT = 2, SHAPES_SHOWN = 3 };
 
@@ -20,6 +22,11 @@ static void write_row(struct wg_page *page, const struct wg_report *report,
                       const struct wg_kernel_report *kernel)
 {
     const struct wg_prediction *prediction = kernel->is_predicted ? &kernel->prediction : NULL;
+    struct wg_joint_saving fixed = wg_joint_saving(kernel, WG_VERDICT_FIX);
+    const struct wg_trial *proven =
+        report->is_other_gpu ? NULL : wg_fastest_trial(kernel->recorded);
+    if (proven && proven->us > (1 - WG_WORTHWHILE_SHARE) * proven->baseline_us)
+        proven = NULL;
     wg_page_line(page, 0, 0);
     wg_page_clip(page, WG_STYLE_PLAIN, kernel->label);
     if (has_namesake(report, kernel))
@@ -27,12 +34,13 @@ static void write_row(struct wg_page *page, const struct wg_report *report,
                     wg_quantity_shape(kernel->recorded->geometry.grid).text);
     wg_page_tab(page, FIGURES_COLUMN);
     wg_page_put(
-        page, WG_STYLE_PLAIN, "%5s %8" PRIu64 " %8s %9s %8s %s",
+        page, WG_STYLE_PLAIN, "%5s %8" PRIu64 " %8s %9s %7s%c %s",
         wg_quantity_share(kernel->program_share).text, kernel->recorded->launches,
         wg_quantity_time(kernel->measured_us).text,
         wg_quantity_time(prediction ? prediction->time_us : NAN).text,
-        wg_quantity_time(kernel->prediction.time_us - wg_joint_saving_us(kernel, WG_VERDICT_FIX))
+        wg_quantity_time(proven ? proven->us : wg_time_today_us(report, kernel) * (1 - fixed.share))
             .text,
+        proven || fixed.evidence == WG_MEASURED ? '*' : ' ',
         prediction ? wg_resource_name(prediction->bound) : "-");
 }
 
@@ -145,9 +153,15 @@ static void write_account(struct wg_page *page, const struct wg_report *report,
     if (geometry->shared_bytes > 0)
         wg_page_put(page, WG_STYLE_PLAIN, ", %s shared",
                     wg_quantity_bytes(geometry->shared_bytes).text);
+    if (kernel->recorded->least_blocks < kernel->recorded->most_blocks) {
+        wg_page_topic(page, "grids");
+        wg_page_put(page, WG_STYLE_PLAIN, "from %" PRIu64 " to %" PRIu64 " blocks",
+                    kernel->recorded->least_blocks, kernel->recorded->most_blocks);
+    }
     write_time(page, kernel, !report->is_other_gpu);
     write_memory(page, kernel);
     write_alternatives(page, kernel);
+    wg_text_trials(page, kernel);
     write_balance(page, kernel->recorded);
     wg_page_notes(page, INDENT, &kernel->notes);
 }
@@ -159,11 +173,15 @@ void wg_text_kernels(struct wg_page *page, const struct wg_report *report)
     size_t shown = report->kernel_count < page->top ? report->kernel_count : page->top;
     wg_page_heading(page, "Kernels by total time");
     wg_page_put(page, WG_STYLE_DIM, "%-*s%5s %8s %8s %9s %8s %s", FIGURES_COLUMN,
-                "kernel, and grid if needed", "share", "launches", "measured", "predicted", "fixed",
-                "bound");
+                "kernel, and grid if needed", "share", "launches", "measured", "predicted",
+                "cured ", "bound");
     for (size_t i = 0; i < shown; i++)
         write_row(page, report, &report->kernels[i]);
     wg_page_more(page, report->kernel_count, "kernel");
+    if (wg_report_has_trials(report) && !report->is_other_gpu) {
+        wg_page_line(page, 0, 0);
+        wg_page_put(page, WG_STYLE_DIM, "* measured in a trial, whatever it does to other kernels");
+    }
 
     wg_page_heading(page, "Why each takes its time, per launch");
     for (size_t i = 0; i < shown; i++) {

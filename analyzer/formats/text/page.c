@@ -4,7 +4,7 @@
 #include <string.h>
 #include <wchar.h>
 
-#include "analyzer/formats/text/quantity.h"
+#include "analyzer/quantity.h"
 #include "base/memory.h"
 #include "base/terminal.h"
 

@@ -3,13 +3,27 @@
 
 #include "analyzer/diff/diff.h"
 #include "analyzer/formats/text/page.h"
-#include "analyzer/formats/text/quantity.h"
 #include "analyzer/formats/todo_list.h"
+#include "analyzer/quantity.h"
 
 /* The opening lines: what ran, how much of it was seen, and what there is to gain. */
 void wg_text_summary(struct wg_page *page, const struct wg_report *report,
                      const struct wg_todo_list *todo);
-void wg_text_todo_list(struct wg_page *page, const struct wg_todo_list *todo);
+
+/* What savings are shares of, such as "the run". */
+const char *wg_text_run_name(const struct wg_report *report);
+
+void wg_text_actions(struct wg_page *page, const struct wg_report *report);
+
+/* Returns how many it wrote. */
+size_t wg_text_actions_briefly(struct wg_page *page, const struct wg_report *report, size_t most);
+
+void wg_text_command(struct wg_page *page, const char *purpose, const char *command);
+void wg_text_invite_trials(struct wg_page *page, const struct wg_report *report);
+void wg_text_trials(struct wg_page *page, const struct wg_kernel_report *kernel);
+
+void wg_text_todo_list(struct wg_page *page, const struct wg_report *report,
+                       const struct wg_todo_list *todo);
 void wg_text_ranks(struct wg_page *page, const struct wg_report *report);
 void wg_text_kernels(struct wg_page *page, const struct wg_report *report);
 
@@ -30,5 +44,11 @@ void wg_text_headline(struct wg_page *page, const struct wg_task_item *item, enu
                       const char *severity);
 void wg_text_lanes(struct wg_page *page, const struct wg_finding *finding);
 
-/* A task's kernel and what its cures gain, as a numbered title. */
-void wg_text_task_title(struct wg_page *page, const struct wg_task *task, size_t number);
+/* The first place with its line of source, and the names of the others. */
+void wg_text_places(struct wg_page *page, const char *kernel, const struct wg_location *locations,
+                    size_t count);
+void wg_text_remark(struct wg_page *page); /* Starts a line below that. */
+
+/* A task's kernel and what its cures gain. */
+void wg_text_task_title(struct wg_page *page, const struct wg_report *report,
+                        const struct wg_task *task);

@@ -3,6 +3,7 @@
 
 #include "analyzer/formats/reporter.h"
 
-/* A few lines: the summary, the first options->top things to do, and what was not seen. */
+/* A few lines: the summary, the first options->top actions, what was not seen, and what to run
+ * next. */
 void wg_text_write_short(const struct wg_report *report, const struct wg_write_options *options,
                          FILE *out);

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "analyzer/actions/actions.h"
 #include "analyzer/formats/ranks.h"
 #include "analyzer/formats/text/sections.h"
 #include "base/memory.h"
@@ -21,6 +22,41 @@ static void write_program(struct wg_page *page, const struct wg_report *report)
                 wg_quantity_share(report->traced_share).text);
     if (report->kernel_count < profile->class_count)
         wg_page_put(page, WG_STYLE_BOLD, " This report covers %zu of them.", report->kernel_count);
+}
+
+static void write_run_time(struct wg_page *page, const struct wg_report *report)
+{
+    const struct wg_run_time *time = &report->time;
+    if (!(time->wall_us > 0))
+        return;
+    wg_page_line(page, 0, 2);
+    wg_page_put(page, WG_STYLE_PLAIN,
+                "The run took %s: %s in kernels, %s in copies, and %s with the GPU idle.",
+                wg_quantity_time(time->wall_us).text,
+                wg_quantity_share(report->total_us / time->wall_us).text,
+                wg_quantity_share(time->copy_us / time->wall_us).text,
+                wg_quantity_share(time->idle_us / time->wall_us).text);
+}
+
+const char *wg_text_run_name(const struct wg_report *report)
+{
+    return report->time.wall_us > 0 ? "the run" : "kernel time";
+}
+
+static void write_headline(struct wg_page *page, const struct wg_report *report,
+                           struct wg_headline headline)
+{
+    double run_us = wg_run_us(report), predicted_us = headline.saved_us - headline.measured_us;
+    wg_page_put(page, WG_STYLE_BOLD, "%zu action%s would save %s of %s", headline.action_count,
+                wg_plural(headline.action_count),
+                wg_quantity_share(headline.saved_us / run_us).text, wg_text_run_name(report));
+    if (headline.measured_us > 0 && predicted_us > 0)
+        wg_page_put(page, WG_STYLE_PLAIN, ": %s measured, %s predicted. ",
+                    wg_quantity_share(headline.measured_us / run_us).text,
+                    wg_quantity_share(predicted_us / run_us).text);
+    else
+        wg_page_put(page, WG_STYLE_PLAIN, " (%s). ",
+                    headline.measured_us > 0 ? "measured" : "predicted");
 }
 
 static void begin_warning(struct wg_page *page)
@@ -63,11 +99,12 @@ static void write_verdict(struct wg_page *page, const struct wg_report *report,
         seen += report->kernels[i].coverage != WG_COVERAGE_TIMED;
     bool is_partial = !report->profile->complete || wg_text_has_gaps(report);
     wg_page_line(page, 0, 0);
-    if (todo->fix_count > 0)
-        wg_page_put(page, WG_STYLE_BOLD, "Fixing %zu kernel%s would save %s%s of GPU time. ",
-                    todo->fix_count, wg_plural(todo->fix_count),
-                    todo->saving_is_bound ? "up to " : "",
-                    wg_quantity_share(todo->saved_program_share).text);
+    struct wg_headline headline = wg_headline_of(report);
+    if (headline.action_count > 0)
+        write_headline(page, report, headline);
+    else if (todo->fix_count > 0 || report->action_count > 0)
+        wg_page_put(page, WG_STYLE_BOLD, "No action is known to save 1%% of %s. ",
+                    wg_text_run_name(report));
     else if (seen == 0)
         wg_page_put(page, WG_STYLE_BOLD, "No access was seen, so there is no advice. ");
     else if (unpriced == 0)
@@ -82,6 +119,7 @@ void wg_text_summary(struct wg_page *page, const struct wg_report *report,
                      const struct wg_todo_list *todo)
 {
     write_program(page, report);
+    write_run_time(page, report);
     write_caveats(page, report);
     write_verdict(page, report, todo);
 }

@@ -6,25 +6,28 @@
 enum { TITLE_HANG = 3 };
 
 static const char *const headings[] = {
-    [WG_VERDICT_FIX] = "Fix, in this order",
+    [WG_VERDICT_FIX] = "Findings to fix, kernel by kernel",
     [WG_VERDICT_INHERENT] = "Costly, with no mechanical cure",
     [WG_VERDICT_UNKNOWN] = "Not priced",
     [WG_VERDICT_HARMLESS] = "Leave alone: the cure would save little",
 };
 
-void wg_text_task_title(struct wg_page *page, const struct wg_task *task, size_t number)
+void wg_text_task_title(struct wg_page *page, const struct wg_report *report,
+                        const struct wg_task *task)
 {
     wg_page_line(page, 0, TITLE_HANG);
-    wg_page_put(page, WG_STYLE_BOLD, "%zu. %s: ", number, task->kernel->label);
-    if (task->verdict == WG_VERDICT_FIX && isfinite(task->saved_us)) {
-        double now_us = task->kernel->prediction.time_us;
+    wg_page_put(page, WG_STYLE_BOLD, "%s: ", task->kernel->label);
+    if (task->verdict == WG_VERDICT_FIX && isfinite(task->saving.share)) {
+        double now_us = wg_time_today_us(report, task->kernel);
         wg_page_put(page, WG_STYLE_PLAIN, "%s -> %s a launch, ", wg_quantity_time(now_us).text,
-                    wg_quantity_time(now_us - task->saved_us).text);
-        wg_page_put(page, WG_STYLE_GOOD, "saves %s%s of GPU time",
+                    wg_quantity_time(now_us * (1 - task->saving.share)).text);
+        wg_page_put(page, WG_STYLE_GOOD, "saves %s%s of kernel time",
                     task->saving_is_bound ? "at most " : "",
                     wg_quantity_share(task->saved_program_share).text);
+        if (!task->saving_is_bound)
+            wg_page_put(page, WG_STYLE_PLAIN, " (%s)", wg_evidence_name(task->saving.evidence));
     } else {
-        wg_page_put(page, WG_STYLE_PLAIN, "%s a launch, takes %s of GPU time",
+        wg_page_put(page, WG_STYLE_PLAIN, "%s a launch, takes %s of kernel time",
                     wg_quantity_time(task->kernel->measured_us).text,
                     wg_quantity_share(task->program_share).text);
     }
@@ -33,9 +36,10 @@ void wg_text_task_title(struct wg_page *page, const struct wg_task *task, size_t
 }
 
 /* The first finding of the whole report gets the picture. */
-static void write_task(struct wg_page *page, const struct wg_task *task, size_t number)
+static void write_task(struct wg_page *page, const struct wg_report *report,
+                       const struct wg_task *task, size_t number)
 {
-    wg_text_task_title(page, task, number);
+    wg_text_task_title(page, report, task);
     WG_AUTO_FREE const struct wg_finding **findings =
         wg_allocate(task->item_count, sizeof(const struct wg_finding *));
     for (size_t i = 0; i < task->item_count; i++)
@@ -53,7 +57,8 @@ static void write_task(struct wg_page *page, const struct wg_task *task, size_t 
         wg_page_notes(page, TITLE_HANG, &task->kernel->notes);
 }
 
-void wg_text_todo_list(struct wg_page *page, const struct wg_todo_list *todo)
+void wg_text_todo_list(struct wg_page *page, const struct wg_report *report,
+                       const struct wg_todo_list *todo)
 {
     size_t number = 0;
     for (size_t first = 0, count; first < todo->task_count; first += count) {
@@ -65,7 +70,7 @@ void wg_text_todo_list(struct wg_page *page, const struct wg_todo_list *todo)
         for (size_t i = 0; i < count && i < page->top; i++) {
             if (i > 0)
                 wg_page_gap(page);
-            write_task(page, &tasks[i], ++number);
+            write_task(page, report, &tasks[i], ++number);
         }
         wg_page_more(page, count, "kernel");
     }

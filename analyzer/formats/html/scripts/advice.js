@@ -1,7 +1,7 @@
-// The opening view: what to fix first, what to leave, and what was not seen.
+// The opening view: where the time went, what to do first, what to leave, and what was not seen.
 
 const VERDICT_HEADINGS = {
-  fix: ["Fix, in this order"],
+  fix: ["Findings to fix", "Kernel by kernel, so these savings do not add up."],
   inherent: ["Costly, with no mechanical cure"],
   unknown: ["Not priced", "These may or may not matter."],
   harmless: ["Leave alone", "Not ideal, but the cure would save little."],
@@ -18,11 +18,12 @@ const GAPS = [
 function adviceTitle(report) {
   const fixes = report.agenda.filter((task) => task.verdict === "fix");
   const unpriced = report.agenda.filter((task) => task.verdict === "unknown").length;
-  if (fixes.length) {
-    const isBound = fixes.some((task) => task.saving_is_bound);
-    return [`Fixing ${counted(fixes.length, "kernel")} would save ${isBound ? "up to " : ""}`,
-      html("span", "good", formatShare(report.saved_program_share)), " of GPU time"];
+  const headline = report.actions.filter((action) => action.headline).length;
+  if (headline) {
+    return [`${counted(headline, "action")} would save `,
+      html("span", "good", formatShare(report.program.saved_us / runTime(report))), ` of ${runName(report)}`];
   }
+  if (fixes.length || report.actions.length) return `No action is known to save 1% of ${runName(report)}`;
   if (unpriced) return `The findings in ${counted(unpriced, "kernel")} could not be priced`;
   if (report.kernels.every((kernel) => kernel.coverage === "timed")) return "No access was seen";
   const hasGaps = !report.complete || GAPS.some(([, applies]) => report.kernels.some(applies));
@@ -48,45 +49,38 @@ function caveats(report) {
   ];
 }
 
-// GPU time from left to right, a piece for each kernel name, with the part that cures would save.
+// Kernel time from left to right, with a piece for each kernel name.
 function timeStrip(side) {
-  const { kernels, agenda } = side.report;
-  const saved = new Map(agenda.filter((task) => task.verdict === "fix")
-    .map((task) => [kernels[task.kernel].name, task.saved_program_share]));
-  const pieces = [...groupBy(kernels, (kernel) => kernel.name).values()]
+  const pieces = [...groupBy(side.report.kernels, (kernel) => kernel.name).values()]
     .map((classes) => ({ kernel: classes[0], share: sum(classes, (kernel) => kernel.program_share) }))
     .filter((piece) => piece.share >= 0.01).sort((a, b) => b.share - a.share);
   if (!pieces.length) return null;
   const rest = 1 - sum(pieces, (piece) => piece.share);
-  return [
-    html("div", "strip", pieces.map(({ kernel, share }) => html("a", {
-      href: kernelLink(side, kernel), style: `flex-grow:${1000 * share}`, tabindex: -1,
-      title: `${kernel.label}: ${formatShare(share)} of GPU time`,
-    }, html("i", { style: `width:${(100 * (saved.get(kernel.name) ?? 0)) / share}%;background:var(--saved)` }),
-    share >= 0.05 && html("span", {}, kernel.label))),
-    rest > 0.001 && html("div", { style: `flex-grow:${1000 * rest}` }, rest >= 0.05 && html("span", {}, "others"))),
-    legend(["GPU time by kernel", "var(--line)"], ["saved by the cures", "var(--saved)"]),
-  ];
+  return html("div", "strip", pieces.map(({ kernel, share }) => html("a", {
+    href: kernelLink(side, kernel), style: `flex-grow:${1000 * share}`, tabindex: -1,
+    title: `${kernel.label}: ${formatShare(share)} of kernel time`,
+  }, share >= 0.05 && html("span", {}, kernel.label))),
+  rest > 0.001 && html("div", { style: `flex-grow:${1000 * rest}` }, rest >= 0.05 && html("span", {}, "others")));
 }
 
-function taskSummary(side, task, findings, number) {
+function taskSummary(side, task, findings) {
   const kernel = side.report.kernels[task.kernel];
   const patterns = new Set(findings.map((finding) => finding.pattern));
   const place = findings[0].locations[0];
   const isBound = task.saving_is_bound;
   return [
-    html("span", "number", number),
+    html("span", { class: "number", "aria-hidden": true }, "•"),
     html("span", {}, html("span", "name", kernel.label), " ",
       [...patterns].map((pattern) => chip(task.verdict, pattern)),
       html("div", "muted small", place && html("code", {}, placeName(side, place), " · "),
-        `takes ${formatShare(task.program_share)} of GPU time`,
+        `takes ${formatShare(task.program_share)} of kernel time`,
         task.classes > 1 && ` over ${task.classes} launch shapes`)),
     task.saved_us == null ? bars([timeRow("Measured", kernel.measured_us)]) : bars([
-      timeRow("Now", kernel.predicted_us),
-      timeRow(isBound ? "At best" : "Cured", kernel.predicted_us - task.saved_us, "good")]),
+      timeRow("Now", timeToday(side.report, kernel)),
+      timeRow(isBound ? "At best" : "Cured", timeToday(side.report, kernel) * (1 - task.saved_share), "good")]),
     task.saved_us == null ? bigFigure(UNKNOWN, "not priced") :
       bigFigure(`${isBound ? "≤ " : ""}${formatShare(task.saved_program_share)}`,
-        "of GPU time to save", task.verdict === "fix" ? "good" : ""),
+        `of kernel time, ${task.evidence}`, task.verdict === "fix" ? "good" : ""),
   ];
 }
 
@@ -100,7 +94,7 @@ function taskCard(side, task) {
     html("div", "footer",
       html("a", { href: kernelLink(side, kernel) }, `Why ${kernel.label} takes its time →`)),
   ];
-  return foldedCard(task.verdict, taskSummary(side, task, findings, number), body,
+  return foldedCard(task.verdict, taskSummary(side, task, findings), body,
     number === 1 && task.verdict !== "harmless");
 }
 
@@ -112,7 +106,7 @@ function gapList(side) {
     return names.length ? [callout("unknown", `${meaning}:`, [
       names.slice(0, named).map(([kernel]) => [kernelAnchor(side, kernel), ", "]),
       names.length > named && `and ${names.length - named} more, `,
-      `with ${formatShare(sum(kernels, (kernel) => kernel.program_share))} of GPU time.`])] : [];
+      `with ${formatShare(sum(kernels, (kernel) => kernel.program_share))} of kernel time.`])] : [];
   });
 }
 
@@ -126,11 +120,14 @@ function rankPanel(timed) {
 function adviceView(side) {
   const { report } = side, gaps = gapList(side);
   return [
-    html("h1", {}, adviceTitle(report)), runFacts(report), caveats(report), timeStrip(side),
+    html("h1", {}, adviceTitle(report)), runFacts(report), caveats(report), waterfall(report), actionList(side),
+    report.kernels.length > 0 && heading("Kernel time"), timeStrip(side),
     [...groupBy(report.agenda, (task) => task.verdict)].map(([verdict, tasks]) =>
       [heading(...VERDICT_HEADINGS[verdict]), tasks.map((task) => taskCard(side, task))]),
     gaps.length + report.notes.length > 0 && heading(gaps.length ? "Not seen" : "Notes"),
     gaps, noteList(report.notes),
     report.ranks.length > 1 && [heading("Ranks"), rankPanel(report)],
+    side.proveCommand && [heading("No saving here is measured"),
+      html("p", "invitation", "To try the cures on the GPU: ", html("code", {}, side.proveCommand))],
   ];
 }

@@ -89,3 +89,11 @@ function groupBy(items, keyOf) {
 function sum(items, valueOf) {
   return items.reduce((total, item) => total + valueOf(item), 0);
 }
+
+// The first and last columns hold words, and the others figures.
+function simpleTable(titles, rows) {
+  const style = (index) => index > 0 && index < titles.length - 1 ? "numeric" : "";
+  return html("div", "scroll", html("table", {},
+    html("thead", {}, html("tr", {}, titles.map((title, index) => html("th", { class: style(index), scope: "col" }, title)))),
+    html("tbody", {}, rows.map((cells) => html("tr", {}, cells.map((cell, index) => html("td", style(index), cell)))))));
+}

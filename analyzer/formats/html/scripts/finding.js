@@ -11,8 +11,10 @@ function excessText(counts, finding, prefix = "") {
     `${formatCount(counts.ideal_sectors / counts.requests)} would do`;
 }
 
-function savingText({ saved_us: saved, saving_is_bound: isBound }) {
-  return saved < 0.05 ? "next to nothing" : `${isBound ? "at most " : ""}${formatTime(saved)} a launch`;
+function savingText({ saved_us: saved, saved_share: share, evidence }) {
+  if (Math.abs(share) < 0.001) return `saves next to nothing (${evidence})`;
+  if (evidence === "bound") return `saves at most ${formatShare(share)}`;
+  return `${saved < 0 ? "costs" : "saves"} ${formatShare(Math.abs(share))} (${evidence})`;
 }
 
 // The colour gives the verdict too, but not everyone can tell the colours apart.
@@ -25,7 +27,7 @@ function findingFacts(side, finding) {
   const names = (places) => places.map((place) => placeName(side, place)).join(", ");
   return [
     excessText(finding, finding),
-    finding.saved_us != null && !finding.repeats_cure && `this cure alone saves ${savingText(finding)}`,
+    finding.saved_us != null && !finding.repeats_cure && `this cure alone ${savingText(finding)}`,
     first?.inlined_at.length > 0 && `inlined at ${names(first.inlined_at)}`,
     others.length > 0 && `also at ${names(others)}`,
   ].filter(Boolean).join(" · ");

@@ -13,15 +13,21 @@ function modelError(report, kernel) {
   return report.calibration?.other_gpu ? null : growth(kernel.measured_us, kernel.predicted_us);
 }
 
+// On the card that the savings are for.
+function timeToday(report, kernel) {
+  return (!report.calibration?.other_gpu && kernel.measured_us) || kernel.predicted_us;
+}
+
 function timePanel(report, kernel) {
   const error = modelError(report, kernel);
   return panel("Time per launch",
     bars([timeRow("Measured", kernel.measured_us), timeRow("Predicted", kernel.predicted_us, "accent"),
-      kernel.saved_us != null && timeRow("Cured", kernel.predicted_us - kernel.saved_us, "good")].filter(Boolean)),
+      kernel.saved_us != null && timeRow("Cured", timeToday(report, kernel) * (1 - kernel.saved_share), "saved"),
+      kernel.proven_us != null && timeRow("Best trial", kernel.proven_us, "good")].filter(Boolean)),
     html("p", "muted small",
       error != null && `The prediction is off by ${formatChange(error)}. `,
       `${counted(kernel.launches, "launch", "launches")} took ${formatTime(kernel.total_us)}, `,
-      `${formatShare(kernel.program_share)} of GPU time.`),
+      `${formatShare(kernel.program_share)} of kernel time.`),
     kernel.ideal_sectors > 0 && [
       html("h3", { style: "margin-top:18px" }, "Sectors requested"),
       bars([{ label: "Now", value: kernel.sectors, text: formatCount(kernel.sectors) },
@@ -62,6 +68,7 @@ function shapePanel(kernel) {
 function launchFacts(kernel) {
   return [
     `grid ${formatShape(kernel.grid)}`, `block ${formatShape(kernel.block)}`,
+    kernel.least_blocks < kernel.most_blocks && `${kernel.least_blocks.toLocaleString("en")} to ${counted(kernel.most_blocks, "block")}`,
     kernel.cluster.some((extent) => extent > 1) && `cluster ${formatShape(kernel.cluster)}`,
     counted(kernel.registers, "register"),
     kernel.shared_bytes > 0 && `${formatBytes(kernel.shared_bytes)} shared`,
@@ -79,6 +86,7 @@ function kernelView(side, kernel) {
     caveats({ ...side.report, rank_imbalance: null }), noteList(kernel.notes),
     html("div", "panels", timePanel(side.report, kernel),
       kernel.predicted_us != null && [loadPanel(kernel), trafficPanel(kernel)]),
+    trialPanel(kernel),
     sources.length > 0 && [heading("Source"), sources],
     heading("Findings"),
     findingViews(side, kernel.findings, false).map((views) => html("div", "card", views)),

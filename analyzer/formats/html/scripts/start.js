@@ -1,7 +1,7 @@
 // Chooses the view from the address, so that links, Back and reloading work.
 
 function makeViews(data) {
-  const after = { route: "kernels", report: data.report ?? data.diff.after, sources: data.sources };
+  const after = { route: "kernels", report: data.report ?? data.diff.after, sources: data.sources, proveCommand: data.prove_command };
   const before = data.diff && { route: "before", report: data.diff.before, sources: data.sources_before };
   const kernelOf = (side, index) => {
     const kernel = side.report.kernels[Number.parseInt(index, 10)];
@@ -12,6 +12,7 @@ function makeViews(data) {
     data.diff && { route: "changes", title: "Changes", draw: changes },
     { route: "advice", title: data.diff ? "What is left" : "Advice", draw: () => adviceView(after) },
     { route: "kernels", title: "Kernels", draw: (index) => kernelOf(after, index) ?? tableView(after) },
+    { route: "arrays", title: "Arrays", draw: () => arraysView(after) },
     { route: "calibration", title: "Calibration", draw: () => calibrationView(after.report, data.curves) },
     data.diff && { route: "before", draw: (index) => kernelOf(before, index) ?? changes() },
   ].filter(Boolean);

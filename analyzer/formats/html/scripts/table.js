@@ -22,7 +22,8 @@ function tableColumns(side) {
     number("Measured", (k) => k.measured_us, formatTime),
     number("Predicted", (k) => k.predicted_us, formatTime),
     number("Error", (k) => modelError(side.report, k), formatChange),
-    number("Curable", (k) => k.saved_us && k.saved_us / k.predicted_us, (share) => formatShare(share)),
+    number("Curable", (k) => k.saved_share, (share) => formatShare(share)),
+    number("Best trial", (k) => k.proven_us, formatTime),
     { title: "Bound", value: (k) => k.bound, show: resourceTitle },
     { title: "Findings", value: (k) => k.findings[0]?.pattern, show: (_, k) => findingChips(k) },
   ];

@@ -1,4 +1,4 @@
-#include "analyzer/formats/text/quantity.h"
+#include "analyzer/quantity.h"
 
 #include <inttypes.h>
 #include <math.h>

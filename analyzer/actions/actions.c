@@ -1,0 +1,141 @@
+#include "analyzer/actions/actions.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analyzer/actions/edit_plan.h"
+#include "analyzer/kernel_analysis.h"
+#include "base/compare.h"
+#include "base/memory.h"
+
+/* Bounds only fill a list that is shorter than this. */
+enum { SHORT_LIST = 10 };
+
+static double saving_us(const struct wg_edit_plan *plan, const struct wg_function_edits *function,
+                        const struct wg_bundle *bundle)
+{
+    return wg_function_time_us(plan, function, wg_function_edits_with(plan, function, NULL)) -
+           wg_function_time_us(plan, function, wg_function_edits_with(plan, function, bundle));
+}
+
+/* A cure that a trial proved worthwhile goes before what the model promises for the same kernel. */
+static bool must_wait(const struct wg_edit_plan *plan, const struct wg_bundle *bundle)
+{
+    if (bundle->layouts || bundle->members->is_proven)
+        return false;
+    struct wg_member proven = {bundle->members->function, true};
+    return saving_us(plan, proven.function,
+                     &(struct wg_bundle){.members = &proven, .member_count = 1}) >=
+           WG_WORTHWHILE_SHARE * proven.function->total_us;
+}
+
+static double bundle_saving_us(const struct wg_edit_plan *plan, const struct wg_bundle *bundle)
+{
+    if (!bundle->layouts)
+        return saving_us(plan, bundle->members->function, bundle);
+    double saved_us = 0;
+    for (size_t i = 0; i < plan->function_count; i++)
+        if (plan->functions[i].layouts & bundle->layouts)
+            saved_us += saving_us(plan, &plan->functions[i], bundle);
+    return saved_us;
+}
+
+static struct wg_bundle *next_bundle(const struct wg_edit_plan *plan)
+{
+    struct wg_bundle *best = NULL;
+    double most_us = 0;
+    for (size_t i = 0; i < plan->bundle_count; i++) {
+        struct wg_bundle *bundle = &plan->bundles[i];
+        double saved_us =
+            bundle->is_settled || must_wait(plan, bundle) ? 0 : bundle_saving_us(plan, bundle);
+        best = saved_us > most_us ? bundle : best;
+        most_us = fmax(most_us, saved_us);
+    }
+    return best;
+}
+
+/* A proven gain is worth a line even where its kernel hardly matters. */
+static bool is_worth_listing(const struct wg_report *report, const struct wg_action *action)
+{
+    double busy_us = report->total_us + fmax(report->time.copy_us, 0);
+    const struct wg_changed_kernel *kernel = action->kernels;
+    return action->saved_us > 0 &&
+           (action->saved_us >= WG_HEADLINE_SHARE * fmin(busy_us, wg_run_us(report)) ||
+            (action->evidence == WG_MEASURED && kernel &&
+             kernel->after_us <= (1 - WG_WORTHWHILE_SHARE) * kernel->before_us));
+}
+
+/* Takes the action over. */
+static bool list(struct wg_report *report, struct wg_action action)
+{
+    if (!is_worth_listing(report, &action)) {
+        wg_action_clear(&action);
+        return false;
+    }
+    action.is_in_headline =
+        action.evidence != WG_BOUND && action.saved_us >= WG_HEADLINE_SHARE * wg_run_us(report);
+    *WG_APPEND(report->actions, report->action_count) = action;
+    return true;
+}
+
+static void list_bundles(struct wg_edit_plan *plan)
+{
+    for (struct wg_bundle *bundle; (bundle = next_bundle(plan));) {
+        bundle->is_settled = true;
+        if (!list(plan->report, wg_describe_bundle(plan, bundle)))
+            continue;
+        for (size_t i = 0; i < bundle->member_count; i++) {
+            struct wg_function_edits *function = bundle->members[i].function;
+            function->made = wg_function_edits_with(plan, function, bundle);
+        }
+        plan->made_layouts |= bundle->layouts;
+    }
+}
+
+static int compare_actions(const void *left, const void *right)
+{
+    const struct wg_action *a = left, *b = right;
+    int order = WG_COMPARE(a->evidence == WG_BOUND, b->evidence == WG_BOUND);
+    order = order ? order : WG_COMPARE(b->saved_us, a->saved_us);
+    return order ? order : strcmp(a->title, b->title);
+}
+
+void wg_plan_actions(struct wg_report *report)
+{
+    struct wg_edit_plan plan = wg_edit_plan_create(report);
+    wg_edit_plan_choose(&plan);
+    list_bundles(&plan);
+    for (size_t i = 0; i < plan.function_count; i++)
+        list(report, wg_describe_bound(&plan, &plan.functions[i]));
+    wg_edit_plan_clear(&plan);
+    if (report->action_count > 0)
+        qsort(report->actions, report->action_count, sizeof *report->actions, compare_actions);
+    while (report->action_count > SHORT_LIST &&
+           report->actions[report->action_count - 1].evidence == WG_BOUND)
+        wg_action_clear(&report->actions[--report->action_count]);
+}
+
+bool wg_report_shows(const struct wg_report *report, const struct wg_action *action)
+{
+    if (report->kernel_count >= report->profile->class_count)
+        return true;
+    for (size_t i = 0; i < action->kernel_count; i++)
+        for (size_t k = 0; k < report->kernel_count; k++)
+            if (strcmp(action->kernels[i].name, report->kernels[k].name) == 0)
+                return true;
+    return false;
+}
+
+struct wg_headline wg_headline_of(const struct wg_report *report)
+{
+    struct wg_headline headline = {0};
+    for (size_t i = 0; i < report->action_count && report->actions[i].is_in_headline; i++) {
+        const struct wg_action *action = &report->actions[i];
+        if (!wg_report_shows(report, action))
+            continue;
+        headline.action_count++;
+        headline.saved_us += action->saved_us;
+        headline.measured_us += action->evidence == WG_MEASURED ? action->saved_us : 0;
+    }
+    return headline;
+}
