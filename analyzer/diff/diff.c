@@ -3,8 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "analyzer/diff/fusion.h"
 #include "analyzer/diff/match.h"
 #include "analyzer/diff/pair.h"
+#include "analyzer/diff/slowdown.h"
 #include "base/memory.h"
 #include "model/calibration.h"
 
@@ -23,41 +25,13 @@ static int compare_pairs(const void *left, const void *right)
     return (a_us < b_us) - (a_us > b_us);
 }
 
-static double predicted_total_us(const struct wg_kernel_report *kernel)
-{
-    return kernel ? wg_predicted_us(kernel) * kernel->recorded->launches : 0;
-}
-
-/* A kernel that fuses several looks like a slower variant of one of them. So a guessed pair is
- * parted if kernels that are gone can account for its growth. The total then judges it. */
-static void part_fused(struct wg_diff *diff)
-{
-    double freed_us = 0;
-    size_t count = diff->pair_count;
-    for (size_t i = 0; i < count; i++)
-        if (!diff->pairs[i].after)
-            freed_us += fmax(0, predicted_total_us(diff->pairs[i].before));
-    for (size_t i = 0; i < count; i++) {
-        struct wg_pair pair = diff->pairs[i];
-        double before_us = predicted_total_us(pair.before);
-        double growth_us = predicted_total_us(pair.after) - before_us;
-        bool is_guess = pair.match == WG_MATCH_VARIANT || pair.match == WG_MATCH_WORK;
-        if (!(is_guess && growth_us > diff->tolerance * before_us && growth_us <= freed_us))
-            continue;
-        freed_us -= growth_us;
-        diff->pairs[i] = (struct wg_pair){.before = pair.before, .match = WG_MATCH_NONE};
-        *WG_APPEND(diff->pairs, diff->pair_count) =
-            (struct wg_pair){.after = pair.after, .match = WG_MATCH_NONE};
-    }
-}
-
 /* The total catches what no pair shows: a new kernel, or more launches of an old one. */
 static void judge_total(struct wg_diff *diff)
 {
     size_t left_out = 0;
     for (size_t i = 0; i < diff->pair_count; i++) {
-        double before_us = predicted_total_us(diff->pairs[i].before);
-        double after_us = predicted_total_us(diff->pairs[i].after);
+        double before_us = wg_predicted_total_us(diff->pairs[i].before);
+        double after_us = wg_predicted_total_us(diff->pairs[i].after);
         if (isfinite(before_us + after_us)) {
             diff->predicted_before_us += before_us;
             diff->predicted_after_us += after_us;
@@ -83,7 +57,11 @@ static void judge_pairs(struct wg_diff *diff)
 {
     size_t unseen = 0;
     for (const struct wg_pair *pair = diff->pairs; pair < diff->pairs + diff->pair_count; pair++) {
-        if (pair->outcome == WG_PAIR_WORSE)
+        if (pair->is_fused)
+            wg_notes_add(&diff->notes,
+                         "%s: %s. That is no regression, as launches that are gone account for it.",
+                         pair->after->label, pair->reason);
+        else if (pair->outcome == WG_PAIR_WORSE)
             wg_notes_add(&diff->regressions, "%s: %s.", pair->after->label, pair->reason);
         unseen += pair->outcome == WG_PAIR_UNKNOWN;
         diff->is_judged |= pair->before && pair->after && pair->outcome != WG_PAIR_UNKNOWN;
@@ -110,14 +88,19 @@ static void note_calibration(struct wg_diff *diff)
         wg_notes_add(&diff->notes, "Calibration: %s", calibration->notes.items[i]);
 }
 
-static void note_circumstances(struct wg_diff *diff)
+static bool has_two_cards(const struct wg_diff *diff)
 {
     const struct wg_device *before = diff->before->device, *after = diff->after->device;
-    if (before && after && strcmp(before->name, after->name) != 0)
+    return before && after && strcmp(before->name, after->name) != 0;
+}
+
+static void note_circumstances(struct wg_diff *diff)
+{
+    if (has_two_cards(diff))
         wg_notes_add(&diff->notes,
                      "The measured times come from different cards (%s, then %s). The predicted "
                      "times are for one card, and can be compared.",
-                     before->name, after->name);
+                     diff->before->device->name, diff->after->device->name);
     if (!diff->before->profile->complete)
         wg_notes_add(&diff->notes, "The first profile is incomplete.");
     if (!diff->after->profile->complete)
@@ -129,15 +112,21 @@ struct wg_error *wg_diff_make(const struct wg_report *before, const struct wg_re
 {
     *diff = (struct wg_diff){.before = before, .after = after, .tolerance = options->tolerance};
     WG_TRY(wg_diff_match(diff, options));
-    part_fused(diff);
+    wg_part_fused(diff);
     for (size_t i = 0; i < diff->pair_count; i++)
         wg_pair_judge(&diff->pairs[i], options->tolerance);
     if (diff->pair_count > 0)
         qsort(diff->pairs, diff->pair_count, sizeof *diff->pairs, compare_pairs);
+    wg_mark_fused(diff);
     note_circumstances(diff);
     note_calibration(diff);
     judge_total(diff);
     judge_pairs(diff);
+    if (!has_two_cards(diff))
+        wg_find_slowdowns(diff);
+    diff->fails_on_slowdown = options->fails_on_slowdown;
+    for (size_t i = 0; diff->fails_on_slowdown && i < diff->slowdowns.count; i++)
+        wg_notes_add(&diff->regressions, "%s", diff->slowdowns.items[i]);
     return NULL;
 }
 
@@ -147,6 +136,7 @@ void wg_diff_clear(struct wg_diff *diff)
         wg_pair_clear(&diff->pairs[i]);
     free(diff->pairs);
     wg_notes_clear(&diff->regressions);
+    wg_notes_clear(&diff->slowdowns);
     wg_notes_clear(&diff->notes);
     *diff = (struct wg_diff){0};
 }

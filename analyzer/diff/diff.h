@@ -1,5 +1,5 @@
-/* What changed between two reports. Outcomes and regressions rest on counts and predicted times
- * alone, which do not flicker from run to run as measured times do. */
+/* What changed between two reports. Outcomes and regressions rest on counts and predicted times,
+ * which do not flicker from run to run. Measured times only give slowdowns. */
 #pragma once
 
 #include "analyzer/report.h"
@@ -37,7 +37,9 @@ struct wg_pair {
     const struct wg_kernel_report *before, *after; /* One may be NULL. */
     enum wg_match match;
     enum wg_pair_outcome outcome;
-    char *reason;         /* For a worse or better outcome; else NULL. */
+    char *reason;   /* For a worse or better outcome; else NULL. */
+    bool is_fused;  /* Worse, but by no more than launches that are gone had: no regression. */
+    bool is_slower; /* Its measured time rose by much more than the model explains. */
     double promised_gain; /* By the first report, for the findings that are gone. */
     double achieved_gain, predicted_gain;
     struct wg_finding_list gone, fresh, kept; /* `kept` points into the second report. */
@@ -52,6 +54,8 @@ struct wg_diff {
     double tolerance;
     bool is_judged;              /* False if neither a pair nor the totals could be compared. */
     struct wg_notes regressions; /* Empty if the second profile passes the gate. */
+    struct wg_notes slowdowns;   /* Large rises in measured time that the model does not explain. */
+    bool fails_on_slowdown;      /* So they are among the regressions too. */
     struct wg_notes notes;
 };
 
@@ -64,6 +68,7 @@ struct wg_diff_options {
     double tolerance; /* Growth up to this share, such as 0.05, is no regression. */
     struct wg_rename *renames;
     size_t rename_count;
+    bool fails_on_slowdown;
 };
 
 /* Fails if a rename names no kernel. On success the caller releases *diff with wg_diff_clear, and

@@ -1,48 +1,25 @@
 #include "analyzer/diff/match.h"
 
-#include <math.h>
 #include <string.h>
 
+#include "analyzer/diff/candidate.h"
+#include "base/compare.h"
 #include "base/memory.h"
 
-struct candidate {
-    const struct wg_kernel_report *kernel;
-    char *stem;                     /* The name without template arguments. */
-    double log_bytes, log_threads;  /* Two measures of its work; the first may be unknown. */
-    const struct wg_rename *rename; /* The one that names it, or NULL. */
-    bool is_taken;
-};
+/* With more candidates than this on both sides, not every two are compared. */
+enum { FEW = 64 };
 
 struct side {
-    struct candidate *items;
+    struct wg_candidate *items;
     size_t count;
 };
-
-static char *without_template_arguments(const char *name)
-{
-    char *stem = wg_allocate(strlen(name) + 1, 1), *out = stem;
-    for (int depth = 0; *name; name++) {
-        depth += *name == '<';
-        if (depth == 0)
-            *out++ = *name;
-        depth -= *name == '>' && depth > 0;
-    }
-    return stem;
-}
 
 static struct side side_make(const struct wg_report *report)
 {
     struct side side = {wg_allocate(report->kernel_count, sizeof *side.items),
                         report->kernel_count};
-    for (size_t i = 0; i < side.count; i++) {
-        const struct wg_kernel_report *kernel = &report->kernels[i];
-        const struct wg_geometry *geometry = &kernel->recorded->geometry;
-        double threads = (double)wg_geometry_blocks(geometry) * wg_geometry_threads(geometry);
-        side.items[i] = (struct candidate){.kernel = kernel,
-                                           .stem = without_template_arguments(kernel->name),
-                                           .log_bytes = log2(1 + kernel->ideal_sectors),
-                                           .log_threads = log2(1 + threads)};
-    }
+    for (size_t i = 0; i < side.count; i++)
+        side.items[i] = wg_candidate_of(&report->kernels[i]);
     return side;
 }
 
@@ -57,7 +34,7 @@ static struct wg_error *mark_renamed(struct side *side, const struct wg_rename *
                                      const char *name, const char *which)
 {
     bool found = false;
-    for (struct candidate *item = side->items; item < side->items + side->count; item++) {
+    for (struct wg_candidate *item = side->items; item < side->items + side->count; item++) {
         if (!strcmp(item->kernel->name, name) || !strcmp(item->stem, name)) {
             item->rename = rename;
             found = true;
@@ -66,87 +43,7 @@ static struct wg_error *mark_renamed(struct side *side, const struct wg_rename *
     return found ? NULL : wg_error_create("the %s profile has no kernel '%s'", which, name);
 }
 
-/* In doublings. A cure changes the threads more readily than the bytes that they ask for. */
-static double work_distance(const struct candidate *a, const struct candidate *b)
-{
-    double bytes = fabs(a->log_bytes - b->log_bytes);
-    return isfinite(bytes) ? bytes : fabs(a->log_threads - b->log_threads);
-}
-
-static const char *unqualified(const char *stem)
-{
-    const char *colon = strrchr(stem, ':');
-    return colon ? colon + 1 : stem;
-}
-
-/* The share of two names that lies in their common start and end. */
-static double name_likeness(const struct candidate *left, const struct candidate *right)
-{
-    const char *a = unqualified(left->stem), *b = unqualified(right->stem);
-    size_t a_length = strlen(a), b_length = strlen(b), start = 0, end = 0;
-    size_t shortest = a_length < b_length ? a_length : b_length;
-    while (start < shortest && a[start] == b[start])
-        start++;
-    while (start + end < shortest && a[a_length - 1 - end] == b[b_length - 1 - end])
-        end++;
-    return shortest ? 2.0 * (start + end) / (a_length + b_length) : 0;
-}
-
-static bool has_same_geometry(const struct wg_class *a, const struct wg_class *b)
-{
-    return !memcmp(a->geometry.grid, b->geometry.grid, sizeof a->geometry.grid) &&
-           !memcmp(a->geometry.block, b->geometry.block, sizeof a->geometry.block);
-}
-
-static bool may_match(const struct candidate *a, const struct candidate *b, enum wg_match match)
-{
-    const double least_likeness = 0.3, most_doublings = 0.6;
-    bool as_often = a->kernel->recorded->launches == b->kernel->recorded->launches;
-    switch (match) {
-    case WG_MATCH_REQUEST:
-        return a->rename && a->rename == b->rename;
-    case WG_MATCH_LAUNCH:
-        return has_same_geometry(a->kernel->recorded, b->kernel->recorded) &&
-               !strcmp(a->kernel->name, b->kernel->name);
-    case WG_MATCH_NAME:
-        return !strcmp(a->kernel->name, b->kernel->name);
-    case WG_MATCH_TEMPLATE:
-        return !strcmp(a->stem, b->stem);
-    case WG_MATCH_VARIANT:
-        return (as_often || work_distance(a, b) <= most_doublings) &&
-               name_likeness(a, b) >= least_likeness;
-    default:
-        return as_often && work_distance(a, b) <= most_doublings;
-    }
-}
-
-static double distance(const struct candidate *a, const struct candidate *b)
-{
-    const double name_weight = 8, threads_weight = 0.25;
-    double launches =
-        fabs(log2((1.0 + a->kernel->recorded->launches) / (1.0 + b->kernel->recorded->launches)));
-    return work_distance(a, b) + threads_weight * fabs(a->log_threads - b->log_threads) + launches +
-           name_weight * (1 - name_likeness(a, b));
-}
-
-static struct candidate *nearest(const struct candidate *from, const struct side *side,
-                                 enum wg_match match)
-{
-    struct candidate *best = NULL;
-    double best_distance = INFINITY;
-    for (struct candidate *item = side->items; item < side->items + side->count; item++) {
-        if (item->is_taken || !may_match(from, item, match))
-            continue;
-        double here = distance(from, item);
-        if (here < best_distance) {
-            best = item;
-            best_distance = here;
-        }
-    }
-    return best;
-}
-
-static void add_pair(struct wg_diff *diff, struct candidate *before, struct candidate *after,
+static void add_pair(struct wg_diff *diff, struct wg_candidate *before, struct wg_candidate *after,
                      enum wg_match match)
 {
     *WG_APPEND(diff->pairs, diff->pair_count) = (struct wg_pair){
@@ -154,22 +51,107 @@ static void add_pair(struct wg_diff *diff, struct candidate *before, struct cand
         .after = after ? after->kernel : NULL,
         .match = match,
     };
+    if (before && after)
+        before->is_taken = after->is_taken = true;
 }
 
-/* Pairs only classes that are each other's nearest, so that when one level of a multigrid goes, the
- * others do not all slip by one. Returns whether it paired any. */
-static bool pair_nearest(struct wg_diff *diff, struct side *before, struct side *after,
+struct edge {
+    double distance;
+    struct wg_candidate *before, *after;
+};
+
+static int compare_edges(const void *left, const void *right)
+{
+    const struct edge *a = left, *b = right;
+    if (a->distance != b->distance)
+        return WG_COMPARE(a->distance, b->distance);
+    return a->before != b->before ? WG_COMPARE(a->before->kernel, b->before->kernel)
+                                  : WG_COMPARE(a->after->kernel, b->after->kernel);
+}
+
+/* Takes the nearest two first, so that when one level of a multigrid goes, the others do not all
+ * slip by one. */
+static void pair_nearest(struct wg_diff *diff, struct side before, struct side after,
                          enum wg_match match)
 {
-    size_t known = diff->pair_count;
-    for (struct candidate *old = before->items; old < before->items + before->count; old++) {
-        struct candidate *partner = old->is_taken ? NULL : nearest(old, after, match);
-        if (partner && nearest(partner, before, match) == old) {
-            old->is_taken = partner->is_taken = true;
-            add_pair(diff, old, partner, match);
-        }
+    WG_AUTO_FREE struct edge *edges = wg_allocate(before.count * after.count, sizeof *edges);
+    size_t count = 0;
+    for (struct wg_candidate *a = before.items; a < before.items + before.count; a++)
+        for (struct wg_candidate *b = after.items; b < after.items + after.count; b++)
+            if (wg_candidates_match(a, b, match))
+                edges[count++] = (struct edge){wg_candidates_distance(a, b), a, b};
+    qsort(edges, count, sizeof *edges, compare_edges);
+    for (size_t i = 0; i < count; i++)
+        if (!edges[i].before->is_taken && !edges[i].after->is_taken)
+            add_pair(diff, edges[i].before, edges[i].after, match);
+}
+
+/* For a kernel that is launched in many sizes. Both sides are in order of size, and pairs keep that
+ * order. The longer side leaves out those that the next one would stand in for better. */
+static void pair_in_order(struct wg_diff *diff, struct side before, struct side after,
+                          enum wg_match match)
+{
+    bool grew = after.count > before.count;
+    struct side few = grew ? before : after, many = grew ? after : before;
+    size_t spare = many.count - few.count;
+    struct wg_candidate *other = many.items;
+    for (struct wg_candidate *one = few.items; one < few.items + few.count; one++, other++) {
+        for (; spare > 0 && other->log_threads + other[1].log_threads < 2 * one->log_threads;
+             spare--)
+            other++;
+        if (wg_candidates_match(one, other, match))
+            add_pair(diff, grew ? one : other, grew ? other : one, match);
     }
-    return diff->pair_count > known;
+}
+
+/* Those that are taken come last. */
+static int compare_candidates(const void *left, const void *right, void *match)
+{
+    const struct wg_candidate *a = left, *b = right;
+    int order = a->is_taken - b->is_taken;
+    order = order ? order : wg_candidates_compare(a, b, *(const enum wg_match *)match);
+    order = order ? order : WG_COMPARE(a->log_threads, b->log_threads);
+    order = order ? order : strcmp(a->kernel->name, b->kernel->name);
+    return order ? order : WG_COMPARE(a->kernel, b->kernel);
+}
+
+static struct side sort_untaken(struct side side, enum wg_match match)
+{
+    qsort_r(side.items, side.count, sizeof *side.items, compare_candidates, &match);
+    while (side.count > 0 && side.items[side.count - 1].is_taken)
+        side.count--;
+    return side;
+}
+
+/* Splits off the first candidates, as far as the rule sees no difference between them. */
+static struct side take_alike(struct side *side, enum wg_match match)
+{
+    struct side alike = {side->items, 1};
+    while (alike.count < side->count &&
+           wg_candidates_compare(alike.items, &alike.items[alike.count], match) == 0)
+        alike.count++;
+    side->items += alike.count;
+    side->count -= alike.count;
+    return alike;
+}
+
+static void pair_by(struct wg_diff *diff, struct side before, struct side after,
+                    enum wg_match match)
+{
+    before = sort_untaken(before, match);
+    after = sort_untaken(after, match);
+    while (before.count > 0 && after.count > 0) {
+        int order = wg_candidates_compare(before.items, after.items, match);
+        if (order != 0) {
+            take_alike(order < 0 ? &before : &after, match);
+            continue;
+        }
+        struct side old = take_alike(&before, match), new = take_alike(&after, match);
+        if (old.count > FEW && new.count > FEW)
+            pair_in_order(diff, old, new, match);
+        else
+            pair_nearest(diff, old, new, match);
+    }
 }
 
 struct wg_error *wg_diff_match(struct wg_diff *diff, const struct wg_diff_options *options)
@@ -181,9 +163,8 @@ struct wg_error *wg_diff_match(struct wg_diff *diff, const struct wg_diff_option
         WG_TRY(mark_renamed(&before, rename, rename->before, "first"));
         WG_TRY(mark_renamed(&after, rename, rename->after, "second"));
     }
-    for (enum wg_match match = WG_MATCH_REQUEST; match < WG_MATCH_NONE;)
-        if (!pair_nearest(diff, &before, &after, match))
-            match++;
+    for (enum wg_match match = WG_MATCH_REQUEST; match < WG_MATCH_NONE; match++)
+        pair_by(diff, before, after, match);
     for (size_t i = 0; i < before.count; i++)
         if (!before.items[i].is_taken)
             add_pair(diff, &before.items[i], NULL, WG_MATCH_NONE);

@@ -111,6 +111,11 @@ double wg_predicted_us(const struct wg_kernel_report *kernel)
     return kernel->is_predicted ? kernel->prediction.time_us : NAN;
 }
 
+double wg_predicted_total_us(const struct wg_kernel_report *kernel)
+{
+    return kernel ? wg_predicted_us(kernel) * (double)kernel->recorded->launches : 0;
+}
+
 void wg_pair_judge(struct wg_pair *pair, double tolerance)
 {
     pair->promised_gain = pair->achieved_gain = pair->predicted_gain = NAN;

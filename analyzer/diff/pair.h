@@ -9,3 +9,6 @@ void wg_pair_clear(struct wg_pair *pair);
 
 /* NAN for a kernel without a prediction. */
 double wg_predicted_us(const struct wg_kernel_report *kernel);
+
+/* Over all its launches; 0 for NULL. */
+double wg_predicted_total_us(const struct wg_kernel_report *kernel);

@@ -16,6 +16,8 @@ static const char help[] =
     "  --match OLD=NEW      pair two kernels whose names differ; may be repeated\n"
     "  --tolerance PERCENT  growth that is no regression (default 5)\n"
     "  --error-exitcode N   exit with N if there is a regression\n"
+    "  --fail-on-slowdown   a large rise in measured time that the model does not\n"
+    "                       explain is a regression too; N is then 3 by default\n"
     "  --gpu NAME           predict both for another card, such as h200\n"
     "  --calibration FILE   predict both with a calibration from FILE\n"
     "  --top N|all          entries in each list of the text (default 30)\n"
@@ -25,8 +27,12 @@ static const char help[] =
     "  warpgauge diff before.wgp after.wgp --match naive=tiled -o diff.html\n"
     "  warpgauge diff main.wgp branch.wgp --error-exitcode 3\n";
 
-enum { OPTION_MATCH = WG_OPTION_OWN, OPTION_TOLERANCE };
-enum { DEFAULT_TOLERANCE_PERCENT = 5, MOST_TOLERANCE_PERCENT = 1000000 };
+enum { OPTION_MATCH = WG_OPTION_OWN, OPTION_TOLERANCE, OPTION_FAIL_ON_SLOWDOWN };
+enum {
+    DEFAULT_TOLERANCE_PERCENT = 5,
+    MOST_TOLERANCE_PERCENT = 1000000,
+    DEFAULT_FAILURE_STATUS = 3
+};
 
 struct request {
     struct wg_report_options options;
@@ -55,6 +61,12 @@ static struct wg_error *take_option(struct request *request, int option, char *v
         request->diff.tolerance = percent / 100;
         return NULL;
     }
+    if (option == OPTION_FAIL_ON_SLOWDOWN) {
+        request->diff.fails_on_slowdown = true;
+        if (request->options.error_exit_code == 0)
+            request->options.error_exit_code = DEFAULT_FAILURE_STATUS;
+        return NULL;
+    }
     return wg_report_options_take(&request->options, option, value);
 }
 
@@ -64,6 +76,7 @@ static struct wg_error *parse(int argc, char **argv, struct request *request)
         WG_REPORT_LONG_OPTIONS,
         {"match", required_argument, NULL, OPTION_MATCH},
         {"tolerance", required_argument, NULL, OPTION_TOLERANCE},
+        {"fail-on-slowdown", no_argument, NULL, OPTION_FAIL_ON_SLOWDOWN},
         {0},
     };
     request->diff.tolerance = DEFAULT_TOLERANCE_PERCENT / 100.0;

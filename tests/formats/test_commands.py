@@ -120,6 +120,10 @@ class Commands(unittest.TestCase):
         for pair in validated("diff", result.stdout)["kernels"]:
             self.assertEqual((pair["matched_by"], pair["outcome"]), ("launch", "same"))
             self.assertAlmostEqual(pair["achieved_gain"], -2)
+        shown = warpgauge("diff", UNCALIBRATED_PROFILE, self.profile, check=True).stdout
+        self.assertIn("measured time rose by 200%", shown)
+        gated = warpgauge("diff", UNCALIBRATED_PROFILE, self.profile, "--fail-on-slowdown")
+        self.assertEqual(gated.returncode, 3)
 
     def test_a_failed_write_leaves_the_earlier_file(self):
         output = self.folder / "report.txt"

@@ -211,6 +211,77 @@ UNIT(fusing_two_kernels_is_no_regression)
     assert_int_equal(diff.regressions.count, 0);
 }
 
+UNIT(a_fused_kernel_may_keep_its_name)
+{
+    sample_kernel(first, "fluxes", 300);
+    sample_finding(first, sample_kernel(first, "update", 400), "struct", WG_VERDICT_FIX, 100);
+    struct wg_kernel_report *fused = sample_kernel(second, "fluxes", 450);
+    struct wg_finding *finding = sample_finding(second, fused, "struct", WG_VERDICT_FIX, 100);
+    options.fails_on_slowdown = true;
+    compare();
+    assert_true(pair_of(fused)->is_fused);
+    assert_int_equal(diff.regressions.count, 0);
+    wg_diff_clear(&diff);
+    finding->pattern = "transposed";
+    assert_null(wg_diff_make(&first->report, &second->report, &options, &diff));
+    assert_int_equal(diff.regressions.count, 1);
+}
+
+UNIT(a_shorter_run_hides_no_regression_but_batches_are_none)
+{
+    sample_kernel(first, "step", 100);
+    struct wg_kernel_report *after = sample_kernel(second, "step", 150);
+    sample_class(second, after)->launches /= 2;
+    after->ideal_sectors = first->report.kernels->ideal_sectors;
+    compare();
+    assert_int_equal(diff.regressions.count, 1);
+    wg_diff_clear(&diff);
+    after->ideal_sectors *= 2;
+    assert_null(wg_diff_make(&first->report, &second->report, &options, &diff));
+    assert_int_equal(diff.regressions.count, 0);
+}
+
+UNIT(an_unexplained_slowdown_is_shown_and_fails_on_request)
+{
+    const char *names[] = {"contended", "noisy", "explained", "timed"};
+    for (size_t i = 0; i < WG_COUNT(names); i++) {
+        sample_kernel(first, names[i], 330);
+        sample_kernel(second, names[i], 330);
+    }
+    struct wg_kernel_report *after = second->report.kernels;
+    after[0].measured_us = after[2].measured_us = after[3].measured_us = 766;
+    after[1].measured_us = 380;
+    after[2].prediction.time_us = 700;
+    sample_forget(&after[3]);
+    compare();
+    size_t regressions = diff.regressions.count;
+    assert_int_equal(diff.slowdowns.count, 2);
+    assert_true(pair_of(&after[0])->is_slower && pair_of(&after[3])->is_slower);
+    wg_diff_clear(&diff);
+    options.fails_on_slowdown = true;
+    assert_null(wg_diff_make(&first->report, &second->report, &options, &diff));
+    assert_int_equal(diff.regressions.count, regressions + 2);
+}
+
+UNIT(many_sizes_of_one_kernel_pair_in_order)
+{
+    enum { SIZES = 3000 };
+    sample_destroy(&first);
+    sample_destroy(&second);
+    first = sample_create(SIZES);
+    second = sample_create(SIZES + 1);
+    for (uint32_t i = 0; i < SIZES; i++) {
+        add_level(first, 1000 + 4 * i);
+        add_level(second, 1001 + 4 * (i * 7 % SIZES));
+    }
+    const struct wg_kernel_report *extra = add_level(second, 5);
+    compare();
+    assert_int_equal(pair_of(extra)->outcome, WG_PAIR_ADDED);
+    for (const struct wg_pair *pair = diff.pairs; pair < diff.pairs + diff.pair_count; pair++)
+        assert_true(pair->after == extra || pair->after->recorded->geometry.grid[0] ==
+                                                pair->before->recorded->geometry.grid[0] + 1);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -223,6 +294,10 @@ int main(void)
         TEST(gates_on_counts_and_predictions_alone),
         TEST(a_costly_new_kernel_is_a_regression),
         TEST(fusing_two_kernels_is_no_regression),
+        TEST(a_fused_kernel_may_keep_its_name),
+        TEST(a_shorter_run_hides_no_regression_but_batches_are_none),
+        TEST(an_unexplained_slowdown_is_shown_and_fails_on_request),
+        TEST(many_sizes_of_one_kernel_pair_in_order),
         TEST(an_unseen_kernel_is_not_cured),
         TEST(every_kernel_is_in_one_pair),
     };

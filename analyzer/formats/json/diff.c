@@ -23,6 +23,8 @@ static json_t *pair_json(const struct wg_diff *diff, const struct wg_pair *pair)
     json_object_set_new(json, "matched_by", wg_json_text(wg_match_name(pair->match)));
     json_object_set_new(json, "outcome", wg_json_text(wg_pair_outcome_name(pair->outcome)));
     json_object_set_new(json, "reason", wg_json_text(pair->reason));
+    json_object_set_new(json, "fused", json_boolean(pair->is_fused));
+    json_object_set_new(json, "slowdown", json_boolean(pair->is_slower));
     json_object_set_new(json, "promised_gain", wg_json_number(pair->promised_gain));
     json_object_set_new(json, "achieved_gain", wg_json_number(pair->achieved_gain));
     json_object_set_new(json, "predicted_gain", wg_json_number(pair->predicted_gain));
@@ -41,6 +43,7 @@ json_t *wg_json_diff(const struct wg_diff *diff)
     json_object_set_new(json, "judged", json_boolean(diff->is_judged));
     json_object_set_new(json, "regression", json_boolean(diff->regressions.count > 0));
     json_object_set_new(json, "regressions", wg_json_notes(&diff->regressions));
+    json_object_set_new(json, "slowdowns", wg_json_notes(&diff->slowdowns));
     json_object_set_new(json, "tolerance", wg_json_number(diff->tolerance));
     json_object_set_new(json, "predicted_before_us", wg_json_number(diff->predicted_before_us));
     json_object_set_new(json, "predicted_after_us", wg_json_number(diff->predicted_after_us));

@@ -18,7 +18,7 @@ static const char *const headings[] = {
     [WG_PAIR_ADDED] = "Only in the second profile",
     [WG_PAIR_REMOVED] = "Only in the first profile",
     [WG_PAIR_UNKNOWN] = "Only timed, so not judged",
-    [WG_PAIR_SAME] = "The same, within the tolerance",
+    [WG_PAIR_SAME] = "The same in counts and predicted time",
 };
 
 static void write_change(struct wg_page *page, const char *topic,
@@ -109,7 +109,7 @@ static void write_pair(struct wg_page *page, const struct wg_pair *pair, struct 
 
 static bool is_quiet(const struct wg_pair *pair)
 {
-    return pair->outcome == WG_PAIR_SAME && pair->match == WG_MATCH_LAUNCH &&
+    return pair->outcome == WG_PAIR_SAME && pair->match == WG_MATCH_LAUNCH && !pair->is_slower &&
            pair->gone.count + pair->fresh.count == 0;
 }
 
@@ -144,23 +144,35 @@ static void write_command(struct wg_page *page, const char *topic, const struct 
     wg_page_clip(page, WG_STYLE_BOLD, report->profile->command ? report->profile->command : "");
 }
 
-static void write_gate(struct wg_page *page, const struct wg_diff *diff)
+static void write_alarms(struct wg_page *page, const struct wg_notes *alarms, enum wg_style style,
+                         const char *kind)
 {
-    for (size_t i = 0; i < diff->regressions.count && i < MOST_REGRESSIONS; i++) {
+    for (size_t i = 0; i < alarms->count && i < MOST_REGRESSIONS; i++) {
         wg_page_line(page, 0, 4);
-        wg_page_put(page, WG_STYLE_BAD, "regression: ");
-        wg_page_put(page, WG_STYLE_PLAIN, "%s", diff->regressions.items[i]);
+        wg_page_put(page, style, "%s: ", kind);
+        wg_page_put(page, WG_STYLE_PLAIN, "%s", alarms->items[i]);
     }
     wg_page_line(page, 0, 0);
-    if (diff->regressions.count > MOST_REGRESSIONS)
-        wg_page_put(page, WG_STYLE_BAD, "... and %zu more.",
-                    diff->regressions.count - MOST_REGRESSIONS);
-    if (!diff->is_judged)
+    if (alarms->count > MOST_REGRESSIONS)
+        wg_page_put(page, style, "... and %zu more.", alarms->count - MOST_REGRESSIONS);
+}
+
+static void write_gate(struct wg_page *page, const struct wg_diff *diff)
+{
+    write_alarms(page, &diff->regressions, WG_STYLE_BAD, "regression");
+    if (!diff->is_judged && diff->regressions.count == 0)
         wg_page_put(page, WG_STYLE_WARNING,
                     "Not judged: the profiles have no counts or predictions to compare.");
     else if (diff->regressions.count == 0)
         wg_page_put(page, WG_STYLE_GOOD, "No regression above %s in counts or predicted time.",
                     wg_quantity_share(diff->tolerance).text);
+    if (diff->slowdowns.count > 0 && !diff->fails_on_slowdown) {
+        write_alarms(page, &diff->slowdowns, WG_STYLE_WARNING, "slowdown");
+        wg_page_line(page, 0, 0);
+        wg_page_put(page, WG_STYLE_PLAIN,
+                    "A busy machine can cause a slowdown too, so it fails a build only with "
+                    "--fail-on-slowdown.");
+    }
     wg_page_notes(page, 0, &diff->notes);
 }
 

@@ -3,7 +3,7 @@
 const OUTCOME_HEADINGS = {
   worse: ["Worse"], better: ["Better"], added: ["Only in the second profile"],
   removed: ["Only in the first profile"], unknown: ["Only timed, so not judged"],
-  same: ["The same", "Within the tolerance."],
+  same: ["The same", "In counts and predicted time."],
 };
 const OUTCOME_MARKS = { worse: "▲", better: "▼", added: "+", removed: "−", unknown: "?", same: "=" };
 const MOST_REGRESSIONS = 5;
@@ -12,7 +12,8 @@ const GUESSED_MATCHES = { variant: "paired by similar names", work: "paired by s
 function pairSummary(pair, before, after) {
   const both = (textOf) => [...new Set([before, after].filter(Boolean).map(textOf))].join(" → ");
   const facts = [
-    pair.reason, `grid ${both((kernel) => formatShape(kernel.grid))}`,
+    pair.reason, pair.fused && "it took over launches that are gone", pair.slowdown && "slower than the model explains",
+    `grid ${both((kernel) => formatShape(kernel.grid))}`,
     `block ${both((kernel) => formatShape(kernel.block))}`,
     pair.findings_gone.length > 0 && `${counted(pair.findings_gone.length, "finding")} gone`,
     pair.findings_new.length > 0 && `${pair.findings_new.length} new`, GUESSED_MATCHES[pair.matched_by],
@@ -69,6 +70,8 @@ function diffView(diff, sides) {
     !diff.judged && callout("unknown", "Not judged:", "the profiles have no counts or predictions to compare."),
     diff.judged && !diff.regression && callout("better", "No regression",
       `above ${formatShare(diff.tolerance)} in counts or predicted time.`),
+    diff.slowdowns.filter((text) => !diff.regressions.includes(text)).slice(0, MOST_REGRESSIONS)
+      .map((text) => callout("unknown", "Slowdown:", text)),
     noteList(diff.notes),
     [...groupBy(diff.kernels, (pair) => pair.outcome)].map(([outcome, pairs]) => [
       heading(...OUTCOME_HEADINGS[outcome]),
