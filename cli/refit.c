@@ -29,6 +29,8 @@ static bool take_cached(const char *path, struct wg_calibration *calibration)
     bool suits = cached && !cached->needs_fit && cached->sample_count == calibration->sample_count;
     if (suits) {
         calibration->needs_fit = false;
+        for (size_t i = 0; i < cached->notes.count; i++)
+            wg_notes_add(&calibration->notes, "%s", cached->notes.items[i]);
         *calibration->parameters = *cached->parameters;
         for (size_t i = 0; i < calibration->sample_count; i++)
             calibration->samples[i].fitted_us = cached->samples[i].fitted_us;

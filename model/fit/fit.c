@@ -107,9 +107,8 @@ static int evaluate(void *context, int rows, int columns, const double *logarith
 }
 
 /* `step` is the relative size of the finite differences: a simulation is not smooth at a small
- * scale.
- */
-static void solve(struct fit *fit, size_t first, size_t count, double step, int iterations)
+ * scale. Returns MINPACK's status. */
+static int solve(struct fit *fit, size_t first, size_t count, double step, int iterations)
 {
     enum { OWN_SCALES = 2 };
     fit->first = first;
@@ -131,10 +130,11 @@ static void solve(struct fit *fit, size_t first, size_t count, double step, int 
     WG_AUTO_FREE double *slopes = wg_allocate((size_t)m * n, sizeof *slopes);
     WG_AUTO_FREE bool *is_nil = wg_allocate((size_t)m * n, sizeof *is_nil);
     fit->is_nil = is_nil;
-    lmder(evaluate, fit, m, n, x, errors, slopes, m, 1e-4, 1e-3, 0, iterations + 1, scales,
-          OWN_SCALES, first_step, 0, &evaluations, &derivations, pivots, work[0], work[1], work[2],
-          work[3], scratch);
+    int status = lmder(evaluate, fit, m, n, x, errors, slopes, m, 1e-4, 1e-3, 0, iterations + 1,
+                       scales, OWN_SCALES, first_step, 0, &evaluations, &derivations, pivots,
+                       work[0], work[1], work[2], work[3], scratch);
     set_parameters(fit, x);
+    return status;
 }
 
 static void choose(struct fit *fit, const char *const *sweeps, size_t one_in)
@@ -149,14 +149,14 @@ static void choose(struct fit *fit, const char *const *sweeps, size_t one_in)
     }
 }
 
-static void fit_timing(struct fit *fit, size_t one_in, int iterations)
+static int fit_timing(struct fit *fit, size_t one_in, int iterations)
 {
     choose(fit, NULL, one_in);
 #pragma omp parallel for schedule(dynamic, 8)
     for (size_t i = 0; i < fit->chosen_count; i++)
         simulate(fit, fit->chosen[i]);
-    solve(fit, WG_DEMAND_PARAMETER_COUNT, WG_PARAMETER_COUNT - WG_DEMAND_PARAMETER_COUNT, 1e-3,
-          iterations);
+    return solve(fit, WG_DEMAND_PARAMETER_COUNT, WG_PARAMETER_COUNT - WG_DEMAND_PARAMETER_COUNT,
+                 1e-3, iterations);
 }
 
 static double mean_error(struct fit *fit)
@@ -229,6 +229,29 @@ static void fit_demand(struct fit *fit)
     }
 }
 
+/* Only the last stage has to converge: the earlier ones take a few steps to give it a start. */
+static struct wg_error *judge(struct wg_calibration *calibration, int status)
+{
+    enum { OUT_OF_STEPS = 5 };
+    const double poor_error = 0.15;
+    double error = 0;
+    for (size_t i = 0; i < calibration->sample_count; i++)
+        error += fabs(calibration->samples[i].fitted_us / calibration->samples[i].time_us - 1);
+    error /= (double)calibration->sample_count;
+    calibration->needs_fit = status <= 0 || !isfinite(error);
+    if (calibration->needs_fit)
+        return wg_error_create("the model cannot be fitted to these samples; calibrate again");
+    if (status == OUT_OF_STEPS)
+        wg_notes_add(&calibration->notes, "The fit did not converge, so predictions may be off. "
+                                          "Calibrate again while the GPU is idle.");
+    if (error > poor_error)
+        wg_notes_add(
+            &calibration->notes,
+            "The model misses its own probes by over %.0f%% on average, so predictions are rough.",
+            100 * poor_error);
+    return NULL;
+}
+
 struct wg_error *wg_calibration_fit(struct wg_calibration *calibration)
 {
     WG_TRY(wg_calibration_check(calibration));
@@ -242,13 +265,12 @@ struct wg_error *wg_calibration_fit(struct wg_calibration *calibration)
     calibration->parameters = wg_duplicate(&fit.start, 1, sizeof fit.start);
     fit_timing(&fit, 3, 8);
     fit_demand(&fit);
-    fit_timing(&fit, 1, 14);
+    int status = fit_timing(&fit, 1, 40);
     for (size_t i = 0; i < calibration->sample_count; i++) {
         calibration->samples[i].fitted_us = predicted_us(&fit, i);
         wg_demand_clear(&fit.demands[i]);
     }
-    calibration->needs_fit = false;
     free(fit.demands);
     free(fit.chosen);
-    return NULL;
+    return judge(calibration, status);
 }

@@ -1,5 +1,6 @@
 /* The fit, on the real samples of the shipped calibrations. */
 #include <math.h>
+#include <string.h>
 
 #include "db/calibration.h"
 #include "model/fit/fit.h"
@@ -33,6 +34,7 @@ UNIT(a_fit_to_some_probes_predicts_the_others)
     for (size_t i = 0; i < some->sample_count; i++)
         some->samples[i] = all->samples[i * ONE_IN];
     assert_null(wg_calibration_fit(some));
+    assert_int_equal(some->notes.count, all->notes.count);
     double close = 0;
     for (size_t i = 0; i < some->sample_count; i++) {
         const struct wg_sample *unseen = &all->samples[i * ONE_IN + 2];
@@ -63,6 +65,24 @@ UNIT(an_impossible_sample_is_refused)
     wg_calibration_destroy(calibration);
 }
 
+UNIT(a_fit_to_nonsense_says_so)
+{
+    enum { ONE_IN = 23 };
+    struct wg_calibration *calibration = shipped("h100");
+    uint32_t seed = 1;
+    calibration->sample_count /= ONE_IN;
+    for (size_t i = 0; i < calibration->sample_count; i++) {
+        calibration->samples[i] = calibration->samples[i * ONE_IN];
+        calibration->samples[i].time_us *= 1 + random_below(&seed, 8);
+    }
+    wg_notes_clear(&calibration->notes);
+    assert_null(wg_calibration_fit(calibration));
+    assert_true(calibration->notes.count > 0);
+    assert_non_null(
+        strstr(calibration->notes.items[calibration->notes.count - 1], "misses its own probes"));
+    wg_calibration_destroy(calibration);
+}
+
 UNIT(every_plot_has_its_curves)
 {
     struct wg_calibration *calibration = shipped("h100");
@@ -81,6 +101,7 @@ int main(void)
         cmocka_unit_test(a_fit_to_some_probes_predicts_the_others),
         cmocka_unit_test(the_shipped_constants_belong_to_this_model),
         cmocka_unit_test(an_impossible_sample_is_refused),
+        cmocka_unit_test(a_fit_to_nonsense_says_so),
         cmocka_unit_test(every_plot_has_its_curves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
