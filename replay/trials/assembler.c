@@ -105,8 +105,8 @@ static struct wg_error *await(pid_t child, int messages, double seconds)
     return wg_error_create("ptxas failed: %s", cause ? cause + 3 : *text ? text : "no message");
 }
 
-struct wg_error *wg_assemble(const struct wg_assembler *assembler, const char *ptx, double seconds,
-                             struct wg_cubin_image *cubin)
+static struct wg_error *run_once(const struct wg_assembler *assembler, const char *ptx,
+                                 double seconds, struct wg_cubin_image *cubin)
 {
     WG_CLEANUP(close_file) int input = memfd_create("ptx", MFD_CLOEXEC);
     WG_CLEANUP(close_file) int output = memfd_create("cubin", MFD_CLOEXEC);
@@ -130,4 +130,21 @@ struct wg_error *wg_assemble(const struct wg_assembler *assembler, const char *p
     }
     *cubin = (struct wg_cubin_image){bytes, (size_t)size};
     return NULL;
+}
+
+/* Triton and NVRTC stamp PTX with the version of their own toolkit, and seldom need it. */
+struct wg_error *wg_assemble(const struct wg_assembler *assembler, const char *ptx, double seconds,
+                             struct wg_cubin_image *cubin)
+{
+    static const char phrase[] = "current version is '";
+    struct wg_error *error = run_once(assembler, ptx, seconds, cubin);
+    const char *own = error ? strstr(error->message, phrase) : NULL;
+    const char *stamp = strstr(ptx, ".version ");
+    if (!own || !stamp)
+        return error;
+    own += strlen(phrase);
+    WG_AUTO_FREE char *restamped = wg_format("%.*s.version %.*s%s", (int)(stamp - ptx), ptx,
+                                             (int)strcspn(own, "'"), own, strchrnul(stamp, '\n'));
+    wg_error_destroy(error);
+    return run_once(assembler, restamped, seconds, cubin);
 }

@@ -1,6 +1,6 @@
 # scripts/fuzz builds these with Clang's libFuzzer. Other builds only compile them.
 option(WG_FUZZ "Link the fuzzers; needs Clang" OFF)
-link_libraries(wg_cli)
+link_libraries(wg_cli wg_trial_logic)
 add_compile_definitions(WG_TESTS_DIR="${PROJECT_SOURCE_DIR}/tests")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzzers)
 add_library(wg_fuzzing STATIC fuzzing.c)

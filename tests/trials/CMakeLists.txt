@@ -1,0 +1,1 @@
+wg_unit_tests(trials wg_trial_logic)
