@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "isa/ptx/code.h"
 #include "isa/ptx/lexer.h"
+#include "isa/ptx/opcodes.h"
 
 static void print_term(FILE *out, const struct wg_ptx_term *term)
 {
@@ -50,13 +50,25 @@ static void print_bounds(FILE *out, const struct wg_ptx_bounds *bounds)
     fprintf(out, "%s\n", bounds->others);
 }
 
+/* Rewrites leave branches to the very next statement, which would end a block for nothing. */
+static bool is_idle_branch(const struct wg_ptx_code *code, size_t at)
+{
+    const struct wg_ptx_statement *branch = &code->statements[at];
+    if (!wg_ptx_is(branch, "bra") || branch->term_count != 1)
+        return false;
+    for (at++; at < code->count && code->statements[at].kind == WG_PTX_LABEL; at++)
+        if (code->statements[at].label == branch->terms[0].id)
+            return !wg_ptx_has(branch, "uni");
+    return false;
+}
+
 /* Only the labels in use are printed, since the assembler makes a block of every one. */
 static bool *labels_in_use(const struct wg_ptx_code *code)
 {
     bool *used = wg_allocate(code->label_count, sizeof *used);
     for (size_t i = 0; i < code->count; i++) {
         WG_PTX_EACH_TERM (term, &code->statements[i])
-            if (term->kind == WG_PTX_TARGET)
+            if (term->kind == WG_PTX_TARGET && !is_idle_branch(code, i))
                 used[term->id] = true;
     }
     return used;
@@ -72,6 +84,8 @@ static void print_function(FILE *out, const struct wg_ptx_code *code)
     WG_AUTO_FREE bool *used = labels_in_use(code);
     for (size_t i = 0; i < code->count; i++) {
         const struct wg_ptx_statement *statement = &code->statements[i];
+        if (is_idle_branch(code, i))
+            continue;
         if (statement->kind == WG_PTX_INSTRUCTION)
             print_instruction(out, statement);
         else if (statement->kind == WG_PTX_VERBATIM)

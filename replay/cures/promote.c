@@ -21,6 +21,7 @@ struct promotion {
     uint32_t count;
     uint32_t *location_of; /* By statement; from 1. */
     uint32_t *body_labels; /* By loop: the header's label after the loads; 0 if it is left alone. */
+    uint32_t *stub_labels; /* By block. */
 };
 
 static bool in_loop(const struct wg_ptx_graph *graph, uint32_t loop, uint32_t at)
@@ -119,50 +120,55 @@ static void emit_access(const struct promotion *promotion, struct wg_ptx_code *o
                     location->datum, access->address->id, access->address->value);
 }
 
-/* Goes from one block to another: past the loads if it stays in a loop, by the stores if not. */
-static void emit_edge(const struct promotion *promotion, struct wg_ptx_code *out, uint32_t from,
-                      uint32_t to)
-{
-    const struct wg_ptx_graph *graph = &promotion->flow->graph;
-    uint32_t label = wg_ptx_block_label(graph, to);
-    for (uint32_t i = 0; i < promotion->count; i++) {
-        const struct location *location = &promotion->locations[i];
-        if (!wg_ptx_in_loop(graph, location->loop, from))
-            continue;
-        if (to == graph->loops[location->loop].header)
-            label = promotion->body_labels[location->loop];
-        else if (location->stored && !wg_ptx_in_loop(graph, location->loop, to))
-            emit_access(promotion, out, location, true);
-    }
-    wg_ptx_emit(out, "bra ^%u;", label);
-}
-
-static bool is_promoted(const struct promotion *promotion, uint32_t block)
+/* The promoted loop that holds a block, or WG_PTX_NONE. No two of one pass are nested. */
+static uint32_t promoted_loop(const struct promotion *promotion, uint32_t block)
 {
     for (uint32_t i = 0; i < promotion->count; i++)
         if (wg_ptx_in_loop(&promotion->flow->graph, promotion->locations[i].loop, block))
-            return true;
-    return false;
+            return promotion->locations[i].loop;
+    return WG_PTX_NONE;
+}
+
+/* Goes from a block of the loop to another: past the loads if it stays, by the stores if not. */
+static void emit_edge(const struct promotion *promotion, struct wg_ptx_code *out, uint32_t loop,
+                      uint32_t to)
+{
+    const struct wg_ptx_graph *graph = &promotion->flow->graph;
+    for (uint32_t i = 0; i < promotion->count && !wg_ptx_in_loop(graph, loop, to); i++)
+        if (promotion->locations[i].loop == loop && promotion->locations[i].stored)
+            emit_access(promotion, out, &promotion->locations[i], true);
+    wg_ptx_emit(out, "bra ^%u;",
+                to == graph->loops[loop].header ? promotion->body_labels[loop]
+                                                : wg_ptx_block_label(graph, to));
+}
+
+/* A branch keeps its sense, as the assembler unrolls only loops of the usual shape. One that leaves
+ * the loop goes by way of a stub at the end of the code. */
+static void emit_branch(const struct promotion *promotion, struct wg_ptx_code *out, uint32_t block)
+{
+    const struct wg_ptx_graph *graph = &promotion->flow->graph;
+    uint32_t loop = promoted_loop(promotion, block), to = graph->blocks[block].successors[0];
+    uint32_t label = wg_ptx_block_label(graph, to);
+    if (to == graph->loops[loop].header)
+        label = promotion->body_labels[loop];
+    else if (!wg_ptx_in_loop(graph, loop, to))
+        label = promotion->stub_labels[block] = wg_ptx_new_label(out);
+    wg_ptx_emit(out, "%sbra ^%u;", wg_ptx_guard_text(out, wg_ptx_block_last(graph, block)), label);
 }
 
 static void emit_statement(const struct promotion *promotion, struct wg_ptx_code *out, uint32_t at)
 {
     const struct wg_ptx_graph *graph = &promotion->flow->graph;
     const struct wg_ptx_statement *statement = &graph->code->statements[at];
-    uint32_t block = graph->block_of[at];
     if (promotion->location_of[at]) {
         uint32_t datum = promotion->locations[promotion->location_of[at] - 1].datum;
         if (promotion->accesses[at]->decoded.writes)
             wg_ptx_emit_move(out, datum, &statement->terms[1]);
         else
             wg_ptx_emit_copy(out, statement->terms[0].id, datum);
-    } else if (wg_ptx_is(statement, "bra") && is_promoted(promotion, block)) {
-        const struct wg_ptx_term *guard = wg_ptx_operand(statement, WG_PTX_GUARD);
-        uint32_t past = wg_ptx_new_label(out);
-        if (guard)
-            wg_ptx_emit(out, "@%s#%u bra ^%u;", *guard->before ? "" : "!", guard->id, past);
-        emit_edge(promotion, out, block, graph->blocks[block].successors[0]);
-        wg_ptx_emit(out, "^%u:", past);
+    } else if (wg_ptx_is(statement, "bra") &&
+               promoted_loop(promotion, graph->block_of[at]) != WG_PTX_NONE) {
+        emit_branch(promotion, out, graph->block_of[at]);
     } else {
         wg_ptx_append(out, statement);
     }
@@ -189,8 +195,14 @@ static void rewrite(struct promotion *promotion, struct wg_ptx_code *out)
         }
         for (uint32_t at = block->begin + 1; at < block->end; at++)
             emit_statement(promotion, out, at);
-        if (wg_ptx_falls_through(graph, b) && is_promoted(promotion, b))
-            emit_edge(promotion, out, b, b + 1);
+        if (wg_ptx_falls_through(graph, b) && promoted_loop(promotion, b) != WG_PTX_NONE)
+            emit_edge(promotion, out, promoted_loop(promotion, b), b + 1);
+    }
+    for (uint32_t b = 0; b < graph->block_count; b++) {
+        if (promotion->stub_labels[b]) {
+            wg_ptx_emit(out, "ret; ^%u:", promotion->stub_labels[b]);
+            emit_edge(promotion, out, promoted_loop(promotion, b), graph->blocks[b].successors[0]);
+        }
     }
 }
 
@@ -206,6 +218,7 @@ struct wg_error *wg_promote_accesses(struct wg_candidate *candidate, uint64_t po
                                       .accesses = wg_global_accesses(flow, &flow->values)};
         WG_ARENA_NEW(&arena, promotion.location_of, flow->code->count);
         WG_ARENA_NEW(&arena, promotion.body_labels, flow->graph.loop_count);
+        WG_ARENA_NEW(&arena, promotion.stub_labels, flow->graph.block_count);
         for (uint32_t loop = 0; loop < flow->graph.loop_count; loop++)
             if (is_plain_loop(&promotion, loop))
                 find_locations(&promotion, loop, pointers);

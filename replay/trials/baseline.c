@@ -234,7 +234,6 @@ static struct wg_error *try_recompiled(struct wg_session *session, const struct 
 
 struct wg_error *wg_session_open(struct wg_session *session)
 {
-    session->memory.bench = &session->bench;
     WG_TRY(wg_bench_open(&session->bench));
     WG_TRY(create_target(session));
     WG_TRY(gather_memory(session));

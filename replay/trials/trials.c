@@ -80,7 +80,8 @@ static bool is_new(struct rounds *rounds, uint64_t code, const uint32_t grid[3],
 
 static bool has_time(const struct wg_session *session)
 {
-    return wg_clock_s() + session->check_s + 2e-6 * session->baseline_us < session->deadline_s;
+    return session->baseline_us &&
+           wg_clock_s() + session->check_s + 2e-6 * session->baseline_us < session->deadline_s;
 }
 
 static struct wg_error *run_entry(struct rounds *rounds, struct wg_search_entry *entry,
@@ -187,11 +188,16 @@ bool wg_run_trials(const struct wg_trial_launch *launch, const struct wg_trial_r
     WG_AUTO_FREE struct wg_session *session = wg_allocate(1, sizeof *session);
     session->launch = launch;
     session->request = request;
+    session->memory.bench = &session->bench;
     session->deadline_s = wg_clock_s() + request->seconds;
     if (wg_session_done(session, WG_KEY_ORIGINAL))
         return true;
-    session->if_lost = untried(WG_KEY_ORIGINAL, 0, "");
-    struct wg_error *error = wg_session_open(session);
+    session->if_lost = untried(WG_KEY_ORIGINAL, 0, "the GPU did not respond");
+    struct wg_error *error = NULL;
+    if (request->seconds > 6e-6 * launch->program_us) /* For the original, and one trial. */
+        error = wg_session_open(session);
+    if (!error && !has_time(session))
+        error = wg_error_create("%s", out_of_time);
     bool opened = !error;
     if (opened) {
         request->starting(NULL, request->context);

@@ -6,9 +6,9 @@ set(ptx ${CMAKE_CURRENT_BINARY_DIR}/kernels.ptx)
 add_custom_command(OUTPUT ${ptx} DEPENDS kernels.cu VERBATIM
   COMMAND ${CMAKE_CUDA_COMPILER} --ptx -lineinfo -arch=compute_80 -o ${ptx}
           ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu)
-add_library(wg_cure_cases STATIC cases.c interpreter.c operations.c)
+add_library(wg_cure_cases STATIC cases.c fake_gpu.c interpreter.c operations.c)
 wg_embed(wg_cure_cases test_kernels_ptx ${ptx})
-target_link_libraries(wg_cure_cases PUBLIC wg_trial_logic PkgConfig::CMOCKA)
+target_link_libraries(wg_cure_cases PUBLIC wg_trials PkgConfig::CMOCKA)
 target_compile_definitions(wg_cure_cases PUBLIC WG_TOOLS="${CUDAToolkit_BIN_DIR}")
 wg_unit_tests(cures wg_cure_cases wg_ptx_dialects)
 

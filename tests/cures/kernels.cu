@@ -10,6 +10,15 @@ KERNEL column_sums(const float *matrix, const float *weights, float *sums, int r
             sums[column] += matrix[row * columns + column] * weights[row];
 }
 
+KERNEL column_sums_by_hand(const float *__restrict__ matrix, const float *__restrict__ weights,
+                           float *__restrict__ sums, int rows, int columns)
+{
+    int column = ALONG(x);
+    if (column < columns)
+        for (int row = 0; row < rows; row++)
+            sums[column] += matrix[row * columns + column] * weights[row];
+}
+
 KERNEL two_sums(const float *matrix, float *sums, float *squares, int rows, int columns)
 {
     int row = ALONG(x);
@@ -113,6 +122,21 @@ KERNEL histogram(const int *keys, int *counts)
 KERNEL either(const float *even, const float *odd, float *out)
 {
     out[ALONG(x)] = (ALONG(x) & 1 ? odd : even)[2 * ALONG(x)];
+}
+
+KERNEL consuming(const float *in, float *flags, float *out)
+{
+    if (__float_as_int(flags[ALONG(x)]) != -1) {
+        out[ALONG(x)] = in[ALONG(x)];
+        flags[ALONG(x)] = __int_as_float(-1);
+    }
+}
+
+// It reads its output, but only what it has just written.
+KERNEL rewriting(const float *in, float *out, int zero)
+{
+    out[ALONG(x)] = in[ALONG(x)];
+    out[ALONG(x) + 1024] = out[ALONG(x) + zero];
 }
 
 KERNEL indirect(float **rows, const float *in)

@@ -7,6 +7,7 @@
 
 #include <cmocka.h>
 
+#include "isa/ptx/containers.h"
 #include "replay/trials/assembler.h"
 #include "replay/trials/search.h"
 
@@ -65,8 +66,36 @@ static void test_no_cure_changes_a_result(void **state)
     assert_int_equal(tried, (1 << WG_TRIAL_CURES) - 1);
 }
 
+static size_t code_bytes(const char *ptx, const char *section)
+{
+    struct wg_assembler assembler = wg_assembler_for(WG_TOOLS "/ptxas", 90, "", NULL, 0);
+    struct wg_cubin_image cubin = {0};
+    size_t bytes = 0;
+    require(wg_assemble(&assembler, ptx, 60, &cubin));
+    assert_non_null(wg_cubin_section(cubin.bytes, cubin.size, section, &bytes));
+    free(cubin.bytes);
+    return bytes;
+}
+
+/* The assembler unrolls the loop of the twin further, and must do so to the rewritten one too. */
+static void test_restrict_compiles_as_the_edit_does(void **state)
+{
+    (void)state;
+    struct fixture *fixture = fixture_create("column_sums", false);
+    struct wg_candidate candidate;
+    require(wg_candidate_build(fixture->target,
+                               &(struct wg_recipe){.cures = WG_TRIAL_BIT(WG_TRIAL_RESTRICT)},
+                               &candidate));
+    WG_AUTO_FREE char *ptx = wg_candidate_module(&candidate);
+    size_t by_hand = code_bytes(test_kernels_ptx, ".text.column_sums_by_hand");
+    assert_in_range(code_bytes(ptx, ".text.column_sums"), by_hand * 9 / 10, by_hand * 11 / 10);
+    wg_candidate_clear(&candidate);
+    fixture_destroy(fixture);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_no_cure_changes_a_result)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_no_cure_changes_a_result),
+                                       cmocka_unit_test(test_restrict_compiles_as_the_edit_does)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
