@@ -9,6 +9,8 @@ from typing import Any
 
 FROZEN = Path(__file__).resolve().parent / "0.1.0"
 PROFILE, STORE = FROZEN / "lbm.wgp", FROZEN / "calibration.db"
+# Of the same format, and far quicker to analyse.
+SMALL = FROZEN.parents[1] / "db/fixtures/format1.wgp"
 # A built-in calibration needs no new fit, whatever the model has become.
 GPU = ["--gpu", "h100"]
 JOURNAL = [
@@ -33,9 +35,9 @@ def document(program: Path, name: str) -> Any:
         journal.write_text("".join(json.dumps(line) + "\n" for line in JOURNAL))
         tune = ["tune", "-q", "--resume", "--no-explain", "--journal", str(journal), "-p", "n=1,2"]
         arguments = {
-            "diff": ["diff", *GPU, "--format", "json", str(PROFILE), str(PROFILE)],
+            "diff": ["diff", *GPU, "--format", "json", str(SMALL), str(SMALL)],
             "tune": [*tune, "--format", "json", "--", "./solver", "{n}"],
-        }.get(name, ["report", *GPU, "--format", name, str(PROFILE)])
+        }.get(name, ["report", *GPU, "--format", name, str(PROFILE if name == "json" else SMALL)])
         return json.loads(subprocess.check_output([program, *arguments]))
 
 

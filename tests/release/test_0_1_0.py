@@ -17,7 +17,7 @@ import unittest
 from contextlib import closing
 from pathlib import Path
 
-from outputs import FROZEN, GPU, PROFILE, STORE, document, kind_of, objects
+from outputs import FROZEN, GPU, PROFILE, SMALL, STORE, document, kind_of, objects
 from programs import BUILD, WARPGAUGE, warpgauge
 
 PROMISES = json.loads((FROZEN / "promises.json").read_text())
@@ -90,7 +90,7 @@ class Outputs(unittest.TestCase):
 
     def test_csv_columns_keep_their_positions(self):
         heading, *records = csv.reader(
-            warpgauge("report", *GPU, "--format=csv", PROFILE).stdout.splitlines()
+            warpgauge("report", *GPU, "--format=csv", SMALL).stdout.splitlines()
         )
         wanted = PROMISES["csv"].split(",")
         self.assertEqual(heading[: len(wanted)], wanted)
@@ -121,10 +121,11 @@ class Commands(InFolder):
 
     def test_gates(self):
         self.assert_status(3, "report", *GPU, "--error-exitcode=3", PROFILE)
-        self.assert_status(0, "diff", *GPU, "--error-exitcode=3", PROFILE, PROFILE)
+        self.assert_status(0, "diff", *GPU, "--error-exitcode=3", SMALL, SMALL)
+        shutil.copy(SMALL, self.copy)
         with closing(sqlite3.connect(self.copy)) as db, db:
             db.execute("INSERT INTO launch SELECT * FROM launch")
-        self.assert_status(3, "diff", *GPU, "--error-exitcode=3", PROFILE, self.copy)
+        self.assert_status(3, "diff", *GPU, "--error-exitcode=3", SMALL, self.copy)
 
     @unittest.skipUnless((FAKES / "fake_program").exists(), "the collectors were not built")
     def test_profile_passes_the_status_on(self):
