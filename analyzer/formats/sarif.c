@@ -13,6 +13,8 @@
 
 #define ROOT_ID "SRCROOT"
 
+enum { MOST_RESULTS = 25000 }; /* GitHub rejects a run with more. */
+
 struct run {
     const struct wg_report *report;
     char *root;
@@ -36,18 +38,26 @@ static json_t *message_json(const char *text)
     return json_pack("{s:o}", "text", wg_json_text(text));
 }
 
+/* The whole line, as a line table has no columns. */
+static json_t *region_json(const struct wg_frame *frame)
+{
+    json_int_t line = frame->line > 0 ? frame->line : 1, characters = 0;
+    for (const char *byte = frame->text; byte && *byte; byte++)
+        characters += (*byte & 0xc0) != 0x80;
+    json_t *snippet = frame->text ? json_pack("{s:o}", "text",
+                                              wg_json_source_line(frame->text, strlen(frame->text)))
+                                  : NULL;
+    return json_pack("{s:I, s:i, s:I, s:I, s:o*}", "startLine", line, "startColumn", 1, "endLine",
+                     line, "endColumn", characters + 1, "snippet", snippet);
+}
+
 static json_t *physical_json(const struct run *run, const struct wg_frame *frame)
 {
     if (!frame->file)
         return NULL;
     const char *path = wg_source_relative(frame->file, run->root);
-    json_t *snippet = NULL, *region = NULL;
-    if (frame->line > 0 && frame->text)
-        snippet = json_pack("{s:o}", "text", wg_json_source_line(frame->text, strlen(frame->text)));
-    if (frame->line > 0)
-        region = json_pack("{s:I, s:o*}", "startLine", (json_int_t)frame->line, "snippet", snippet);
     return json_pack("{s:{s:o, s:s*}, s:o*}", "artifactLocation", "uri", uri_json(path),
-                     "uriBaseId", path[0] == '/' ? NULL : ROOT_ID, "region", region);
+                     "uriBaseId", path[0] == '/' ? NULL : ROOT_ID, "region", region_json(frame));
 }
 
 /* Code scanning refuses a result without a file, so the profile stands in for an unknown one. */
@@ -105,7 +115,8 @@ static json_t *fingerprint_of(struct run *run, const char *const *parts, size_t 
     WG_AUTO_FREE char *key = wg_format("%016" PRIx64, hash);
     json_int_t occurrence = json_integer_value(json_object_get(run->occurrences, key)) + 1;
     json_object_set_new(run->occurrences, key, json_integer(occurrence));
-    return json_pack("{s:o}", "warpgauge/v1", json_sprintf("%s:%lld", key, occurrence));
+    WG_AUTO_FREE char *print = wg_format("%s:%lld", key, occurrence);
+    return json_pack("{s:s, s:s}", "warpgauge/v1", print, "primaryLocationLineHash", print);
 }
 
 /* Holds no line number, geometry or figure, all of which change while the fault stays. */
@@ -130,9 +141,13 @@ static size_t rule_index(struct run *run, const char *rule, const char *summary)
         if (strcmp(json_string_value(id), rule) == 0)
             return i;
     }
-    json_array_append_new(run->rules,
-                          json_pack("{s:s, s:o, s:{s:[s]}}", "id", rule, "shortDescription",
-                                    message_json(summary), "properties", "tags", "performance"));
+    WG_AUTO_FREE char *help = wg_format(
+        "%s Each result gives the cure and what it saves; 'warpgauge report' shows the accesses.",
+        summary);
+    json_array_append_new(
+        run->rules, json_pack("{s:s, s:o, s:o, s:o, s:{s:[s]}}", "id", rule, "shortDescription",
+                              message_json(summary), "fullDescription", message_json(summary),
+                              "help", message_json(help), "properties", "tags", "performance"));
     return count;
 }
 
@@ -218,6 +233,10 @@ static json_t *invocation_json(const struct wg_report *report)
         if (kernel->coverage == WG_COVERAGE_TIMED || kernel->recorded->has_unseen_accesses) {
             WG_AUTO_FREE char *text = wg_format("Accesses of %s were not seen.", kernel->label);
             notify(list, "warning", text);
+        } else if (kernel->is_predicted && kernel->prediction.unmodelled) {
+            WG_AUTO_FREE char *text = wg_format("%s uses %s, which the model leaves out.",
+                                                kernel->label, kernel->prediction.unmodelled);
+            notify(list, "warning", text);
         }
     }
     return json_pack("{s:b, s:o}", "executionSuccessful", report->profile->complete,
@@ -231,15 +250,18 @@ static struct wg_error *write_report(const struct wg_report *report,
                       json_array(), json_object()};
     WG_CLEANUP(wg_todo_list_clear) struct wg_todo_list todo = wg_todo_list_make(report);
     for (size_t i = 0; i < todo.task_count; i++)
-        for (size_t j = 0; j < todo.tasks[i].item_count; j++)
+        for (size_t j = 0; j < todo.tasks[i].item_count &&
+                           json_array_size(run.results) + report->action_count < MOST_RESULTS;
+             j++)
             add_result(&run, &todo.tasks[i].items[j]);
     for (size_t i = 0; i < report->action_count; i++)
         if (is_news(&report->actions[i]) && wg_report_shows(report, &report->actions[i]))
             add_action(&run, &report->actions[i]);
-    json_t *json = json_pack("{s:{s:{s:s, s:s, s:o}}, s:{s:{s:o}}, s:[o], s:o}", "tool", "driver",
-                             "name", "warpgauge", "semanticVersion", WG_VERSION, "rules", run.rules,
-                             "originalUriBaseIds", ROOT_ID, "uri", uri_json(run.root),
-                             "invocations", invocation_json(report), "results", run.results);
+    json_t *json = json_pack("{s:{s:{s:s, s:s, s:o}}, s:{s:{s:o}}, s:[o], s:s, s:o}", "tool",
+                             "driver", "name", "warpgauge", "semanticVersion", WG_VERSION, "rules",
+                             run.rules, "originalUriBaseIds", ROOT_ID, "uri", uri_json(run.root),
+                             "invocations", invocation_json(report), "columnKind",
+                             "unicodeCodePoints", "results", run.results);
     wg_json_write(json_pack("{s:s, s:s, s:[o]}", "$schema",
                             "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0",
                             "runs", json),

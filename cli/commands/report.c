@@ -11,7 +11,7 @@ static const char help[] =
     "Says what to fix first, what that would save, and why each kernel takes its\n"
     "time. Several profiles, such as those of MPI ranks, are merged. Needs no GPU.\n\n"
     "  --format FORMAT      text, json, csv, html, sarif, timeline for Perfetto, or\n"
-    "                       patch for git apply, with the qualifiers that were proven;\n"
+    "                       patch for git apply, with the proven qualifiers;\n"
     "                       by default text, or what the suffix of -o suggests\n"
     "  -o, --output FILE    write to FILE, replacing an earlier report\n"
     "  --gpu NAME           predict for another card, such as h200\n"
