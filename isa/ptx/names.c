@@ -15,8 +15,7 @@ struct name {
 static uint64_t key_of(const struct wg_ptx_scope *scope, enum name_kind kind, const char *name,
                        size_t length)
 {
-    uint32_t prefix[] = {scope->number, kind};
-    return wg_hash(wg_hash(WG_HASH_START, prefix, sizeof prefix), name, length);
+    return wg_hash(WG_HASH_START + ((uint64_t)scope->number << 16) + (kind << 8), name, length);
 }
 
 static struct name *enter(struct wg_ptx_parser *parser, uint64_t key)

@@ -26,6 +26,7 @@ static void fit(const uint64_t extents[3], uint32_t block[3])
         unsigned axis = step % 3;
         uint32_t wanted = block[axis] * spare;
         block[axis] = wanted < extents[axis] ? wanted : (uint32_t)extents[axis];
+        block[axis] += !block[axis];
         if (axis == 2 && block[axis] > MAX_BLOCK_Z)
             block[axis] = MAX_BLOCK_Z;
         spare = wanted / block[axis];

@@ -11,6 +11,7 @@ struct coarsening {
     const struct wg_ptx_graph *graph;
     struct wg_ptx_code *out;
     uint32_t factor, axis, blocks;
+    bool last_is_partial;            /* The factor does not divide the blocks. */
     bool *varies;                    /* By register: it differs between the copies. */
     uint32_t *registers[MAX_FACTOR]; /* Each copy's names for them. */
     uint32_t indices[MAX_FACTOR][WG_PTX_INDICES][3];
@@ -110,7 +111,7 @@ static void emit_indices(struct coarsening *coarsening)
         coarsening->indices[copy][WG_PTX_CTAID][coarsening->axis] = last;
         coarsening->indices[copy][WG_PTX_NCTAID][coarsening->axis] = blocks;
     }
-    if (coarsening->blocks % coarsening->factor) {
+    if (coarsening->last_is_partial) {
         uint32_t beyond = wg_ptx_new_register(out, ".pred");
         wg_ptx_emit(out, "setp.ge.u32 #%u, #%u, #%u; @#%u bra ^%u;", beyond, last, blocks, beyond,
                     coarsening->one_by_one);
@@ -199,6 +200,8 @@ static struct wg_error *apply(struct wg_candidate *candidate)
                                     .factor = candidate->recipe.coarsen_factor,
                                     .axis = candidate->recipe.coarsen_axis,
                                     .blocks = edit->grid[candidate->recipe.coarsen_axis]};
+    if (coarsening.factor < 2 || coarsening.factor > MAX_FACTOR)
+        return wg_error_create("a thread can do the work of 2 to %d", MAX_FACTOR);
     double blocks = (double)edit->grid[0] * edit->grid[1] * edit->grid[2];
     if (coarsening.blocks < coarsening.factor ||
         blocks < coarsening.factor * candidate->target->launch.sm_count)
@@ -209,6 +212,7 @@ static struct wg_error *apply(struct wg_candidate *candidate)
     WG_ARENA_NEW(&arena, coarsening.varies, flow->code->register_count);
     find_varying(&coarsening);
     WG_TRY(check_branches(&coarsening));
+    coarsening.last_is_partial = coarsening.blocks % coarsening.factor;
     coarsening.out = wg_candidate_rewrite(candidate);
     name_copies(&coarsening, &arena);
     emit_indices(&coarsening);

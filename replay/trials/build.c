@@ -8,8 +8,6 @@
 #include "isa/sass.h"
 #include "replay/trials/session.h"
 
-enum { MAX_ASSEMBLERS = 32 };
-
 static struct wg_error *compile_in_driver(struct wg_compilation *job)
 {
     CUlinkState link;
@@ -26,12 +24,15 @@ static struct wg_error *compile_in_driver(struct wg_compilation *job)
     return error;
 }
 
+static inline int assemblers_for(size_t count)
+{
+    return count < (size_t)omp_get_num_procs() ? (int)count : omp_get_num_procs();
+}
+
 void wg_compile_all(const struct wg_session *session, struct wg_compilation *jobs, size_t count)
 {
     const struct wg_assembler *assembler = &session->assembler;
-    int threads = assembler->path ? omp_get_num_procs() : 1;
-    threads = threads < MAX_ASSEMBLERS ? threads : MAX_ASSEMBLERS;
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
+#pragma omp parallel for schedule(dynamic) num_threads(assembler->path ? assemblers_for(count) : 1)
     for (size_t i = 0; i < count; i++) {
         double left_s = session->deadline_s - wg_clock_s();
         if (!jobs[i].text)

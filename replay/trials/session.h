@@ -64,6 +64,10 @@ struct wg_session {
     double check_s; /* What it takes to run, compare and restore once. */
 };
 
+/* setup.c */
+struct wg_error *wg_session_find_code(struct wg_session *session);
+struct wg_error *wg_session_gather_memory(struct wg_session *session);
+
 /* baseline.c: opens the bench, finds the PTX, and learns what the original does. The error says why
  * there can be no trials. The session must be closed either way. */
 struct wg_error *wg_session_open(struct wg_session *session);

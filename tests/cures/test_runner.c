@@ -103,7 +103,7 @@ static void test_winners_are_timed_and_tried_together(void **state)
     struct run run = {.name = "short_sums"};
     assert_true(run_process(&run));
     struct wg_trial alone = outcome(&run, BIT(RESTRICT));
-    assert_true(alone.repeats >= 3 && alone.us < 0.85 * alone.baseline_us);
+    assert_true(alone.repeats >= 3 && alone.us < alone.baseline_us - 3 * alone.noise_us);
     assert_int_equal(outcome(&run, BIT(RESTRICT) | BIT(STRUCT_OF_ARRAYS)).result,
                      WG_TRIAL_IDENTICAL);
     assert_untried(&run, BIT(SWAP_AXES), "one axis");
