@@ -4,7 +4,7 @@
 
 #include "isa/ptx/congruence.h"
 
-enum { MAX_BATCH_STATEMENTS = 2500, MAX_BATCH_WORDS = 160 };
+enum { MAX_BATCH_STATEMENTS = 1500, MAX_BATCH_WORDS = 160 };
 
 struct analysis {
     const struct wg_target *target;

@@ -5,8 +5,8 @@ if(NOT WG_CUDA)
   return()
 endif()
 
-add_library(wg_trials STATIC baseline.c bench.c build.c chunks.c loaded.c poison.c setup.c spread.c
-                             timing.c trial.c trials.c)
+add_library(wg_trials STATIC baseline.c bench.c build.c chunks.c loaded.c moves.c poison.c setup.c
+                             spread.c timing.c trial.c trials.c)
 target_link_libraries(wg_trials PUBLIC wg_trial_logic wg_replay_driver wg_isa
                                 PRIVATE OpenMP::OpenMP_C)
 

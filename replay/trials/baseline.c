@@ -55,16 +55,15 @@ static struct wg_error *list_consumed(struct wg_session *session)
 {
     const struct wg_memory *memory = &session->memory;
     const struct wg_buffer *variables = &session->saved_variables;
-    WG_AUTO_FREE struct wg_chunk *chunks = NULL;
     size_t count = 0;
     for (size_t i = 0; i < memory->count; i++) {
         if (session->expected[i] == memory->before[i] || !memory->chunks[i].source)
             continue;
-        *WG_APPEND(chunks, count) = memory->chunks[i];
+        *WG_APPEND(session->consumed_chunks, count) = memory->chunks[i];
         session->changes_variables |=
             memory->chunks[i].source - variables->address < variables->bytes;
     }
-    return wg_chunk_list_set(&session->consumed, chunks, count);
+    return wg_chunk_list_set(&session->consumed, session->consumed_chunks, count);
 }
 
 static struct wg_error *learn_original(struct wg_session *session)
@@ -148,6 +147,8 @@ void wg_session_close(struct wg_session *session)
     wg_spread_clear(session);
     wg_buffer_release(&session->bench, &session->consumed.table);
     wg_buffer_release(&session->bench, &session->saved_variables);
+    wg_buffer_release(&session->bench, &session->consumed_when_moved.table);
+    wg_memory_clear(&session->moved);
     wg_memory_clear(&session->memory);
     wg_bench_close(&session->bench);
     wg_target_destroy(session->target);
@@ -155,4 +156,5 @@ void wg_session_close(struct wg_session *session)
     free(session->allocations);
     free(session->variables);
     free(session->expected);
+    free(session->consumed_chunks);
 }

@@ -139,10 +139,17 @@ struct wg_error *wg_memory_compare(struct wg_memory *memory, const struct wg_chu
                         list->count * sizeof *differences);
 }
 
-void wg_memory_clear(struct wg_memory *memory)
+void wg_memory_empty(struct wg_memory *memory)
 {
     forget_chunks(memory);
     free(memory->regions);
+    memory->regions = NULL;
+    memory->region_count = 0;
+}
+
+void wg_memory_clear(struct wg_memory *memory)
+{
+    wg_memory_empty(memory);
     wg_buffer_release(memory->bench, &memory->all.table);
     wg_buffer_release(memory->bench, &memory->scratch.table);
     wg_buffer_release(memory->bench, &memory->results);

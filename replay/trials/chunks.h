@@ -61,4 +61,5 @@ struct wg_error *wg_memory_restore(struct wg_memory *memory, const struct wg_chu
 struct wg_error *wg_memory_compare(struct wg_memory *memory, const struct wg_chunk_list *list,
                                    struct wg_difference *differences);
 
+void wg_memory_empty(struct wg_memory *memory); /* Of its regions. It keeps its buffers. */
 void wg_memory_clear(struct wg_memory *memory);

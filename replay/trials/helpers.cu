@@ -143,13 +143,10 @@ static __device__ void move_range(const wg_relayout &move, uint64_t begin, uint6
     }
 }
 
-// Moves the part of an array that lies in the chunks, or with no chunks all of it.
-KERNEL relayout(const wg_chunk *chunks, wg_relayout move)
+KERNEL relayout(wg_relayout move)
 {
-    uint64_t begin = chunks ? chunks[blockIdx.x].address
-                            : move.begin + (uint64_t)blockIdx.x * WG_CHUNK_BYTES_MAX;
-    uint64_t end = min(begin + (chunks ? chunks[blockIdx.x].bytes : WG_CHUNK_BYTES_MAX), move.end);
-    begin = max(begin, move.begin);
+    uint64_t begin = move.begin + (uint64_t)blockIdx.x * WG_CHUNK_BYTES_MAX;
+    uint64_t end = min(begin + WG_CHUNK_BYTES_MAX, move.end);
     if (move.unit == 4 && (begin | end) % 4 == 0)
         move_range<uint32_t>(move, begin, end);
     else

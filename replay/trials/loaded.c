@@ -1,40 +1,13 @@
-/* Loads a kernel and launches it, with its module's variables and its moved arrays. */
+/* Loads a kernel and launches it, with its module's variables. */
 #include <string.h>
 
 #include "replay/trials/session.h"
 
-/* Large arrays start on a page of their own, as they would from cudaMalloc. */
-static size_t room_for(const struct wg_array_move *move)
-{
-    size_t alignment = move->moved_bytes >> 20 ? 2 << 20 : 512;
-    return (move->moved_bytes + alignment - 1) / alignment * alignment;
-}
-
-size_t wg_moved_bytes(const struct wg_candidate *candidate)
-{
-    size_t bytes = 0;
-    for (uint32_t i = 0; i < candidate->edit.layout_count; i++)
-        bytes += room_for(&candidate->moves[i]);
-    return bytes;
-}
-
 static struct wg_error *take_launch(struct wg_session *session,
                                     const struct wg_candidate *candidate, struct wg_loaded *loaded)
 {
-    WG_TRY(wg_buffer_reserve(&session->bench.moved, wg_moved_bytes(candidate)));
-    uint64_t addresses[WG_TRIAL_LAYOUTS], next = session->bench.moved.address;
-    loaded->move_count = candidate->edit.layout_count;
-    for (uint32_t i = 0; i < loaded->move_count; i++) {
-        const struct wg_array_move *move = &candidate->moves[i];
-        uint64_t all = move->array.begin | move->lead_bytes | move->record_bytes |
-                       move->field_bytes | move->record_step | move->field_step;
-        addresses[i] = next;
-        next += room_for(move);
-        loaded->moves[i] = (struct wg_relayout){
-            move->array.begin,  move->array.end,   addresses[i] + move->lead_bytes,
-            move->record_bytes, move->field_bytes, move->record_step,
-            move->field_step,   all % 4 ? 1 : 4,   false};
-    }
+    uint64_t addresses[WG_TRIAL_LAYOUTS];
+    WG_TRY(wg_moves_place(session, candidate, loaded, addresses));
     memcpy(loaded->grid, candidate->edit.grid, sizeof loaded->grid);
     memcpy(loaded->block, candidate->edit.block, sizeof loaded->block);
     loaded->arguments = wg_candidate_arguments(candidate, addresses);
@@ -133,39 +106,18 @@ static struct wg_error *launch_kernel(struct wg_session *session, const struct w
     return timer >= 0 ? wg_bench_stop_timer(&session->bench, (unsigned)timer) : NULL;
 }
 
-/* Moves what lies in the listed chunks, or with no list the whole arrays. */
-static struct wg_error *move_arrays(struct wg_session *session, const struct wg_loaded *loaded,
-                                    const struct wg_chunk_list *list, bool back)
-{
-    for (uint32_t i = 0; i < loaded->move_count; i++) {
-        struct wg_relayout move = loaded->moves[i];
-        CUdeviceptr table = list ? list->table.address : 0;
-        size_t whole = (move.end - move.begin + WG_CHUNK_BYTES_MAX - 1) / WG_CHUNK_BYTES_MAX;
-        move.back = back;
-        WG_TRY(wg_bench_launch(&session->bench, WG_HELPER_RELAYOUT, list ? list->count : whole,
-                               (void *[]){&table, &move}));
-    }
-    return NULL;
-}
-
 struct wg_error *wg_loaded_run(struct wg_session *session, const struct wg_loaded *loaded,
                                double *us)
 {
-    WG_TRY(move_arrays(session, loaded, NULL, false));
-    /* An access that escaped the rewrite must not find the old layout intact. */
-    for (uint32_t i = 0; i < loaded->move_count; i++)
-        WG_CUDA_TRY(cuMemsetD8, loaded->moves[i].begin, 0,
-                    loaded->moves[i].end - loaded->moves[i].begin);
+    WG_TRY(wg_moves_begin(session, loaded));
     struct wg_error *error = launch_kernel(session, loaded, 0);
-    struct wg_error *moving = move_arrays(session, loaded, NULL, true);
-    if (!moving)
-        moving = copy_variables(session, loaded, false, true);
-    struct wg_error *running = wg_bench_drain(&session->bench, wg_patience_s(session, 1));
-    if (running || error)
-        wg_error_destroy(moving);
-    if (running)
-        wg_error_destroy(error);
-    WG_TRY(running ? running : error ? error : moving);
+    struct wg_error *loss = wg_bench_drain(&session->bench, wg_patience_s(session, 1));
+    if (loss || error) {
+        wg_error_destroy(loss ? error : wg_moves_end(session, loaded));
+        return loss ? loss : error;
+    }
+    WG_TRY(wg_moves_end(session, loaded));
+    WG_TRY(copy_variables(session, loaded, false, true));
     WG_TRY(wg_bench_read_timer(&session->bench, 0, us));
     return wg_memory_hash(&session->memory);
 }
@@ -174,9 +126,8 @@ struct wg_error *wg_loaded_queue(struct wg_session *session, const struct wg_loa
                                  int timer)
 {
     struct wg_buffer *cold = &session->bench.cold;
-
-    WG_TRY(wg_memory_restore(&session->memory, &session->consumed));
-    WG_TRY(move_arrays(session, loaded, &session->consumed, false));
+    WG_TRY(wg_memory_restore(&session->memory, loaded->move_count ? &session->consumed_when_moved
+                                                                  : &session->consumed));
     if (session->changes_variables)
         WG_TRY(copy_variables(session, loaded, false, false));
     if (timer >= 0)

@@ -26,6 +26,8 @@ struct wg_loaded {
     void **parameters;      /* Into the arguments. */
     CUdeviceptr *variables; /* The module's own, for each of the session's; NULL or 0 for none. */
     struct wg_relayout moves[WG_TRIAL_LAYOUTS];
+    /* The memory of each that the kernel consumes, followed by room for a copy; or empty. */
+    struct wg_address_range consumed_moves[WG_TRIAL_LAYOUTS];
     uint32_t move_count;
 };
 
@@ -59,6 +61,9 @@ struct wg_session {
     uint64_t original_code, recompiled_code; /* Hashes. */
     uint64_t *expected;                      /* The hashes after the original, by chunk. */
     struct wg_chunk_list consumed;           /* The chunks that it changes and may also read. */
+    struct wg_chunk *consumed_chunks;
+    struct wg_memory moved; /* The consumed arrays in the present candidate's layouts. */
+    struct wg_chunk_list consumed_when_moved;
     struct wg_spread spread;
     double baseline_us, jitter;
     double check_s; /* What it takes to run, compare and restore once. */
@@ -96,7 +101,6 @@ bool wg_code_cooperates(const void *cubin, size_t size, const char *kernel, uint
 struct wg_error *wg_loaded_open(struct wg_session *session, const struct wg_cubin_image *cubin,
                                 const struct wg_candidate *candidate, struct wg_loaded *loaded);
 void wg_loaded_close(const struct wg_session *session, struct wg_loaded *loaded);
-size_t wg_moved_bytes(const struct wg_candidate *candidate);
 
 /* Runs it once on memory as it was before the launch, and hashes the result. */
 struct wg_error *wg_loaded_run(struct wg_session *session, const struct wg_loaded *loaded,
@@ -105,6 +109,15 @@ struct wg_error *wg_loaded_run(struct wg_session *session, const struct wg_loade
 /* Queues what the kernel consumes being restored, and a launch, timed unless `timer` is -1. */
 struct wg_error *wg_loaded_queue(struct wg_session *session, const struct wg_loaded *loaded,
                                  int timer);
+
+/* moves.c: makes room for a candidate's moved arrays, and gives each its address there. */
+struct wg_error *wg_moves_reserve(struct wg_session *session, const struct wg_candidate *candidate);
+struct wg_error *wg_moves_place(struct wg_session *session, const struct wg_candidate *candidate,
+                                struct wg_loaded *loaded, uint64_t *addresses);
+
+/* Before and after a run whose result is checked. */
+struct wg_error *wg_moves_begin(struct wg_session *session, const struct wg_loaded *loaded);
+struct wg_error *wg_moves_end(struct wg_session *session, const struct wg_loaded *loaded);
 
 /* poison.c: a kernel often writes what its output holds already. A trial that wrote too little
  * would then pass, so these put something else there. */

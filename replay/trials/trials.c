@@ -126,7 +126,7 @@ static void prepare(struct wg_session *session, const struct wg_recipe *recipe,
     job->error = wg_candidate_build(session->target, recipe, candidate);
     /* Launches just after a large allocation run slowly, so this comes before the compiling. */
     if (!job->error)
-        job->error = wg_buffer_reserve(&session->bench.moved, wg_moved_bytes(candidate));
+        job->error = wg_moves_reserve(session, candidate);
     if (!job->error)
         job->text = wg_candidate_module(candidate);
     wg_candidate_clear(candidate);
@@ -188,7 +188,7 @@ bool wg_run_trials(const struct wg_trial_launch *launch, const struct wg_trial_r
     WG_AUTO_FREE struct wg_session *session = wg_allocate(1, sizeof *session);
     session->launch = launch;
     session->request = request;
-    session->memory.bench = &session->bench;
+    session->memory.bench = session->moved.bench = &session->bench;
     session->deadline_s = wg_clock_s() + request->seconds;
     if (wg_session_done(session, WG_KEY_ORIGINAL))
         return true;

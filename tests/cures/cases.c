@@ -114,7 +114,12 @@ const struct launch_case launch_cases[] = {
      {8, 1, 1},
      {A, B, C, INTS(9, 14)},
      PLAN(PLANES(0, 0, 56, 4))},
-    {"consuming", "consuming", {4, 1, 1}, {16, 1, 1}, {A, B, C}, {.layout_count = 0}},
+    {"consuming",
+     "consuming",
+     {4, 1, 1},
+     {16, 1, 1},
+     {A, B, C},
+     PLAN({WG_TRIAL_COMPACT, 0, 8, 8, 4, 0, 0, 0, 1024})},
     {"rewriting", "rewriting", {4, 1, 1}, {16, 1, 1}, {A, B, 0}, {.layout_count = 0}},
     /* The interpreter cannot run those from here on. */
     {"indirect", "indirect", {4, 1, 1}, {32, 1, 1}, {A, B}, {.layout_count = 0}},

@@ -90,6 +90,11 @@ static CUresult copy_out(void *to, CUdeviceptr from, size_t bytes)
     return status();
 }
 
+static CUresult copy(CUdeviceptr to, CUdeviceptr from, size_t bytes, UNUSED CUstream stream)
+{
+    return copy_in(to, at(from), bytes);
+}
+
 static CUresult fill(CUdeviceptr to, unsigned char byte, size_t bytes)
 {
     memset(at(to), byte, bytes);
@@ -191,7 +196,7 @@ static CUresult launch_helper(CUfunction function, unsigned blocks, UNUSED unsig
 {
     const char *name = (const char *)function;
     if (!strcmp(name, "relayout"))
-        relayout(parameters[1]);
+        relayout(parameters[0]);
     for (unsigned i = 0; i < blocks && strstr("restore hash compare", name); i++) {
         const struct wg_chunk *chunk = (struct wg_chunk *)at(*(uint64_t *)parameters[0]) + i;
         uint8_t *bytes = at(chunk->address);
@@ -235,6 +240,7 @@ void fake_gpu_install(void)
         .cuLinkDestroy = (void *)succeed,
         .cuMemAlloc = allocate,
         .cuMemFree = (void *)release,
+        .cuMemcpyAsync = copy,
         .cuMemcpyDtoH = copy_out,
         .cuMemcpyHtoD = copy_in,
         .cuMemsetD8 = fill,

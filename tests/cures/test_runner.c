@@ -120,6 +120,7 @@ static void test_timed_launches_start_from_restored_memory(void **state)
     assert_true(run_process(&run));
     /* Each of the 64 threads makes four accesses. Once its flag is cleared, it would make one. */
     assert_float_equal(outcome(&run, BIT(BLOCK_SHAPE)).baseline_us, 1 + 0.01 * 4 * 64, 0.15);
+    assert_float_equal(outcome(&run, BIT(COMPACT)).us, 1 + 0.01 * 4 * 64, 0.15);
     free(run.trials);
 }
 
