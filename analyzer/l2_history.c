@@ -1,5 +1,6 @@
 #include "analyzer/l2_history.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "analyzer/accesses/arrays.h"
@@ -24,6 +25,7 @@ struct footprint {
 
 struct history {
     const struct wg_profile *profile;
+    const struct wg_class *class;
     const struct wg_recording *recording;
     struct footprint *footprints;
     size_t footprint_count;
@@ -87,48 +89,102 @@ static uint64_t pointer_at(const struct wg_arguments *arguments, int64_t offset,
     return otherwise;
 }
 
-static void add_traced(struct history *history, const struct wg_predecessor *launch)
+static const struct wg_region *region_at(const struct wg_recording *recording, uint64_t address)
 {
-    const struct footprint *footprint = footprint_of(history, launch->launched);
+    for (size_t i = 0; address && i < recording->region_count; i++)
+        if (address - recording->regions[i].address < recording->regions[i].size)
+            return &recording->regions[i];
+    return NULL;
+}
+
+static double threads_of(const struct wg_class *class)
+{
+    return (double)wg_geometry_blocks(&class->geometry) * wg_geometry_threads(&class->geometry);
+}
+
+/* Adds a part of a footprint at `pointer`, for a launch that has `scale` times the threads. */
+static void add_part(struct history *history, const struct part *part, uint64_t pointer,
+                     double scale, bool is_written)
+{
+    uint64_t begin = part->begin + pointer - part->pointer, end = begin + part->end - part->begin;
+    const struct wg_region *region = region_at(history->recording, begin);
+    if (scale != 1 && region)
+        end = begin +
+              wg_scale(end - begin, fmin(scale, (double)(region->address + region->size - begin) /
+                                                    (double)(end - begin + 1)));
+    add_extent(history, begin - begin % WG_LINE_BYTES, end, part->bytes * scale, is_written);
+}
+
+/* The class itself if it was traced, or else the traced one of its kernel that is nearest in size.
+ */
+static const struct wg_class *traced_like(const struct wg_profile *profile,
+                                          const struct wg_class *class)
+{
+    if (!class || class->traced)
+        return class;
+    const struct wg_class *best = NULL;
+    double least_doublings = INFINITY;
+    for (const struct wg_class *other = profile->classes;
+         other < profile->classes + profile->class_count; other++) {
+        if (!other->traced || other->code != class->code)
+            continue;
+        double doublings = fabs(log2(threads_of(other) / threads_of(class)));
+        if (doublings < least_doublings) {
+            best = other;
+            least_doublings = doublings;
+        }
+    }
+    return best;
+}
+
+static void add_like(struct history *history, const struct wg_predecessor *launch,
+                     const struct wg_class *traced)
+{
+    const struct footprint *footprint = footprint_of(history, traced);
     for (size_t i = 0; i < footprint->part_count; i++) {
         const struct part *part = &footprint->parts[i];
-        uint64_t moved =
-            pointer_at(&launch->arguments, part->argument_offset, part->pointer) - part->pointer;
-        uint64_t begin = part->begin + moved;
-        add_extent(history, begin - begin % WG_LINE_BYTES, part->end + moved, part->bytes,
-                   part->is_written);
+        add_part(history, part,
+                 pointer_at(&launch->arguments, part->argument_offset, part->pointer),
+                 threads_of(launch->launched) / threads_of(traced), part->is_written);
     }
 }
 
-/* Without a trace, a kernel is taken to touch all of each allocation that it is given. */
-static void add_untraced(struct history *history, const struct wg_arguments *arguments)
+/* A kernel that was never traced is taken to use an array of the launch in question as that does,
+ * or more if it has more threads; and to use all of any other allocation that it is given. */
+static void add_untraced(struct history *history, const struct wg_predecessor *launch)
 {
-    const struct wg_recording *recording = history->recording;
-    for (size_t offset = 0; offset < arguments->size; offset += sizeof(uint64_t)) {
-        uint64_t pointer = pointer_at(arguments, (int64_t)offset, 0);
-        for (size_t i = 0; pointer && i < recording->region_count; i++) {
-            const struct wg_region *region = &recording->regions[i];
-            if (pointer - region->address < region->size)
-                add_extent(history, region->address, region->address + region->size, region->size,
-                           false);
-        }
+    const struct footprint *own = footprint_of(history, history->class);
+    for (size_t offset = 0; offset < launch->arguments.size; offset += sizeof(uint64_t)) {
+        uint64_t pointer = pointer_at(&launch->arguments, (int64_t)offset, 0);
+        const struct wg_region *region = region_at(history->recording, pointer);
+        size_t i = 0;
+        while (i < own->part_count && own->parts[i].pointer != pointer)
+            i++;
+        if (launch->launched && i < own->part_count)
+            add_part(history, &own->parts[i], pointer,
+                     fmax(1, threads_of(launch->launched) / threads_of(history->class)), false);
+        else if (region)
+            add_extent(history, region->address, region->address + region->size, region->size,
+                       false);
     }
 }
 
 struct wg_extent *wg_l2_history_extents(const struct wg_profile *profile,
+                                        const struct wg_class *class,
                                         const struct wg_recording *recording, size_t *count)
 {
-    struct history history = {.profile = profile, .recording = recording};
+    struct history history = {.profile = profile, .class = class, .recording = recording};
     for (; history.age < recording->predecessor_count && history.bytes < REACH_BYTES;
          history.age++) {
         const struct wg_predecessor *before = &recording->predecessors[history.age];
-        if (before->launched && before->launched->traced)
-            add_traced(&history, before);
+        const struct wg_class *traced = traced_like(profile, before->launched);
+        if (traced)
+            add_like(&history, before, traced);
         else if (before->size > 0)
             add_extent(&history, before->address, before->address + before->size, before->size,
                        true);
         else
-            add_untraced(&history, &before->arguments);
+            add_untraced(&history, before);
     }
     for (size_t i = 0; i < history.footprint_count; i++)
         free(history.footprints[i].parts);

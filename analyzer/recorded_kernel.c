@@ -26,8 +26,8 @@ struct wg_error *wg_recorded_kernel_load(const struct wg_profile *profile, size_
         wg_carveout_was_chosen(&profile->devices[class->device], class->geometry);
     if (class->traced)
         wg_add_counted_spills(&recorded->kernel, &recorded->recording.trace);
-    recorded->kernel.history = recorded->history =
-        wg_l2_history_extents(profile, &recorded->recording, &recorded->kernel.history_count);
+    recorded->kernel.history = recorded->history = wg_l2_history_extents(
+        profile, class, &recorded->recording, &recorded->kernel.history_count);
     return NULL;
 }
 
