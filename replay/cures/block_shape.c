@@ -1,10 +1,11 @@
-/* block-shape: the same threads in blocks of another size or shape. */
+/* block-shape: the same threads in blocks of another size or shape. A grid-stride loop takes any
+ * number of threads, so if it has too few to fill the GPU, it is given more. */
 #include <string.h>
 
 #include "replay/cures/cure.h"
 #include "replay/cures/indices.h"
 
-enum { MAX_THREADS = 1024, MAX_BLOCK_Z = 64, WARP = 32 };
+enum { MAX_THREADS = 1024, MAX_BLOCK_Z = 64, WARP = 32, SM_THREADS = 2048 };
 
 static const uint32_t line_shapes[][3] = {{32, 1, 1},  {64, 1, 1},  {128, 1, 1},
                                           {256, 1, 1}, {512, 1, 1}, {1024, 1, 1}};
@@ -52,12 +53,31 @@ static void add_shape(const struct proposal *proposal, const uint32_t shape[3])
            sizeof block);
 }
 
+/* To about once, and about eight times, what the GPU holds at a time. */
+static void add_larger_grids(const struct wg_target *target, const struct wg_recipe *base,
+                             struct wg_recipes *recipes)
+{
+    const uint32_t *grid = target->launch.grid, *block = target->launch.block;
+    double threads = (double)grid[0] * grid[1] * grid[2] * block[0] * block[1] * block[2];
+    for (uint32_t waves = 1; waves <= 8; waves *= 8) {
+        uint32_t factor = (uint32_t)(waves * target->launch.sm_count * SM_THREADS / threads);
+        if (factor < 2)
+            continue;
+        struct wg_recipe *recipe = wg_recipes_extend(recipes, base, WG_TRIAL_BLOCK_SHAPE);
+        if (!base->block[0])
+            memcpy(recipe->block, block, sizeof recipe->block);
+        recipe->grid_factor = factor;
+    }
+}
+
 static struct wg_error *propose(const struct wg_target *target, const struct wg_recipe *base,
                                 struct wg_recipes *recipes)
 {
     WG_TRY(wg_target_needs_lone_threads(target));
     struct proposal proposal = {.target = target, .base = base, .recipes = recipes};
     struct wg_indexing indexing = wg_indexing_of(target);
+    if (indexing.strides)
+        add_larger_grids(target, base, recipes);
     wg_swapped_extents(&indexing, base, proposal.extents);
     const struct wg_trial_plan *plan = target->launch.plan;
     for (uint32_t i = 0; i < plan->shape_count && i < WG_TRIAL_SHAPES; i++)

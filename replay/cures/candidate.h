@@ -8,6 +8,7 @@ struct wg_recipe {
     uint32_t cures;
     uint32_t register_limit;
     uint32_t block[3];
+    uint32_t grid_factor; /* With a block: so many times the threads, for a grid-stride loop. */
     uint32_t swapped_axis, split_extent;
     uint32_t layouts; /* Bit i: layout i of the plan. */
     uint32_t coarsen_factor, coarsen_axis;

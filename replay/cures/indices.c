@@ -127,6 +127,39 @@ static void find_splits(const struct axis_scan *scan, struct wg_indexing *indexi
     }
 }
 
+static bool is_grid_stride(const struct wg_ptx_values *values, uint32_t loop)
+{
+    const struct wg_ptx_ssa *ssa = values->ssa;
+    for (uint32_t i = 0; i < ssa->phi_count; i++)
+        if (ssa->phis[i].block == ssa->graph->loops[loop].header &&
+            wg_polynomial_uses(wg_ptx_loop_step(values, loop, values->of[ssa->term_count + i]),
+                               WG_PTX_INDEX_ATOM(WG_PTX_NCTAID, 0)))
+            return true;
+    return false;
+}
+
+/* A store outside such a loop, as of a thread's partial sum, needs a place for every thread. */
+static bool strides_by_grid(const struct wg_ptx_values *values)
+{
+    const struct wg_ptx_graph *graph = values->ssa->graph;
+    WG_AUTO_FREE bool *strides = wg_allocate(graph->loop_count + 1, sizeof *strides);
+    bool any = false;
+    for (uint32_t loop = graph->loop_count; loop-- > 0;) {
+        uint32_t parent = graph->loops[loop].parent;
+        strides[loop] = (parent != WG_PTX_NONE && strides[parent]) || is_grid_stride(values, loop);
+        any |= strides[loop];
+    }
+    for (uint32_t at = 0; at < graph->code->count; at++) {
+        struct wg_ptx_access access;
+        uint32_t loop = graph->blocks[graph->block_of[at]].loop;
+        if (wg_ptx_decode_access(&graph->code->statements[at], &access) && access.writes &&
+            !access.reads && access.space <= WG_PTX_GLOBAL &&
+            (loop == WG_PTX_NONE || !strides[loop]))
+            return false;
+    }
+    return any;
+}
+
 /* Threads that only repeat each other can be dropped, unless they count something. */
 static bool may_drop_repeats(const struct wg_target *target)
 {
@@ -160,5 +193,6 @@ struct wg_indexing wg_indexing_of(const struct wg_target *target)
         if (axis == 0 && !scan.apart)
             find_splits(&scan, &indexing);
     }
+    indexing.strides = indexing.axes[0].use == WG_INDEX_GLOBAL && strides_by_grid(&any_launch);
     return indexing;
 }

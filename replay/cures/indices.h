@@ -20,13 +20,14 @@ struct wg_indexing {
         uint64_t extent; /* 1 for an unused axis, whose threads only repeat each other. */
         uint64_t limit;  /* What the code checks the global index against, near the extent; or 0. */
     } axes[3];
+    bool strides; /* All its stores are in loops that step by the extent along x. */
     uint32_t splits[WG_MAX_SPLITS]; /* The code divides the global x index by these; or 0. */
 };
 
 /* Of the target's own code. Without code, the use is taken to be global. */
 struct wg_indexing wg_indexing_of(const struct wg_target *target);
 
-/* The extents after the recipe's swap, if it has one. */
+/* The extents after the recipe's swap and its factor for the grid. */
 void wg_swapped_extents(const struct wg_indexing *indexing, const struct wg_recipe *recipe,
                         uint64_t extents[3]);
 

@@ -26,6 +26,8 @@ void wg_swapped_extents(const struct wg_indexing *indexing, const struct wg_reci
         extents[axis] = indexing->axes[old_axis(recipe, axis)].extent;
     if (recipe->split_extent)
         extents[0] = quotients(&indexing->axes[0], recipe->split_extent) * recipe->split_extent;
+    if (recipe->grid_factor)
+        extents[0] *= recipe->grid_factor;
 }
 
 void wg_append_with_indices(struct wg_ptx_code *out, const struct wg_ptx_statement *statement,
@@ -147,7 +149,11 @@ struct wg_error *wg_reshape(struct wg_candidate *candidate)
     }
     edit->swapped_axis = recipe->swapped_axis;
     edit->split_extent = recipe->split_extent;
-    if (edit->swapped_axis || edit->split_extent || edit->rewrites_indices || edit->adds_guard) {
+    bool rewrites =
+        edit->swapped_axis || edit->split_extent || edit->rewrites_indices || edit->adds_guard;
+    if (recipe->grid_factor && (rewrites || !indexing.strides))
+        return wg_error_create("more threads need a plain grid-stride loop");
+    if (rewrites) {
         WG_TRY(wg_target_needs_code(candidate->target));
         restore_indices(candidate, &indexing, extents);
     }

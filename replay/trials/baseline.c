@@ -44,11 +44,15 @@ static struct wg_error *run_original(struct wg_session *session, bool *changes)
     struct wg_memory *memory = &session->memory;
     double start_s = wg_clock_s();
     WG_TRY(wg_loaded_run(session, &session->original, &session->baseline_us));
-    session->check_s = wg_clock_s() - start_s;
     free(session->expected);
     session->expected = wg_duplicate(memory->now, memory->count + 1, sizeof *memory->now);
     *changes = memcmp(memory->now, memory->before, memory->count * sizeof *memory->now) != 0;
-    return wg_memory_reset(memory);
+    double hashed_s = wg_clock_s();
+    WG_TRY(wg_memory_reset(memory));
+    WG_TRY(wg_bench_drain(&session->bench, 600));
+    session->restore_s = wg_clock_s() - hashed_s;
+    session->check_s = wg_clock_s() - start_s;
+    return NULL;
 }
 
 static struct wg_error *list_consumed(struct wg_session *session)

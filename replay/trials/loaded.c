@@ -20,7 +20,7 @@ static struct wg_error *copy_variables(const struct wg_session *session,
     for (size_t i = 0; loaded->variables && i < session->variable_count; i++) {
         const struct wg_variable *variable = &session->variables[i];
         CUdeviceptr own = loaded->variables[i];
-        if (own && (constants || !variable->constant))
+        if (own && !variable->holds_addresses && (constants || !variable->constant))
             WG_CUDA_TRY(cuMemcpyAsync, back ? variable->address : own,
                         back ? own : variable->address, variable->bytes, NULL);
     }

@@ -14,8 +14,10 @@ static void adopt(struct wg_recipe *recipe, const struct wg_recipe *from, uint32
     recipe->cures = (recipe->cures & ~cures) | (from->cures & cures);
     if (cures & BIT(REGISTERS))
         recipe->register_limit = from->register_limit;
-    if (cures & BIT(BLOCK_SHAPE))
+    if (cures & BIT(BLOCK_SHAPE)) {
         memcpy(recipe->block, from->block, sizeof recipe->block);
+        recipe->grid_factor = from->grid_factor;
+    }
     if (cures & BIT(SWAP_AXES)) {
         recipe->swapped_axis = from->swapped_axis;
         recipe->split_extent = from->split_extent;

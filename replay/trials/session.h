@@ -15,6 +15,7 @@ struct wg_variable {
     CUdeviceptr address;
     size_t bytes;
     bool constant;
+    bool holds_addresses; /* Each module keeps its own then, so it is not copied. */
 };
 
 /* A kernel that is ready to launch: the original, or a candidate. */
@@ -66,7 +67,8 @@ struct wg_session {
     struct wg_chunk_list consumed_when_moved;
     struct wg_spread spread;
     double baseline_us, jitter;
-    double check_s; /* What it takes to run, compare and restore once. */
+    double restore_s; /* What it takes to restore all that the original changes. */
+    double check_s;   /* What it takes to run, compare and restore once. */
 };
 
 /* setup.c */

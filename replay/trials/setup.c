@@ -50,26 +50,25 @@ struct wg_error *wg_session_find_code(struct wg_session *session)
     return NULL;
 }
 
-static void add_variable(struct wg_session *session, const char *name, bool constant)
+static void add_variable(struct wg_session *session, struct wg_variable variable)
 {
-    struct wg_variable variable = {.name = name, .constant = constant};
     if (wg_cuda.cuModuleGetGlobal(&variable.address, &variable.bytes, session->launch->module,
-                                  name) == CUDA_SUCCESS)
+                                  variable.name) == CUDA_SUCCESS)
         *WG_APPEND(session->variables, session->variable_count) = variable;
 }
 
-/* A variable that starts out holding addresses keeps those of its own module. */
 static void find_variables(struct wg_session *session)
 {
     const struct wg_ptx_code *code = session->target->code;
     for (size_t i = 0; !code && i < session->launch->variable_count; i++)
-        add_variable(session, session->launch->variables[i], false);
+        add_variable(session, (struct wg_variable){.name = session->launch->variables[i]});
     WG_AUTO_FREE bool *reached = code ? wg_ptx_module_reach(code->module, code->item) : NULL;
     for (size_t i = 0; code && i < code->module->item_count; i++) {
         const struct wg_ptx_item *item = &code->module->items[i];
-        if (reached[i] && item->kind == WG_PTX_VARIABLE && !item->holds_addresses &&
-            item->space != WG_PTX_SHARED)
-            add_variable(session, item->name, item->space == WG_PTX_CONST);
+        if (reached[i] && item->kind == WG_PTX_VARIABLE && item->space != WG_PTX_SHARED)
+            add_variable(session, (struct wg_variable){.name = item->name,
+                                                       .constant = item->space == WG_PTX_CONST,
+                                                       .holds_addresses = item->holds_addresses});
     }
 }
 

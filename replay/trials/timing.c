@@ -20,7 +20,8 @@ double wg_patience_s(const struct wg_session *session, unsigned launches)
 static struct wg_error *time_alone(struct wg_session *session, double *us, double *jitter)
 {
     double times[WG_BENCH_TIMERS];
-    unsigned count = session->baseline_us < short_us ? 7 : session->baseline_us < 2e4 ? 3 : 1;
+    double launch_s = session->baseline_us * 1e-6 + session->restore_s;
+    unsigned count = launch_s < 2e-3 ? 7 : launch_s < 2e-2 ? 3 : 1;
     if (session->baseline_us < short_us)
         WG_TRY(wg_loaded_queue(session, &session->original, -1));
     for (unsigned i = 0; i < count; i++)
@@ -44,7 +45,7 @@ struct wg_error *wg_time_original(struct wg_session *session)
         wg_error_destroy(wg_buffer_reserve(&bench->cold, 2 * (size_t)bench->l2_bytes));
         if (bench->cold.bytes)
             WG_TRY(time_alone(session, &cold_us, &cold_jitter));
-        if (fabs(cold_us - program_us) < fabs(session->baseline_us - program_us)) {
+        if (fabs(cold_us - program_us) < 0.5 * fabs(session->baseline_us - program_us)) {
             session->baseline_us = cold_us;
             session->jitter = cold_jitter;
         } else {
@@ -79,7 +80,8 @@ struct wg_error *wg_time_trial(struct wg_session *session, const struct wg_loade
 {
     struct wg_pairs pairs = {.count = 0};
     struct wg_estimate estimate;
-    double start_s = wg_clock_s(), pair_s = (session->baseline_us + first_us) * 1e-6;
+    double start_s = wg_clock_s(),
+           pair_s = (session->baseline_us + first_us) * 1e-6 + 2 * session->restore_s;
     /* A long kernel is not run again just to confirm that it gained nothing. */
     if (session->baseline_us >= short_us && baseline == &session->original &&
         first_us > (1 - fmax(0.01, 3 * session->jitter)) * session->baseline_us) {
@@ -88,7 +90,7 @@ struct wg_error *wg_time_trial(struct wg_session *session, const struct wg_loade
     } else {
         bool goes_on;
         do {
-            unsigned count = pair_s < 5e-4 ? 4 : 1;
+            unsigned count = pair_s < 8e-4 ? 4 : 1;
             WG_TRY(
                 time_pairs(session, (const struct wg_loaded *[]){baseline, loaded}, count, &pairs));
             estimate = wg_estimate_pairs(&pairs, session->jitter);

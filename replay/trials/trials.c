@@ -80,8 +80,7 @@ static bool is_new(struct rounds *rounds, uint64_t code, const uint32_t grid[3],
 
 static bool has_time(const struct wg_session *session)
 {
-    return session->baseline_us &&
-           wg_clock_s() + session->check_s + 2e-6 * session->baseline_us < session->deadline_s;
+    return session->baseline_us && wg_clock_s() + 3 * session->check_s < session->deadline_s;
 }
 
 static struct wg_error *run_entry(struct rounds *rounds, struct wg_search_entry *entry,

@@ -83,6 +83,7 @@ const struct launch_case launch_cases[] = {
      {A, B, 100},
      PLAN(PAD(0, 8, 0, 0, 4))},
     {"grid_stride", "grid_stride", {5, 1, 1}, {20, 1, 1}, {A, B, 1950}, {.layout_count = 0}},
+    {"partial_sums", "partial_sums", {5, 1, 1}, {20, 1, 1}, {A, B, 950}, {.layout_count = 0}},
     {"split_index",
      "split_index",
      {9, 1, 1},

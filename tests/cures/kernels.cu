@@ -89,6 +89,14 @@ KERNEL grid_stride(const float *in, float *out, int count)
         out[i] += in[i];
 }
 
+KERNEL partial_sums(const float *in, float *out, int count)
+{
+    float sum = 0;
+    for (int i = ALONG(x); i < count; i += gridDim.x * blockDim.x)
+        sum += in[i];
+    out[ALONG(x)] = sum;
+}
+
 KERNEL split_index(const float *in, float *out, int n, int count)
 {
     int t = ALONG(x), at = t % n * 64 + t / n;

@@ -93,6 +93,9 @@ static void test_shapes_say_what_else_must_change(void **state)
     assert_true(edit_of("fixed_block", false, SHAPE(24, 2)).rewrites_indices);
     assert_true(edit_of("block_per_row", false, SHAPE(24, 1)).rewrites_indices);
     assert_false(edit_of("grid_stride", false, SHAPE(50, 1)).rewrites_indices);
+    struct wg_recipe more_threads = {BIT(BLOCK_SHAPE), .block = {20, 1, 1}, .grid_factor = 4};
+    assert_int_equal(edit_of("grid_stride", false, more_threads).grid[0], 20);
+    assert_refused("partial_sums", false, more_threads, "grid-stride");
 }
 
 static void test_swap_finds_a_split_index(void **state)
