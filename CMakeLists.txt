@@ -16,6 +16,7 @@ include(CTest)
 include(cmake/Cuda.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
+include(cmake/Fatbin.cmake)
 
 add_compile_definitions(_GNU_SOURCE WG_VERSION="${PROJECT_VERSION}")
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra>")
@@ -34,7 +35,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpgauge)
 
-foreach(part base isa isa/ptx replay model collector db db/reference microbench analyzer record tune cli kernels
-             packaging tests)
+foreach(part base isa isa/ptx model collector replay db db/reference microbench analyzer record tune
+             cli kernels packaging tests)
   add_subdirectory(${part})
 endforeach()

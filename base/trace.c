@@ -23,7 +23,8 @@ double wg_trace_footprint_bytes(const struct wg_trace *trace, uint64_t begin, ui
     qsort(lines, count, sizeof *lines, by_value);
     for (size_t i = 0; i < count; i++)
         distinct += i == 0 || lines[i] != lines[i - 1];
-    return ldexp((double)distinct * WG_LINE_BYTES, (int)trace->sample_level);
+    double sampled = ldexp((double)distinct * WG_LINE_BYTES, (int)trace->sample_level);
+    return fmax(sampled, fmin(sampled * (1 + trace->unsampled_blocks), (double)(end - begin)));
 }
 
 struct wg_trace wg_trace_copy(const struct wg_trace *trace)

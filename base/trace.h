@@ -119,6 +119,9 @@ struct wg_trace {
     struct wg_line_access *line_accesses;
     size_t line_access_count;
     uint32_t sample_level;
+    /* If only part of the grid was traced, the blocks that are left out for each one that is in the
+     * line sample. The totals of the sites have been scaled up already. */
+    double unsampled_blocks;
 
     uint32_t longest_warp_requests; /* Over the whole grid. */
 };

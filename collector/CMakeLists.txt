@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS spool/*.c)
+list(APPEND sources snapshot/channel.c snapshot/manifest.c cupti/name_match.c)
 add_library(wg_spool STATIC ${sources})
-target_link_libraries(wg_spool PUBLIC wg_base OpenMP::OpenMP_C)
+target_link_libraries(wg_spool PUBLIC wg_base OpenMP::OpenMP_C PRIVATE stdc++)
 if(NOT WG_CUDA)
   return()
 endif()
@@ -27,36 +28,52 @@ wg_guest_target(wg_guest)
 target_include_directories(wg_guest SYSTEM PRIVATE ${WG_CUPTI_INCLUDE})
 target_link_libraries(wg_guest PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
+# What the replay process shares with the collectors: counting, tracing, and carrying snapshots.
+function(wg_guest_library name)
+  add_library(${name} STATIC ${ARGN})
+  wg_guest_target(${name})
+  target_link_libraries(${name} PUBLIC wg_guest)
+endfunction()
+
+wg_guest_library(wg_counting cupti/api.c cupti/counting.c)
+target_include_directories(wg_counting SYSTEM PRIVATE ${WG_CUPTI_INCLUDE})
+
+wg_guest_library(wg_tracing trace/api.c trace/block_choice.c trace/capture.c trace/patching.c
+                 trace/regions.c trace/transfers.c)
+target_include_directories(wg_tracing SYSTEM PRIVATE ${WG_SANITIZER_INCLUDE})
+wg_embed_fatbin(wg_tracing wg_patch_fatbin trace/patch.cu --compile-as-tools-patch
+                -I${WG_SANITIZER_INCLUDE})
+
+file(GLOB sources CONFIGURE_DEPENDS snapshot/*.c)
+wg_guest_library(wg_snapshot ${sources})
+target_include_directories(wg_snapshot SYSTEM PRIVATE ${WG_CUPTI_INCLUDE})
+wg_embed_fatbin(wg_snapshot wg_digest_fatbin snapshot/digest_kernel.cu ${WG_PORTABLE_PTX})
+
+# wg_injected_library(FOLDER [LIBRARY...]) builds what of the folder is not in those libraries.
 function(wg_injected_library part)
-  file(GLOB sources CONFIGURE_DEPENDS ${part}/*.c)
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${part}/*.c)
+  foreach(library IN LISTS ARGN)
+    get_target_property(shared ${library} SOURCES)
+    list(REMOVE_ITEM sources ${shared})
+  endforeach()
   add_library(warpgauge-${part} MODULE ${sources})
   wg_guest_target(warpgauge-${part})
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   target_link_options(warpgauge-${part} PRIVATE
                       "LINKER:--version-script=${exports},-z,defs,-z,nodelete")
-  target_link_libraries(warpgauge-${part} PRIVATE wg_guest)
+  target_link_libraries(warpgauge-${part} PRIVATE ${ARGN} wg_guest)
   install(TARGETS warpgauge-${part} LIBRARY DESTINATION lib/warpgauge)
 endfunction()
 
 wg_injected_library(nvtx)
 
-wg_injected_library(cupti)
+wg_injected_library(cupti wg_counting wg_snapshot)
 target_include_directories(warpgauge-cupti SYSTEM PRIVATE ${WG_CUPTI_INCLUDE})
 target_compile_definitions(warpgauge-cupti PRIVATE ${soname})
 # The demangler alone, so that no C++ library is forced on the program.
 target_link_libraries(warpgauge-cupti PRIVATE -l:libsupc++.a)
 
-# A patch must be machine code, for each architecture that the build is for.
-set(patch ${CMAKE_CURRENT_BINARY_DIR}/patch.fatbin)
-set(architectures ${CMAKE_CUDA_ARCHITECTURES})
-list(TRANSFORM architectures REPLACE "^([0-9]+).*" "-gencode=arch=compute_\\1,code=sm_\\1")
-list(TRANSFORM architectures REPLACE "^(native|all|all-major)$" "-arch=\\1")
-add_custom_command(OUTPUT ${patch} DEPFILE ${patch}.d DEPENDS trace/patch.cu VERBATIM
-  COMMAND ${CMAKE_CUDA_COMPILER} --fatbin --compile-as-tools-patch --threads=0 ${architectures}
-          -I${PROJECT_SOURCE_DIR} -I${WG_SANITIZER_INCLUDE} -MD -MF ${patch}.d
-          -o ${patch} ${CMAKE_CURRENT_SOURCE_DIR}/trace/patch.cu)
-wg_injected_library(trace)
+wg_injected_library(trace wg_tracing)
 target_include_directories(warpgauge-trace SYSTEM PRIVATE ${WG_SANITIZER_INCLUDE})
-wg_embed(warpgauge-trace wg_patch_fatbin ${patch})
 
 add_custom_target(collectors DEPENDS warpgauge-cupti warpgauge-trace warpgauge-nvtx)

@@ -23,8 +23,8 @@ static void read_targets(struct wg_sql *sql, struct wg_plan *plan)
 {
     WG_AUTO_STATEMENT *row = wg_sql_query(
         sql,
-        "SELECT class, ordinal, variant, flags, rank, expected_touches, packed FROM target "
-        "LEFT JOIN counts USING (class) WHERE class NOT IN (SELECT class FROM trace)",
+        "SELECT class, ordinal, variant, flags, rank, expected_touches, packed, "
+        "class IN (SELECT class FROM trace) FROM target LEFT JOIN counts USING (class)",
         "");
     while (wg_sql_next(sql, row)) {
         uint64_t id = sqlite3_column_int64(row, 0);
@@ -40,6 +40,9 @@ static void read_targets(struct wg_sql *sql, struct wg_plan *plan)
             .rank = sqlite3_column_int(row, 4),
             .expected_line_accesses = sqlite3_column_int64(row, 5),
         };
+        class->is_traced = sqlite3_column_int(row, 7);
+        if (class->is_traced)
+            continue;
         struct wg_blob counts = wg_column_blob(row, 6);
         class->counts = (struct wg_blob){wg_duplicate(counts.bytes, counts.size, 1), counts.size};
         plan->target_count++;

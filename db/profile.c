@@ -162,6 +162,8 @@ struct wg_error *wg_profile_load(const struct wg_profile *profile, size_t class_
     struct wg_error *error = unpack(profile, class_index, recording);
     if (error)
         wg_recording_clear(recording);
+    else
+        recording->trace.unsampled_blocks = 1 / profile->classes[class_index].traced_grid_share - 1;
     size_t file = profile->files->classes[class_index].file;
     return wg_error_wrap(error, "cannot read %s: the recording of %.80s is damaged",
                          profile->files->files[file].path, profile->classes[class_index].name);

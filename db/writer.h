@@ -85,4 +85,4 @@ void wg_write_note(struct wg_writer *writer, uint32_t class_id, enum wg_pass pas
 
 /* Drops what an earlier trace pass said about the profile and about its untraced classes. */
 void wg_write_forget_trace_notes(struct wg_writer *writer);
-void wg_write_drop_counts(struct wg_writer *writer, uint32_t class_id);
+void wg_write_incomplete(struct wg_writer *writer);

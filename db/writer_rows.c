@@ -101,9 +101,9 @@ void wg_write_counts(struct wg_writer *writer, uint32_t class_id, struct wg_blob
                counts.size);
 }
 
-void wg_write_drop_counts(struct wg_writer *writer, uint32_t class_id)
+void wg_write_incomplete(struct wg_writer *writer)
 {
-    wg_sql_run(&writer->sql, "DELETE FROM counts WHERE class = ?", "u", class_id);
+    wg_sql_script(&writer->sql, "UPDATE run SET complete = 0");
 }
 
 void wg_write_trace(struct wg_writer *writer, uint32_t class_id, struct wg_blob samples,

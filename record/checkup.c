@@ -38,10 +38,9 @@ static bool add_error(struct wg_checkup *checkup, const char *topic, enum wg_hea
 
 static void check_collectors(struct wg_checkup *checkup)
 {
-    static const char *const parts[] = {"cupti", "trace", "nvtx"};
-    for (size_t i = 0; i < WG_COUNT(parts); i++) {
+    for (enum wg_installed_part part = 0; part < WG_PARTS; part++) {
         WG_AUTO_FREE char *path = NULL;
-        if (add_error(checkup, "collectors", WG_BROKEN, wg_find_collector(parts[i], &path)))
+        if (add_error(checkup, "collectors", WG_BROKEN, wg_find_installed(part, &path)))
             return;
     }
     add(checkup, "collectors", WG_HEALTHY, wg_format("all installed"));

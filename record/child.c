@@ -11,6 +11,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "record/environment.h"
 #include "record/signals.h"
 
 enum { GRACE_S = 3, POLL_NS = 10000000, CANNOT_EXECUTE = 127 };
@@ -58,23 +59,6 @@ static void end_descendants(pid_t program, int *program_status)
     }
 }
 
-static char **environment_with(char *const *variables)
-{
-    char **all = NULL;
-    size_t count = 0;
-    for (char *const *added = variables; *added; added++)
-        *WG_APPEND(all, count) = *added;
-    for (char **old = environ; *old; old++) {
-        char *const *added = variables;
-        while (*added && strncmp(*added, *old, strcspn(*added, "=") + 1) != 0)
-            added++;
-        if (!*added)
-            *WG_APPEND(all, count) = *old;
-    }
-    *WG_APPEND(all, count) = NULL;
-    return all;
-}
-
 static void execute(const struct wg_child *child, char *const *environment, int error_pipe)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -86,14 +70,15 @@ static void execute(const struct wg_child *child, char *const *environment, int 
         dup2(nowhere, STDERR_FILENO);
     }
     wg_signals_restore();
-    execvpe(child->argv[0], child->argv, environment);
+    if (!child->folder || chdir(child->folder) == 0)
+        execvpe(child->argv[0], child->argv, environment);
     int cause = errno;
     _exit(write(error_pipe, &cause, sizeof cause) < 0 ? EXIT_FAILURE : CANNOT_EXECUTE);
 }
 
 static struct wg_error *spawn(const struct wg_child *child, pid_t *pid)
 {
-    WG_AUTO_FREE char **environment = environment_with(child->variables);
+    WG_AUTO_FREE char **environment = wg_environment_with(child->variables);
     const char *program = child->argv[0];
     int ends[2], cause = 0;
     if (pipe2(ends, O_CLOEXEC))

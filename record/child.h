@@ -9,6 +9,7 @@
 struct wg_child {
     char *const *argv;
     char *const *variables; /* NAME=VALUE, to be added; ends with NULL. */
+    const char *folder;     /* To run in, or NULL. */
     int input;              /* A descriptor for stdin. */
     bool discards_output;
     double timeout_s;               /* 0 for none. */
@@ -20,9 +21,10 @@ enum wg_ending { WG_ENDED_ITSELF, WG_ENDED_DONE, WG_ENDED_TIMEOUT };
 
 struct wg_outcome {
     enum wg_ending ending;
-    int status;       /* As a shell gives it: 128 plus the signal if it was killed. */
-    int signal;       /* That killed it, or 0. */
-    int interruption; /* The signal that asked warpgauge itself to stop, or 0. */
+    int status;        /* As a shell gives it: 128 plus the signal if it was killed. */
+    int signal;        /* That killed it, or 0. */
+    int interruption;  /* The signal that asked warpgauge itself to stop, or 0. */
+    bool is_cut_short; /* That came after the program had ended, and before all was done. */
     double wall_s;
 };
 

@@ -8,18 +8,31 @@ enum { WG_DEFAULT_MAX_TRACED = 128 };
 struct wg_import_options {
     const char *path;
     bool overwrite;
-    const char *command;        /* As it is to be shown. */
-    const char *source_folders; /* Separated by commas, or NULL. */
+    const char *command;              /* As it is to be shown. */
+    const struct wg_program *program; /* Or NULL. */
+    const char *source_folders;       /* Separated by commas, or NULL. */
     size_t max_traced;
-    bool has_filter;
+    bool has_filter, has_replayed;
     const char *ending; /* A sentence on how it died, or NULL. */
     /* Asked, unless NULL, when no kernel ran. It gives a cause, or NULL. */
     struct wg_error *(*explain_empty_run)(void);
 };
 
-/* Creates the profile. Fails, and says why, if no kernel was recorded. */
-struct wg_error *wg_import_times(const char *spool_folder, const struct wg_import_options *options);
+/* What only a second run could trace. */
+struct wg_shortfall {
+    double share;     /* Of the GPU's time. */
+    char reason[512]; /* A sentence on the costliest such kernel. */
+};
 
-/* Extends it. `ending` is a sentence on what went wrong with the second run, or NULL. */
+/* Creates the profile. Fails, and says why, if no kernel was recorded. */
+struct wg_error *wg_import_times(const char *spool_folder, const struct wg_import_options *options,
+                                 struct wg_shortfall *shortfall);
+
+struct wg_second_ending {
+    const char *note; /* On what went wrong with the second run, or NULL. */
+    bool is_interrupted;
+};
+
+/* Extends it. */
 struct wg_error *wg_import_traces(const char *spool_folder, const char *path,
-                                  const struct wg_plan *plan, const char *ending);
+                                  const struct wg_plan *plan, struct wg_second_ending ending);

@@ -1,12 +1,14 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
+#include "collector/spool/config.h"
 #include "db/limits.h"
-#include "db/packing.h"
 #include "record/gaps.h"
 #include "record/import.h"
 #include "record/planning.h"
+#include "record/replayed_traces.h"
 #include "record/sources.h"
+#include "record/timeline.h"
 
 /* A block that can spin, alone on the GPU for this long, is more likely waiting than working. */
 static const double long_wait_ns = 10e6;
@@ -59,13 +61,14 @@ static struct wg_geometry geometry_of(const struct wg_launch_class *class)
     return geometry;
 }
 
-/* Launches that follow a counted one are disturbed, unless the class has no others. */
+/* Launches that come with a snapshot, or after a replay or count, are disturbed, unless the class
+ * has no others. */
 static void write_launches(struct import *import, uint32_t id, const struct wg_launch_class *class)
 {
     size_t clean = 0, migrated = 0;
     for (size_t i = 0; i < class->launch_count; i++) {
         const struct wg_run_launch *launch = &class->launches[i];
-        clean += wg_has_usable_time(launch) && !(launch->flags & WG_LAUNCH_AFTER_COUNTED);
+        clean += wg_has_clean_time(launch);
         migrated += (launch->flags & WG_LAUNCH_MIGRATED) != 0;
     }
     for (size_t i = 0; i < class->launch_count; i++) {
@@ -77,8 +80,7 @@ static void write_launches(struct import *import, uint32_t id, const struct wg_l
             .flags = launch->flags,
             .start_ns = launch->timing ? launch->timing->start_ns - import->origin_ns : 0,
             .duration_ns = wg_run_duration_ns(launch),
-            .disturbed = !wg_has_usable_time(launch) ||
-                         (clean > 0 && launch->flags & WG_LAUNCH_AFTER_COUNTED),
+            .disturbed = clean > 0 ? !wg_has_clean_time(launch) : !wg_has_usable_time(launch),
         };
         wg_write_launch(import->writer, &row);
     }
@@ -89,34 +91,12 @@ static void write_launches(struct import *import, uint32_t id, const struct wg_l
                       migrated, class->launch_count);
     else if (clean == 0 && class->median_ns > 0)
         wg_write_note(import->writer, id, WG_PASS_CUPTI,
-                      "It only ran right after an instrumented kernel, so its measured time may be "
-                      "up to 10%% too long.");
+                      "It only ran right after the profiler's own work, which changes what L2 "
+                      "holds, so its measured time may be up to 10%% or 15 us too long.");
 }
 
-static void write_counts(struct import *import, uint32_t id, const struct wg_launch_class *class)
-{
-    const struct wg_notes *reasons = &class->shape->notes;
-    for (size_t i = 0; !class->counts && i < reasons->count; i++)
-        wg_write_note(import->writer, id, WG_PASS_CUPTI, "%s", reasons->items[i]);
-    if (!class->counts)
-        return;
-    struct wg_recording recording = {.count_count =
-                                         WG_SPAN_COUNT(class->counts->counts, struct wg_count)};
-    recording.counts =
-        wg_duplicate(class->counts->counts.bytes, recording.count_count, sizeof(struct wg_count));
-    struct wg_blob packed;
-    struct wg_error *error = wg_counts_pack(&recording, &packed);
-    if (error)
-        wg_write_note(import->writer, id, WG_PASS_CUPTI, "Its counts were lost: %s.",
-                      error->message);
-    else
-        wg_write_counts(import->writer, id, packed);
-    wg_error_destroy(error);
-    free(packed.bytes);
-    wg_recording_clear(&recording);
-}
-
-static void write_class(struct import *import, uint32_t id, const struct wg_launch_class *class)
+static struct wg_class_row write_class(struct import *import, uint32_t id,
+                                       const struct wg_launch_class *class)
 {
     const struct wg_run_shape *shape = class->shape;
     struct wg_geometry geometry = geometry_of(class);
@@ -134,18 +114,19 @@ static void write_class(struct import *import, uint32_t id, const struct wg_laun
         {traits & WG_CODE_MAY_WAIT && wg_geometry_blocks(&geometry) == 1 &&
              class->median_ns > long_wait_ns,
          "If it waits for the host, the profiler's pauses may have made its time far too long."},
-        {class->is_split, "Launches of this shape with other arguments do other work, and are "
+        {class->is_split, "Other launches of this shape do other work, and are "
                           "listed apart."},
-        {class->is_uneven, "Its launches differ by more than a factor of two, so its figures are "
-                           "those of the median launch."},
+        {class->is_uneven && class->grid_count == 1,
+         "Its launches differ by more than a factor of two, so its figures are "
+         "those of the median launch."},
     };
-    const struct wg_run_launch *typical =
-        class->representative ? class->representative : class->launches;
     struct wg_class_row row = {
         .code = shape->record->code,
         .shape = shape->record->key,
-        .variant = class->is_split ? (int64_t)typical->call->variant : -1,
+        .variant = class->is_split ? (int64_t) class->variant : -1,
         .geometry = geometry,
+        .least_blocks = class->grid_count > 1 ? class->least_blocks : 0,
+        .most_blocks = class->grid_count > 1 ? class->most_blocks : 0,
         .nvtx_range = shape->nvtx_range,
         .has_unseen_accesses =
             traits & (WG_CODE_TEXTURES | WG_CODE_BULK_COPIES | WG_CODE_MAY_LAUNCH),
@@ -153,10 +134,15 @@ static void write_class(struct import *import, uint32_t id, const struct wg_laun
     write_code(import, shape->code);
     wg_write_class(import->writer, &row);
     write_launches(import, id, class);
-    write_counts(import, id, class);
+    if (class->grid_count > 1)
+        wg_write_note(import->writer, id, WG_PASS_CUPTI,
+                      "Its launches have %zu different grids. Its measured time is their median, "
+                      "and its other figures are those of the grid shown.",
+                      class->grid_count);
     for (size_t i = 0; i < WG_COUNT(notes); i++)
         if (notes[i].applies)
             wg_write_note(import->writer, id, WG_PASS_CUPTI, "%s", notes[i].text);
+    return row;
 }
 
 static uint64_t earliest_start_ns(const struct wg_run *run)
@@ -169,51 +155,79 @@ static uint64_t earliest_start_ns(const struct wg_run *run)
     return earliest;
 }
 
-static struct wg_error *write_profile(const struct wg_run *run,
-                                      const struct wg_launch_class *classes, size_t count,
-                                      const struct wg_import_options *options)
+static struct wg_shortfall write_classes(struct import *import, struct wg_launch_class *classes,
+                                         size_t count, const struct wg_import_options *options)
 {
-    if (run->launch_count > WG_LIMIT_LAUNCHES || run->process_count > WG_LIMIT_PROCESSES ||
-        count > WG_LIMIT_CLASSES)
-        return wg_error_create("the run is too large for one profile; narrow it with -k or -c");
-    struct wg_writer *writer = wg_writer_create(options->path, options->overwrite);
-    struct import import = {run, writer, .sources.folders = options->source_folders,
-                            .origin_ns = earliest_start_ns(run)};
-    wg_write_run(writer, options->command, !wg_gaps_exist(run, options), import.origin_ns);
+    WG_AUTO_FREE struct wg_class_row *rows = wg_allocate(count, sizeof *rows);
+    WG_AUTO_FREE bool *chosen = wg_choose_traced(classes, count, options->max_traced);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = write_class(import, i + 1, &classes[i]);
+    wg_write_recordings(import->writer, import->run, classes, rows, chosen, count);
+    return wg_write_plan(import->writer, import->run, classes, chosen, count,
+                         options->has_replayed);
+}
+
+static void write_run(const struct import *import, const struct wg_replays *replays,
+                      const struct wg_import_options *options)
+{
+    const struct wg_run *run = import->run;
+    struct wg_writer *writer = import->writer;
+    wg_write_run(writer, options->command, !wg_gaps_exist(run, options), import->origin_ns);
+    wg_write_runs(writer, 1);
+    if (options->program)
+        wg_write_program(writer, options->program);
     for (size_t i = 0; i < run->process_count; i++)
         wg_write_process(writer, run->processes[i].pid, run->processes[i].rank);
     for (size_t i = 0; i < run->device_count; i++)
         wg_write_device(writer, &run->devices[i].device);
     wg_write_gaps(writer, run, options);
-    for (size_t i = 0; i < count; i++)
-        write_class(&import, i + 1, &classes[i]);
-    wg_write_plan(writer, run, classes, count, options->max_traced);
+    for (size_t i = 0; i < replays->notes.count; i++)
+        wg_write_note(writer, 0, WG_PASS_CUPTI, "%s", replays->notes.items[i]);
+    wg_write_timeline(writer, run, import->origin_ns);
+}
+
+static struct wg_error *import_run(const struct wg_run *run, const struct wg_replays *replays,
+                                   const struct wg_import_options *options,
+                                   struct wg_shortfall *shortfall)
+{
+    WG_TRY(wg_gaps_check(run, options));
+    size_t count;
+    struct wg_launch_class *classes = wg_classify(run, replays, &count);
+    if (run->launch_count > WG_LIMIT_LAUNCHES || run->process_count > WG_LIMIT_PROCESSES ||
+        count > WG_LIMIT_CLASSES) {
+        wg_launch_classes_destroy(classes, count);
+        return wg_error_create("the run is too large for one profile; narrow it with -k or -c");
+    }
+    struct wg_writer *writer = wg_writer_create(options->path, options->overwrite);
+    struct import import = {run, writer, .sources.folders = options->source_folders,
+                            .origin_ns = earliest_start_ns(run)};
+    write_run(&import, replays, options);
+    *shortfall = write_classes(&import, classes, count, options);
+    wg_launch_classes_destroy(classes, count);
     wg_map_clear(&import.written, NULL);
     wg_finish_sources(writer, &import.sources);
     return wg_writer_publish(writer);
 }
 
-static struct wg_error *import_run(const struct wg_run *run,
-                                   const struct wg_import_options *options)
+struct wg_error *wg_import_times(const char *spool_folder, const struct wg_import_options *options,
+                                 struct wg_shortfall *shortfall)
 {
-    WG_TRY(wg_gaps_check(run, options));
-    size_t count;
-    struct wg_launch_class *classes = wg_classify(run, &count);
-    struct wg_error *error = write_profile(run, classes, count, options);
-    wg_launch_classes_destroy(classes, count);
-    return error;
-}
-
-struct wg_error *wg_import_times(const char *spool_folder, const struct wg_import_options *options)
-{
-    struct wg_spool_files spool;
+    struct wg_spool_files spool, replayed = {0};
     struct wg_run run = {0};
-    struct wg_error *error = wg_spool_files_open(spool_folder, &spool);
+    struct wg_replays replays = {0};
+    *shortfall = (struct wg_shortfall){0};
+    struct wg_error *error = wg_spool_files_open(spool_folder, WG_SPOOL_PREFIX, &spool);
+    if (!error)
+        error = wg_spool_files_open(spool_folder, WG_REPLAY_PREFIX, &replayed);
     for (size_t i = 0; i < spool.count && !error; i++)
         error = wg_run_add(&run, spool.files[i]);
+    for (size_t i = 0; i < replayed.count && !error; i++)
+        error = wg_replays_add(&replays, replayed.files[i]);
     if (!error)
-        error = import_run(&run, options);
+        error = import_run(&run, &replays, options, shortfall);
+    wg_replays_clear(&replays);
     wg_run_clear(&run);
+    wg_spool_files_close(&replayed);
     wg_spool_files_close(&spool);
     return error;
 }

@@ -1,5 +1,6 @@
-#include "base/map.h"
 #include "base/memory.h"
+#include "collector/spool/config.h"
+#include "collector/spool/excuses.h"
 #include "record/import.h"
 #include "record/traced_launch.h"
 
@@ -11,14 +12,15 @@ struct outcome {
 struct import {
     const struct wg_plan *plan;
     struct outcome **outcomes; /* By class; NULL where there is no trace. */
-    struct wg_map *reasons;    /* By shape, a pointer to the latest text. */
+    struct wg_class_finder finder;
+    struct wg_excuses excuses;
     struct wg_notes failures;
 };
 
 static void keep_launch(struct import *import, struct wg_traced_launch *launch)
 {
-    size_t index = (size_t)launch->raw.head->class_id - 1;
-    if (index < import->plan->class_count && import->plan->classes[index].target.class_id &&
+    size_t index = (size_t)launch->raw.head->id - 1;
+    if (index < import->plan->class_count && wg_plan_awaits_trace(&import->plan->classes[index]) &&
         !import->outcomes[index]) {
         import->outcomes[index] = wg_allocate(1, sizeof(struct outcome));
         import->outcomes[index]->launch = *launch;
@@ -27,25 +29,10 @@ static void keep_launch(struct import *import, struct wg_traced_launch *launch)
     wg_traced_launch_clear(launch);
 }
 
-static void keep_text(struct import *import, const struct wg_record *record)
+static void keep_failure(struct import *import, const struct wg_record *record)
 {
     WG_AUTO_FREE char *text = wg_record_text(record);
-    const struct wg_spool_note *note = record->head;
-    if (record->type == WG_RECORD_FAILURE) {
-        wg_notes_add(&import->failures, "The trace pass failed: %s.", text);
-        return;
-    }
-    char **reason = wg_map_find(import->reasons, note->shape);
-    if (!reason)
-        wg_map_add(&import->reasons, note->shape, reason = wg_allocate(1, sizeof *reason));
-    free(*reason);
-    *reason = wg_format("%s", text);
-}
-
-static void destroy_reason(void *reason)
-{
-    free(*(char **)reason);
-    free(reason);
+    wg_notes_add(&import->failures, "The trace pass failed: %s.", text);
 }
 
 static struct wg_error *read_file(struct import *import, struct wg_span file)
@@ -54,11 +41,12 @@ static struct wg_error *read_file(struct import *import, struct wg_span file)
     WG_TRY(wg_spool_reader_open(file, &reader));
     struct wg_traced_launch launch = {0};
     for (struct wg_record record; wg_spool_reader_next(&reader, &record);) {
-        if (record.type == WG_RECORD_NOTE || record.type == WG_RECORD_FAILURE)
-            keep_text(import, &record);
+        wg_excuses_add(&import->excuses, &record);
+        if (record.type == WG_RECORD_FAILURE)
+            keep_failure(import, &record);
         if (record.type == WG_RECORD_SITES)
             wg_traced_launch_clear(&launch);
-        wg_traced_launch_add(&launch, import->plan, &record);
+        wg_traced_launch_add(&launch, &import->finder, &record);
         if (launch.raw.head)
             keep_launch(import, &launch);
     }
@@ -69,47 +57,66 @@ static struct wg_error *read_file(struct import *import, struct wg_span file)
     return NULL;
 }
 
-static void write_trace(struct wg_writer *writer, uint32_t id,
+/* Counts tell best. Without them the arguments must, which a graph's node does not have on record.
+ */
+static bool did_other_work(const struct wg_planned_class *class,
+                           const struct wg_traced_launch *launch)
+{
+    if (class->counts.size > 0)
+        return launch->differs_from_counts;
+    return !(class->target.flags & WG_TARGET_IN_GRAPH) && launch->work &&
+           launch->work->variant != class->target.variant;
+}
+
+static void write_trace(struct wg_writer *writer, uint32_t id, const struct wg_planned_class *class,
                         const struct wg_traced_launch *launch)
 {
-    wg_write_trace(writer, id, launch->samples, launch->context);
-    if (launch->differs_from_counts)
-        wg_write_drop_counts(writer, id);
-    for (size_t i = 0; i < launch->caveats.count; i++)
-        wg_write_note(writer, id, WG_PASS_TRACE, "%s", launch->caveats.items[i]);
+    if (did_other_work(class, launch)) {
+        wg_write_note(writer, id, WG_PASS_TRACE,
+                      "It was not traced: it did other work in the second run than in the first.");
+        return;
+    }
+    wg_traced_launch_write(writer, id, launch);
+    if (class->counts.size == 0)
+        wg_write_note(writer, id, WG_PASS_TRACE,
+                      "Its trace is from a second run, which is taken to have had the same data: "
+                      "there are no counts to compare it with.");
 }
 
 /* Returns whether the second run never came to the class. */
 static bool write_class(const struct import *import, struct wg_writer *writer, uint32_t id)
 {
     const struct outcome *outcome = import->outcomes[id - 1];
-    char *const *reason = wg_map_find(import->reasons, import->plan->classes[id - 1].row.shape);
+    const struct wg_planned_class *class = &import->plan->classes[id - 1];
+    const char *reason = wg_excuses_find(&import->excuses, class->row.shape);
     if (outcome && !outcome->error)
-        write_trace(writer, id, &outcome->launch);
+        write_trace(writer, id, class, &outcome->launch);
     else if (outcome)
         wg_write_note(writer, id, WG_PASS_TRACE, "Its trace was lost: %s.",
                       outcome->error->message);
     else
-        wg_write_note(writer, id, WG_PASS_TRACE, "%s",
-                      reason ? *reason
-                             : "It was not traced: the second run did not repeat its launch.");
+        wg_write_note(writer, id, WG_PASS_TRACE, "It was not traced, because %s.",
+                      reason ? reason : "the second run did not repeat its launch");
     return !outcome && !reason;
 }
 
 static struct wg_error *write_traces(const struct import *import, const char *path,
-                                     const char *ending)
+                                     struct wg_second_ending ending)
 {
     const struct wg_plan *plan = import->plan;
     struct wg_writer *writer = wg_writer_extend(path);
     wg_write_forget_trace_notes(writer);
     size_t missed = 0;
     for (size_t i = 0; i < plan->class_count; i++)
-        if (plan->classes[i].target.class_id)
+        if (wg_plan_awaits_trace(&plan->classes[i]))
             missed += write_class(import, writer, i + 1);
     for (size_t i = 0; i < import->failures.count; i++)
         wg_write_note(writer, 0, WG_PASS_TRACE, "%s", import->failures.items[i]);
-    if (ending)
-        wg_write_note(writer, 0, WG_PASS_TRACE, "%s", ending);
+    wg_write_runs(writer, 2);
+    if (ending.is_interrupted)
+        wg_write_incomplete(writer);
+    if (ending.note)
+        wg_write_note(writer, 0, WG_PASS_TRACE, "%s", ending.note);
     if (missed > 0 && import->failures.count == 0)
         wg_write_note(writer, 0, WG_PASS_TRACE,
                       "The second run did not repeat %zu of the %zu launches chosen from the "
@@ -119,11 +126,16 @@ static struct wg_error *write_traces(const struct import *import, const char *pa
 }
 
 struct wg_error *wg_import_traces(const char *spool_folder, const char *path,
-                                  const struct wg_plan *plan, const char *ending)
+                                  const struct wg_plan *plan, struct wg_second_ending ending)
 {
     struct import import = {plan, .outcomes = wg_allocate(plan->class_count, sizeof(void *))};
+    for (size_t i = 0; i < plan->class_count; i++) {
+        const struct wg_class_row *row = &plan->classes[i].row;
+        wg_class_finder_add(&import.finder, row->shape, row->variant, i + 1);
+        wg_class_finder_add(&import.finder, row->shape, -1, i + 1);
+    }
     struct wg_spool_files spool;
-    struct wg_error *error = wg_spool_files_open(spool_folder, &spool);
+    struct wg_error *error = wg_spool_files_open(spool_folder, WG_SPOOL_PREFIX, &spool);
     for (size_t i = 0; i < spool.count && !error; i++)
         error = read_file(&import, spool.files[i]);
 #pragma omp parallel for schedule(dynamic)
@@ -142,7 +154,8 @@ struct wg_error *wg_import_traces(const char *spool_folder, const char *path,
         free(import.outcomes[i]);
     }
     free(import.outcomes);
-    wg_map_clear(&import.reasons, destroy_reason);
+    wg_class_finder_clear(&import.finder);
+    wg_excuses_clear(&import.excuses);
     wg_notes_clear(&import.failures);
     wg_spool_files_close(&spool);
     return error;

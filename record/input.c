@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "record/pass.h"
 
 enum { CHUNK_BYTES = 1 << 16 };
 static const off_t longest_copy_bytes = (off_t)4 << 30;
@@ -82,7 +83,7 @@ static void stop_relay(struct wg_input *input)
     close_once(&input->relay[1]);
 }
 
-struct wg_input *wg_input_create(const char *copy_path)
+struct wg_input *wg_input_create(void)
 {
     struct wg_input *input = wg_allocate(1, sizeof *input);
     *input = (struct wg_input){-1, -1, -1, {-1, -1}, .stop = {-1, -1}};
@@ -90,7 +91,9 @@ struct wg_input *wg_input_create(const char *copy_path)
     if (fstat(STDIN_FILENO, &status) || isatty(STDIN_FILENO)) {
         input->copy = open("/dev/null", O_RDONLY | O_CLOEXEC);
     } else if ((input->start = lseek(STDIN_FILENO, 0, SEEK_CUR)) < 0) {
-        input->copy = open(copy_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+        WG_AUTO_FREE char *path = wg_format("%s/warpgauge-stdin-XXXXXX", wg_temporary_folder());
+        if ((input->copy = mkostemp(path, O_CLOEXEC)) >= 0)
+            unlink(path);
         start_relay(input);
     }
     return input;
@@ -101,12 +104,12 @@ int wg_input_first(struct wg_input *input)
     return input->is_relaying ? input->relay[0] : STDIN_FILENO;
 }
 
-int wg_input_second(struct wg_input *input)
+int wg_input_again(struct wg_input *input)
 {
     stop_relay(input);
     if (input->start < 0)
         return input->copy >= 0 && lseek(input->copy, 0, SEEK_SET) >= 0 ? input->copy : -1;
-    input->end = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    input->end = input->end < 0 ? lseek(STDIN_FILENO, 0, SEEK_CUR) : input->end;
     lseek(STDIN_FILENO, input->start, SEEK_SET);
     return STDIN_FILENO;
 }

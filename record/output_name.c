@@ -1,12 +1,16 @@
 #include "record/output_name.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/memory.h"
 
 /* *at is on the q, and ends on the closing brace. */
@@ -45,6 +49,22 @@ static struct wg_error *expand(const char *pattern, unsigned number, bool *is_nu
     return NULL;
 }
 
+/* The file appears only when the run is over, so meanwhile a socket without a file holds its name
+ * against other profiles on this host. It is kept until this process ends. */
+static bool claim(const char *path)
+{
+    WG_AUTO_FREE char *folder = path[0] == '/' ? NULL : getcwd(NULL, 0);
+    WG_AUTO_FREE char *whole = wg_format("%s%s%s", folder ? folder : "", folder ? "/" : "", path);
+    struct sockaddr_un name = {.sun_family = AF_UNIX};
+    snprintf(name.sun_path + 1, sizeof name.sun_path - 1, "warpgauge-%016llx",
+             (unsigned long long)wg_hash(WG_HASH_START, whole, strlen(whole)));
+    int holder = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (bind(holder, (const struct sockaddr *)&name, sizeof name) == 0 || errno != EADDRINUSE)
+        return true;
+    close(holder);
+    return false;
+}
+
 struct wg_error *wg_expand_output_name(const char *pattern, char **path)
 {
     if (!pattern[0])
@@ -58,7 +78,7 @@ struct wg_error *wg_expand_output_name(const char *pattern, char **path)
         struct wg_error *error = expand(pattern, number, &is_numbered, out);
         fclose(out);
         struct stat status;
-        if (!error && (!is_numbered || lstat(*path, &status)))
+        if (!error && (!is_numbered || (lstat(*path, &status) && claim(*path))))
             return NULL;
         free(*path);
         *path = NULL;

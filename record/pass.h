@@ -3,6 +3,7 @@
 
 #include "collector/spool/config.h"
 #include "db/plan.h"
+#include "record/broker.h"
 #include "record/child.h"
 
 struct wg_pass_run {
@@ -10,6 +11,11 @@ struct wg_pass_run {
     struct wg_collector_config config;
     char *collector, *spool_folder;
     bool keeps_spool;
+    struct wg_target *targets; /* As many as the configuration says. */
+
+    /* With a handler, a broker runs beside the program. */
+    struct wg_broker_options replay;
+    struct wg_broker *broker;
 };
 
 /* Finds the libraries, and makes a folder that only the user can enter: in the temporary folder, or
@@ -17,9 +23,14 @@ struct wg_pass_run {
 struct wg_error *wg_pass_prepare(enum wg_pass pass, const char *kept_in, struct wg_pass_run *run);
 void wg_pass_clear(struct wg_pass_run *run);
 
-/* `child` lacks its variables and its test for being done. `plan` is for the trace pass. */
-struct wg_error *wg_pass_execute(struct wg_pass_run *run, const struct wg_plan *plan,
-                                 struct wg_child child, struct wg_outcome *outcome);
+/* Finds the replay program, and with `traces` the Sanitizer API. */
+struct wg_error *wg_pass_prepare_replay(struct wg_pass_run *run, bool traces);
+
+void wg_pass_add_target(struct wg_pass_run *run, const struct wg_planned_class *class);
+
+/* `child` lacks its variables and its test for being done. */
+struct wg_error *wg_pass_execute(struct wg_pass_run *run, struct wg_child child,
+                                 struct wg_outcome *outcome);
 
 /* Where spools go unless they are kept. */
 const char *wg_temporary_folder(void);

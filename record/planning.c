@@ -1,7 +1,9 @@
 #include "record/planning.h"
 
 #include <stdint.h>
+#include <stdio.h>
 
+#include "analyzer/cubin/names.h"
 #include "base/compare.h"
 #include "base/memory.h"
 #include "base/trace.h"
@@ -49,11 +51,11 @@ static bool can_stay_patched(const struct wg_launch_class *classes, size_t count
     return total_ns * PATCHED_SLOWDOWN <= patched_budget_ns;
 }
 
-static void apply_counts(const struct wg_run_counts *recorded, struct wg_target_row *target)
+static void apply_counts(struct wg_span recorded, struct wg_target_row *target)
 {
-    const struct wg_count *counts = (const void *)recorded->counts.bytes;
+    const struct wg_count *counts = (const void *)recorded.bytes;
     bool has_conflicts = false;
-    for (size_t i = 0; i < WG_SPAN_COUNT(recorded->counts, struct wg_count); i++) {
+    for (size_t i = 0; i < WG_SPAN_COUNT(recorded, struct wg_count); i++) {
         target->expected_line_accesses += counts[i].tags;
         has_conflicts |= counts[i].wavefronts > counts[i].ideal_wavefronts;
     }
@@ -86,39 +88,78 @@ static struct wg_target_row target_of(const struct wg_run *run, const struct wg_
                  (may_wait ? WG_TARGET_MAY_POLL : 0) |
                  (is_sole_process(run, class) ? WG_TARGET_SOLE_PROCESS : 0),
     };
-    if (class->counts)
+    if (launch->snapshot && run->snapshots[launch->snapshot - 1].record->has_everything)
+        target.flags |= WG_TARGET_EVERYTHING;
+    if (class->counts.size > 0)
         apply_counts(class->counts, &target);
     return target;
 }
 
-static const char *obstacle_of(const struct wg_launch_class *class, double spent_ns, size_t places)
+static struct ranked *rank(const struct wg_launch_class *classes, size_t count)
+{
+    struct ranked *ranking = wg_allocate(count, sizeof *ranking);
+    for (size_t i = 0; i < count; i++)
+        ranking[i] = (struct ranked){classes[i].total_ns, i};
+    qsort(ranking, count, sizeof *ranking, compare_ranked);
+    return ranking;
+}
+
+bool *wg_choose_traced(const struct wg_launch_class *classes, size_t count, size_t max_traced)
+{
+    WG_AUTO_FREE struct ranked *ranking = rank(classes, count);
+    bool *chosen = wg_allocate(count, sizeof *chosen);
+    for (size_t i = 0; i < count && max_traced > 0; i++) {
+        chosen[ranking[i].index] = classes[ranking[i].index].representative != NULL;
+        max_traced -= chosen[ranking[i].index];
+    }
+    return chosen;
+}
+
+static const char *obstacle_of(const struct wg_launch_class *class, bool is_chosen, double spent_ns)
 {
     if (!class->representative && has_flag(class, WG_LAUNCH_CONDITIONAL))
         return "it runs inside a graph's conditional node";
     if (!class->representative)
-        return "it was not seen to end by itself within half a second: it may wait for other "
-               "work, and holding that back could hang the program";
-    if (places == 0)
+        return WG_MAY_WAIT_CLAUSE;
+    if (!is_chosen)
         return "other kernels take more time; choose it with -k, or raise --max-traced";
-    if (spent_ns + class->median_ns * SLOWDOWN > trace_budget_ns)
+    if (!class->replay && spent_ns + class->median_ns * SLOWDOWN > trace_budget_ns)
         return "tracing is about 100 times slower, and would take over five minutes; choose "
                "fewer kernels with -k, or profile a smaller problem";
     return NULL;
 }
 
-void wg_write_plan(struct wg_writer *writer, const struct wg_run *run,
-                   const struct wg_launch_class *classes, size_t class_count, size_t max_traced)
+static void add_to_shortfall(struct wg_writer *writer, uint32_t id,
+                             const struct wg_launch_class *class, double share,
+                             struct wg_shortfall *shortfall)
 {
-    WG_AUTO_FREE struct ranked *ranking = wg_allocate(class_count, sizeof *ranking);
-    for (size_t i = 0; i < class_count; i++)
-        ranking[i] = (struct ranked){classes[i].total_ns, i};
-    qsort(ranking, class_count, sizeof *ranking, compare_ranked);
-    uint32_t common_flags = can_stay_patched(classes, class_count) ? WG_TARGET_STAY_PATCHED : 0;
-    double spent_ns = 0;
-    for (size_t i = 0; i < class_count; i++) {
+    const char *failure = class->replay_failure ? class->replay_failure
+                          : class->is_split
+                              ? "no launch of its kind came while a snapshot was ready for it"
+                              : "the time for replays was spent; --replay-budget gives more";
+    wg_write_note(writer, id, WG_PASS_TRACE, "It was not traced, because %s.", failure);
+    if (!shortfall->reason[0]) {
+        WG_AUTO_FREE char *name = wg_demangle(class->shape->code->name);
+        snprintf(shortfall->reason, sizeof shortfall->reason,
+                 "%.60s could not be replayed, because %s.", name, failure);
+    }
+    shortfall->share += share;
+}
+
+struct wg_shortfall wg_write_plan(struct wg_writer *writer, const struct wg_run *run,
+                                  const struct wg_launch_class *classes, const bool *chosen,
+                                  size_t count, bool has_replayed)
+{
+    WG_AUTO_FREE struct ranked *ranking = rank(classes, count);
+    uint32_t common_flags = can_stay_patched(classes, count) ? WG_TARGET_STAY_PATCHED : 0;
+    struct wg_shortfall shortfall = {0};
+    double spent_ns = 0, all_ns = 0;
+    for (size_t i = 0; i < count; i++)
+        all_ns += classes[i].total_ns;
+    for (size_t i = 0; i < count; i++) {
         const struct wg_launch_class *class = &classes[ranking[i].index];
         uint32_t id = ranking[i].index + 1;
-        const char *obstacle = obstacle_of(class, spent_ns, max_traced);
+        const char *obstacle = obstacle_of(class, chosen[id - 1], spent_ns);
         if (obstacle) {
             wg_write_note(writer, id, WG_PASS_CUPTI, "It was not traced, because %s.", obstacle);
             continue;
@@ -127,9 +168,15 @@ void wg_write_plan(struct wg_writer *writer, const struct wg_run *run,
         target.class_id = id;
         target.flags |= common_flags;
         wg_write_target(writer, &target);
-        wg_write_note(writer, id, WG_PASS_TRACE,
-                      "It has not been traced: the trace pass has not run.");
+        if (class->replay)
+            continue;
         spent_ns += class->median_ns * SLOWDOWN;
-        max_traced--;
+        if (has_replayed)
+            add_to_shortfall(writer, id, class, all_ns > 0 ? class->total_ns / all_ns : 0,
+                             &shortfall);
+        else
+            wg_write_note(writer, id, WG_PASS_TRACE,
+                          "It has not been traced: the trace pass has not run.");
     }
+    return shortfall;
 }

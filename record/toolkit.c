@@ -10,6 +10,7 @@
 
 #include "base/memory.h"
 #include "base/notes.h"
+#include "replay/job.h"
 
 #ifndef WG_HAVE_CUDA
 #define WG_CUPTI_SONAME "libcupti.so"
@@ -55,13 +56,15 @@ struct wg_error *wg_driver_version(int *version)
     return NULL;
 }
 
-struct wg_error *wg_find_collector(const char *part, char **path)
+struct wg_error *wg_find_installed(enum wg_installed_part part, char **path)
 {
+    static const char *const names[WG_PARTS] = {"libwarpgauge-cupti.so", "libwarpgauge-trace.so",
+                                                "libwarpgauge-nvtx.so", WG_REPLAY_PROGRAM};
     WG_AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
     if (!self)
         return wg_error_from_errno("cannot tell where warpgauge is installed");
     WG_AUTO_FREE char *expected =
-        wg_format("%s/lib/warpgauge/libwarpgauge-%s.so", dirname(dirname(self)), part);
+        wg_format("%s/lib/warpgauge/%s", dirname(dirname(self)), names[part]);
     if (access(expected, R_OK))
         return wg_error_from_errno("warpgauge is not wholly installed; install it again: %s",
                                    expected);
@@ -175,4 +178,13 @@ struct wg_error *wg_find_vendor_library(enum wg_vendor_library library, int driv
                            "or set CUDA_HOME to the toolkit, or %s to the file",
                            libraries[library].title, libraries[library].file, WG_CUDA_MAJOR,
                            libraries[library].package, variable);
+}
+
+char *wg_find_ptxas(void)
+{
+    int driver_version = 0, version;
+    wg_error_destroy(wg_driver_version(&driver_version));
+    WG_AUTO_FREE char *root = wg_find_toolkit(driver_version, &version);
+    WG_AUTO_FREE char *path = root ? wg_format("%s/bin/ptxas", root) : NULL;
+    return path && access(path, X_OK) == 0 ? wg_format("%s", path) : NULL;
 }

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "base/compare.h"
+#include "base/hash.h"
+#include "base/map.h"
 #include "base/memory.h"
 #include "collector/spool/config.h"
 #include "db/packing.h"
@@ -14,17 +16,29 @@ _Static_assert((int)WG_MAX_SITE_SLOTS <= WG_LIMIT_SITES, "too many sites");
 _Static_assert((int)WG_LINE_SAMPLE_BUDGET <= WG_LIMIT_LINE_ACCESSES, "too many touches");
 _Static_assert(WG_MAX_SAMPLED_BLOCKS *WG_LANES <= WG_LIMIT_WARPS, "too many warps");
 
-static const double tolerated_difference = 0.1; /* Between the sectors of the two passes. */
+static const double tolerated_difference = 0.1; /* Between the sectors of a trace and of counts. */
 
-static uint32_t class_of(const struct wg_plan *plan, const struct wg_spool_work *operation)
+static uint64_t finder_key(uint64_t shape, int64_t variant)
 {
-    uint32_t id = 0;
-    for (size_t i = 0; operation->shape && i < plan->class_count; i++) {
-        const struct wg_class_row *row = &plan->classes[i].row;
-        if (row->shape == operation->shape && (id == 0 || row->variant == operation->variant))
-            id = i + 1;
-    }
-    return id;
+    return wg_hash(shape, &variant, sizeof variant);
+}
+
+void wg_class_finder_add(struct wg_class_finder *finder, uint64_t shape, int64_t variant,
+                         uint32_t id)
+{
+    if (!wg_map_find(finder->ids, finder_key(shape, variant)))
+        wg_map_add(&finder->ids, finder_key(shape, variant), (void *)(uintptr_t)id);
+}
+
+void wg_class_finder_clear(struct wg_class_finder *finder)
+{
+    wg_map_clear(&finder->ids, NULL);
+}
+
+static uint32_t class_of(const struct wg_class_finder *finder, const struct wg_spool_work *work)
+{
+    void *id = wg_map_find(finder->ids, finder_key(work->shape, work->variant));
+    return (uintptr_t)(id ? id : wg_map_find(finder->ids, finder_key(work->shape, -1)));
 }
 
 static struct wg_arguments arguments_of(const struct wg_record *record)
@@ -39,23 +53,27 @@ static struct wg_arguments arguments_of(const struct wg_record *record)
         head->argument_count};
 }
 
-static void add_operation(struct wg_traced_launch *launch, const struct wg_plan *plan,
-                          const struct wg_record *record)
+static void add_work(struct wg_traced_launch *launch, const struct wg_class_finder *finder,
+                     const struct wg_record *record)
 {
     const struct wg_spool_work *head = record->head;
     struct wg_recording *recording = &launch->recording;
-    if (launch->operation_count++ == 0) {
+    if (!launch->work) {
+        launch->work = head;
         recording->arguments = arguments_of(record);
     } else if (recording->predecessor_count < WG_LIMIT_PREDECESSORS) {
-        launch->predecessor_classes[recording->predecessor_count] = class_of(plan, head);
+        launch->predecessor_classes[recording->predecessor_count] = class_of(finder, head);
         *WG_APPEND(recording->predecessors, recording->predecessor_count) =
             (struct wg_predecessor){NULL, arguments_of(record), head->address, head->size};
     }
 }
 
-static void add_region(struct wg_recording *recording, const struct wg_record *record)
+static void add_region(struct wg_traced_launch *launch, const struct wg_record *record)
 {
     const struct wg_spool_region *head = record->head;
+    struct wg_recording *recording = &launch->recording;
+    if (head->kind == WG_MEMORY_HOST)
+        *WG_APPEND(launch->host_regions, launch->host_region_count) = *head;
     *WG_APPEND(recording->regions, recording->region_count) =
         (struct wg_region){head->address, head->size, head->ordinal,
                            record->tail.size ? wg_record_text(record) : NULL};
@@ -68,7 +86,7 @@ static void add_caveat(struct wg_notes *caveats, const struct wg_record *record)
         wg_notes_add(caveats, "%s", text);
 }
 
-void wg_traced_launch_add(struct wg_traced_launch *launch, const struct wg_plan *plan,
+void wg_traced_launch_add(struct wg_traced_launch *launch, const struct wg_class_finder *finder,
                           const struct wg_record *record)
 {
     struct wg_raw_trace *raw = &launch->raw;
@@ -83,9 +101,9 @@ void wg_traced_launch_add(struct wg_traced_launch *launch, const struct wg_plan 
     if (parts[record->type])
         *parts[record->type] = record->tail;
     else if (record->type == WG_RECORD_WORK)
-        add_operation(launch, plan, record);
+        add_work(launch, finder, record);
     else if (record->type == WG_RECORD_REGION)
-        add_region(&launch->recording, record);
+        add_region(launch, record);
     else if (record->type == WG_RECORD_CAVEAT)
         add_caveat(&launch->caveats, record);
     else if (record->type == WG_RECORD_TRACE)
@@ -125,6 +143,29 @@ static bool lacks_line_sample(const struct wg_trace *trace)
     return trace->line_access_count == 0 && lines > 0;
 }
 
+static bool reaches_host(const struct wg_traced_launch *launch)
+{
+    const struct wg_trace *trace = &launch->recording.trace;
+    for (size_t i = 0; i < trace->site_count; i++)
+        for (size_t j = 0; j < launch->host_region_count; j++)
+            if (trace->sites[i].space == WG_SPACE_GLOBAL &&
+                trace->sites[i].lowest_address - launch->host_regions[j].address <
+                    launch->host_regions[j].size)
+                return true;
+    return false;
+}
+
+static void scale_up(struct wg_trace *trace, double share)
+{
+    for (struct wg_site *site = trace->sites; site < trace->sites + trace->site_count; site++) {
+        uint64_t *totals[] = {&site->requests, &site->lanes, &site->sectors, &site->ideal_sectors,
+                              &site->lines};
+        double factor = round((double)site->requests / share) / fmax((double)site->requests, 1);
+        for (size_t i = 0; i < WG_COUNT(totals); i++)
+            *totals[i] = (uint64_t)fmin(round((double)*totals[i] * factor), 0x1p62);
+    }
+}
+
 struct wg_error *wg_traced_launch_pack(struct wg_traced_launch *launch,
                                        const struct wg_planned_class *class)
 {
@@ -132,14 +173,20 @@ struct wg_error *wg_traced_launch_pack(struct wg_traced_launch *launch,
     if (launch->raw.head->sites_overflowed)
         return wg_error_create("it has too many memory instructions");
     WG_TRY(wg_trace_assemble(&launch->raw, &recording->trace));
+    uint64_t blocks = wg_geometry_blocks(&class->row.geometry), run = launch->raw.head->blocks_run;
+    launch->grid_share = run > 0 && run < blocks ? (double)run / (double)blocks : 1;
+    if (launch->grid_share < 1)
+        scale_up(&recording->trace, launch->grid_share);
     if (class->counts.size > 0)
         WG_TRY(wg_counts_unpack(class->counts, recording));
     launch->differs_from_counts =
         recording->counts &&
         differs_from_counts(recording, class->target.flags & WG_TARGET_MAY_POLL);
-    if (launch->differs_from_counts)
-        wg_notes_add(&launch->caveats, "It did other work in the second run than in the first. Its "
-                                       "time is the first run's, and all else is the second's.");
+    if (reaches_host(launch))
+        wg_notes_add(
+            &launch->caveats,
+            "It accesses the host's memory. The model takes that for the GPU's own, so the "
+            "prediction and the savings may be far too low.");
     if (lacks_line_sample(&recording->trace))
         wg_notes_add(&launch->caveats,
                      "None of its cache lines fell in the sample, so reuse in L2 is estimated.");
@@ -152,8 +199,18 @@ struct wg_error *wg_traced_launch_pack(struct wg_traced_launch *launch,
     return NULL;
 }
 
+void wg_traced_launch_write(struct wg_writer *writer, uint32_t class_id,
+                            const struct wg_traced_launch *launch)
+{
+    wg_write_trace(writer, class_id, launch->samples, launch->context);
+    wg_write_traced_grid_share(writer, class_id, launch->grid_share);
+    for (size_t i = 0; i < launch->caveats.count; i++)
+        wg_write_note(writer, class_id, WG_PASS_TRACE, "%s", launch->caveats.items[i]);
+}
+
 void wg_traced_launch_clear(struct wg_traced_launch *launch)
 {
+    free(launch->host_regions);
     wg_recording_clear(&launch->recording);
     wg_notes_clear(&launch->caveats);
     free(launch->samples.bytes);

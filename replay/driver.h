@@ -7,7 +7,10 @@
 
 #define WG_CUDA_FUNCTIONS(X)                                                                       \
     X(cuCtxGetDevice)                                                                              \
+    X(cuCtxSetLimit)                                                                               \
     X(cuDeviceGetAttribute)                                                                        \
+    X(cuDeviceGetCount)                                                                            \
+    X(cuDevicePrimaryCtxRetain)                                                                    \
     X(cuEventCreate)                                                                               \
     X(cuEventDestroy)                                                                              \
     X(cuEventElapsedTime)                                                                          \
@@ -17,6 +20,7 @@
     X(cuFuncGetParamInfo)                                                                          \
     X(cuFuncSetAttribute)                                                                          \
     X(cuGetErrorString)                                                                            \
+    X(cuInit)                                                                                      \
     X(cuLaunchKernel)                                                                              \
     X(cuLaunchKernelEx)                                                                            \
     X(cuLinkAddData)                                                                               \
@@ -25,9 +29,13 @@
     X(cuLinkDestroy)                                                                               \
     X(cuMemAlloc)                                                                                  \
     X(cuMemFree)                                                                                   \
+    X(cuMemcpy2DAsync)                                                                             \
     X(cuMemcpyAsync)                                                                               \
     X(cuMemcpyDtoH)                                                                                \
     X(cuMemcpyHtoD)                                                                                \
+    X(cuMemsetD2D16)                                                                               \
+    X(cuMemsetD2D32)                                                                               \
+    X(cuMemsetD2D8)                                                                                \
     X(cuMemsetD8)                                                                                  \
     X(cuModuleGetFunction)                                                                         \
     X(cuModuleGetGlobal)                                                                           \

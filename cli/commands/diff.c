@@ -139,4 +139,4 @@ static int run(int argc, char **argv)
 }
 
 const struct wg_command wg_command_diff = {
-    "diff", "Compare two profiles, and fail a build on a regression", 3, run};
+    "diff", "Compare two profiles, and fail a build on a regression", 4, run};

@@ -74,4 +74,4 @@ static int run(int argc, char **argv)
 }
 
 const struct wg_command wg_command_doctor = {
-    "doctor", "Check that this machine can profile, and say how to mend it", 5, run};
+    "doctor", "Check that this machine can profile, and say how to mend it", 6, run};

@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/profile/calibrations.h"
 #include "cli/profile/options.h"
+#include "cli/proving.h"
 #include "cli/report/short.h"
 #include "db/profile.h"
 #include "record/output_name.h"
@@ -41,35 +42,65 @@ static struct wg_error *print_summary(const char *path, bool with_notes)
     return NULL;
 }
 
-/* Calibrating comes last: only the run shows which GPUs are used, and the profile is safe by then.
- */
+static struct wg_error *prove(const struct wg_profile_options *options, struct wg_outcome *outcome)
+{
+    const struct wg_session *session = &options->session;
+    struct wg_proving proving = {
+        .path = session->path,
+        .kernel = "",
+        .budget_s =
+            options->proving_budget_s > 0 ? options->proving_budget_s : WG_DEFAULT_PROVING_S,
+        .snapshot_limit_bytes = session->snapshot_limit_bytes,
+        .kills = session->kills,
+        .input = wg_input_again(session->input),
+    };
+    if (proving.input < 0)
+        return wg_error_create("stdin could not be kept, so no cure was tried");
+    print_safely("running the program again to try cures, with its output discarded");
+    struct wg_error *error = wg_prove_file(proving, &outcome->interruption);
+    outcome->is_cut_short = outcome->interruption != 0;
+    return wg_error_wrap(error, "no cure was tried");
+}
+
+/* Calibrating comes after the run: only that shows which GPUs are used, and the profile is safe by
+ * then. */
 static struct wg_error *finish_profile(const struct wg_profile_options *options,
-                                       bool is_interrupted)
+                                       struct wg_outcome *outcome)
 {
     const char *path = options->session.path;
     struct wg_error *error =
         options->skips_calibration
             ? NULL
-            : wg_profile_add_calibrations(path, options->calibration_store, !is_interrupted);
-    bool reports = !options->is_quiet && !is_interrupted && wg_job_size() == 1 && !error;
+            : wg_profile_add_calibrations(path, options->calibration_store, !outcome->interruption);
+    bool reports = !options->is_quiet && !outcome->interruption && wg_job_size() == 1 && !error;
     struct wg_error *unread = print_summary(path, !reports);
     if (error) {
         wg_error_destroy(unread);
         return wg_error_wrap(error, "the profile has no calibration");
     }
     WG_TRY(unread);
-    return reports ? wg_report_print_short(path, stderr) : NULL;
+    if (options->proves && wg_outcome_was_stopped(outcome))
+        print_safely("the program was stopped, so no cure was tried; 'warpgauge prove' does that");
+    else if (options->proves)
+        WG_TRY(prove(options, outcome));
+    return reports && !outcome->interruption ? wg_report_print_short(path, stderr) : NULL;
 }
 
 static int profile(void *context)
 {
-    const struct wg_profile_options *options = context;
+    struct wg_profile_options *options = context;
+    wg_signals_hold();
+    options->session.input = options->proves ? wg_input_create() : NULL;
+    wg_signals_release();
     struct wg_outcome outcome;
     struct wg_error *error = wg_session_run(&options->session, &outcome);
     if (!error)
-        error = finish_profile(options, outcome.interruption);
+        error = finish_profile(options, &outcome);
+    wg_input_destroy(options->session.input);
     int own_status = wg_command_finish(error);
-    return outcome.status ? outcome.status : own_status;
+    if (outcome.status)
+        return outcome.status;
+    return outcome.is_cut_short ? WG_SIGNAL_STATUS + outcome.interruption : own_status;
 }
 
 static int run(int argc, char **argv)
@@ -90,12 +121,6 @@ static int run(int argc, char **argv)
     if (error)
         return wg_command_refuse(argv[0], error);
     options.session.path = path;
-    if (is_rank && options.session.passes == WG_BOTH_PASSES) {
-        options.session.passes = WG_CUPTI_PASS_ONLY;
-        if (wg_job_rank() == 0)
-            print_safely("a rank cannot start twice, so only the first pass runs; add the traces "
-                         "with '--pass trace' in a second job step");
-    }
     return wg_run_guarded(profile, &options);
 }
 

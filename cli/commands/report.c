@@ -118,4 +118,4 @@ static int run(int argc, char **argv)
 }
 
 const struct wg_command wg_command_report = {
-    "report", "Say what to fix first, and what that would save", 2, run};
+    "report", "Say what to fix first, and what that would save", 3, run};

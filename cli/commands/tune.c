@@ -163,4 +163,4 @@ static int run(int argc, char **argv)
 }
 
 const struct wg_command wg_command_tune = {
-    "tune", "Find the fastest parameters of a program, and say why they win", 4, run};
+    "tune", "Find the fastest parameters of a program, and say why they win", 5, run};

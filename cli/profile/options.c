@@ -5,22 +5,34 @@
 #include <sys/stat.h>
 
 #include "base/memory.h"
+#include "base/rank.h"
 #include "cli/option.h"
+#include "cli/proving.h"
 
 const char wg_profile_help[] =
     "Usage: warpgauge profile [OPTION...] [--] PROGRAM [ARG...]\n"
-    "Runs a CUDA program twice, to time its kernels and to trace their accesses,\n"
-    "and saves one profile. The second run's output is discarded.\n\n"
+    "Runs a CUDA program, times its kernels, traces copies of them in another\n"
+    "process, and saves a profile. If over a tenth of the GPU's time cannot be\n"
+    "traced that way, it runs the program again, with its output discarded.\n\n"
     "  -o, --output FILE       default warpgauge-%i.wgp; expands %p (process id),\n"
     "                          %h (host), %i (a free number), %q{VAR} and %%\n"
     "  -f, --force             overwrite FILE\n"
     "  -q, --quiet             print no report\n"
+    "      --prove             then try cures on the GPU, in a further run\n"
+    "      --budget SECONDS    for those trials (default 120)\n"
+    "      --once              never run the program again to trace it\n"
     "      --pass cupti|trace  run one pass; trace extends the FILE that cupti wrote\n"
     "      --calibration FILE  use this calibration store\n"
     "      --no-calibration    record without a calibration\n"
     "      --source-folders DIR,...\n"
     "                          look here for sources that have moved\n"
     "      --max-traced N      trace the N classes that take most time (default 128)\n"
+    "      --replay-budget SECONDS\n"
+    "                          how long replays may hold the program up (default: 2 s\n"
+    "                          or 8% of the run, and more to avoid a second run)\n"
+    "      --snapshot-memory MIB\n"
+    "                          the most that snapshots may take on the host, when the\n"
+    "                          GPU has no room (default: half of what is free)\n"
     "      --keep-spool DIR    keep the collectors' raw files, for a bug report\n\n"
     "Filters:\n"
     "  -k, --kernel-name NAME|regex:EXPR\n"
@@ -40,9 +52,9 @@ const char wg_profile_help[] =
     "      --kill              end the program after -c launches, and the second run\n"
     "                          after its last trace\n\n"
     "Examples:\n"
-    "  warpgauge profile -o run.wgp -- ./solver --size 256\n"
+    "  warpgauge profile --prove -o run.wgp -- ./solver --size 256\n"
     "  warpgauge profile -k regex:stencil -s 100 -c 20 --kill -- python train.py\n"
-    "  mpirun warpgauge profile --pass cupti -o r%q{OMPI_COMM_WORLD_RANK}.wgp ./app\n";
+    "  mpirun warpgauge profile -o 'r%q{OMPI_COMM_WORLD_RANK}.wgp' ./app\n";
 
 enum {
     PASS = 256,
@@ -58,6 +70,11 @@ enum {
     FROM_START,
     DEVICES,
     KILL,
+    PROVE,
+    BUDGET,
+    ONCE,
+    REPLAY_BUDGET,
+    SNAPSHOT_MEMORY,
 };
 
 static const struct option long_options[] = {
@@ -82,6 +99,11 @@ static const struct option long_options[] = {
     {"profile-from-start", required_argument, NULL, FROM_START},
     {"devices", required_argument, NULL, DEVICES},
     {"kill", optional_argument, NULL, KILL},
+    {"prove", no_argument, NULL, PROVE},
+    {"budget", required_argument, NULL, BUDGET},
+    {"once", no_argument, NULL, ONCE},
+    {"replay-budget", required_argument, NULL, REPLAY_BUDGET},
+    {"snapshot-memory", required_argument, NULL, SNAPSHOT_MEMORY},
     {0},
 };
 
@@ -200,6 +222,18 @@ static struct wg_error *parse_option(int option, char **argv, struct wg_profile_
     case KEEP_SPOOL:
         session->spool_folder = optarg;
         return NULL;
+    case PROVE:
+        options->proves = true;
+        return NULL;
+    case ONCE:
+        options->is_once = true;
+        return NULL;
+    case BUDGET:
+        return wg_option_budget("--budget", optarg, &options->proving_budget_s);
+    case REPLAY_BUDGET:
+        return wg_option_budget("--replay-budget", optarg, &session->replay_budget_s);
+    case SNAPSHOT_MEMORY:
+        return wg_option_snapshot_memory(optarg, &session->snapshot_limit_bytes);
     case KILL:
         return parse_kill(argv, &session->kills);
     default:
@@ -221,5 +255,13 @@ struct wg_error *wg_profile_options_parse(int argc, char **argv, struct wg_profi
         return wg_error_create("--pass trace needs -o, with the file that --pass cupti wrote");
     if (options->skips_calibration && options->calibration_store)
         return wg_error_create("--calibration and --no-calibration exclude each other");
+    if (options->proving_budget_s > 0 && !options->proves)
+        return wg_error_create(
+            "--budget is for --prove; --replay-budget limits the profile itself");
+    if (options->proves && wg_job_size() > 1)
+        return wg_error_create("a rank cannot start twice, so --prove cannot work here; run "
+                               "'warpgauge prove' on its profile in a second job step");
+    if (options->session.passes == WG_PASSES_AS_NEEDED && (options->is_once || wg_job_size() > 1))
+        options->session.passes = WG_ONE_RUN;
     return NULL;
 }

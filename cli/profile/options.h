@@ -7,7 +7,8 @@ struct wg_profile_options {
     struct wg_session session; /* Without its path. */
     const char *output;        /* Not yet expanded; NULL for the default. */
     const char *calibration_store;
-    bool skips_calibration, is_quiet, wants_help;
+    double proving_budget_s;
+    bool proves, is_once, skips_calibration, is_quiet, wants_help;
 };
 
 extern const char wg_profile_help[];

@@ -1,12 +1,16 @@
 #include "collector/cupti/activity.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "collector/cupti/filter.h"
 #include "collector/guest/spool_writer.h"
+#include "collector/snapshot/choice.h"
+#include "collector/snapshot/digest.h"
 
-enum { BUFFER_BYTES = 1 << 20, RECENT = 1 << 14 };
+enum { BUFFER_BYTES = 1 << 20, RECENT = 1 << 15 };
 
 /* Later versions of the record only append to this one. */
 typedef CUpti_ActivityKernel9 kernel_record;
@@ -16,6 +20,72 @@ static atomic_uint graphs_out_of_scope[RECENT];
 static atomic_ullong recent_us[RECENT]; /* The id in the upper half. */
 
 static atomic_bool has_graphs_in_scope, has_graphs_out_of_scope;
+
+/* A record that comes so late that its entry is being overwritten can only mislead the choice. */
+static struct expected {
+    struct wg_shape *_Atomic shape;
+    atomic_uint correlation, setting;
+    atomic_bool has_snapshot;
+} expected[RECENT];
+
+static pthread_mutex_t watch_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+    atomic_uint correlation;
+    struct wg_node *const *nodes;
+    struct wg_snapshot_step *steps;
+    size_t count;
+} watched;
+
+void wg_activity_expect_launch(uint32_t correlation, struct wg_shape *shape, uint32_t setting,
+                               bool has_snapshot)
+{
+    struct expected *entry = &expected[correlation % RECENT];
+    atomic_store_explicit(&entry->shape, shape, memory_order_relaxed);
+    atomic_store_explicit(&entry->setting, setting, memory_order_relaxed);
+    atomic_store_explicit(&entry->has_snapshot, has_snapshot, memory_order_relaxed);
+    atomic_store_explicit(&entry->correlation, correlation, memory_order_release);
+}
+
+static const struct expected *expectation_of(uint32_t correlation)
+{
+    const struct expected *entry = &expected[correlation % RECENT];
+    return correlation && entry->correlation == correlation ? entry : NULL;
+}
+
+void wg_activity_watch(uint32_t correlation, struct wg_node *const *nodes,
+                       struct wg_snapshot_step *steps, size_t count)
+{
+    pthread_mutex_lock(&watch_lock);
+    watched.correlation = correlation;
+    watched.nodes = nodes;
+    watched.steps = steps;
+    watched.count = count;
+    pthread_mutex_unlock(&watch_lock);
+}
+
+/* Nodes of one shape are reported in the order in which they are listed. NULL is any shape. */
+static void tell_watcher(const struct wg_spool_timing *timing, const struct wg_shape *shape)
+{
+    if (!timing->correlation || watched.correlation != timing->correlation)
+        return;
+    pthread_mutex_lock(&watch_lock);
+    for (size_t i = 0; watched.correlation == timing->correlation && i < watched.count; i++) {
+        if ((!shape || watched.nodes[i]->call.shape == shape) && !watched.steps[i].duration_ns) {
+            watched.steps[i].duration_ns = timing->end_ns - timing->start_ns;
+            break;
+        }
+    }
+    pthread_mutex_unlock(&watch_lock);
+}
+
+static void tell_choice(const struct wg_spool_timing *timing, struct wg_shape *shape,
+                        uint32_t setting, bool has_snapshot)
+{
+    if (shape && timing->start_ns > 0 && timing->end_ns > timing->start_ns)
+        wg_choice_add_time(shape,
+                           (struct wg_timed_launch){timing->end_ns - timing->start_ns, setting},
+                           has_snapshot);
+}
 
 void wg_activity_expect_graph(uint32_t correlation, bool is_in_scope)
 {
@@ -58,15 +128,18 @@ static void record_node(const kernel_record *kernel, const struct wg_spool_timin
     /* The trace pass numbers the nodes that it can see, and no others. */
     bool is_conditional = kernel->correlationId == 0;
     uint32_t ordinal = is_conditional ? 0 : shape->node_launches++;
+    tell_watcher(timing, shape);
     if (!wg_filter_takes(code, (int)kernel->deviceId))
         return;
+    bool has_snapshot = expectation_of(timing->correlation) != NULL;
+    tell_choice(timing, shape, WG_NODE_SETTING, has_snapshot);
     if (!shape->is_spooled)
         wg_registry_spool(shape, device, "");
     /* A node's arguments are not known here, but they stay the same from launch to launch. */
-    struct wg_spool_call call = {shape->record.key, kernel->correlationId, ordinal,
-                                 (uint32_t)kernel->graphNodeId,
-                                 WG_LAUNCH_IN_GRAPH | WG_LAUNCH_CONCURRENT_TIMER |
-                                     (is_conditional ? WG_LAUNCH_CONDITIONAL : 0)};
+    struct wg_spool_call call = {
+        shape->record.key, kernel->correlationId, ordinal, (uint32_t)kernel->graphNodeId,
+        WG_LAUNCH_IN_GRAPH | WG_LAUNCH_CONCURRENT_TIMER |
+            (is_conditional ? WG_LAUNCH_CONDITIONAL : 0) | (has_snapshot ? WG_LAUNCH_SNAPSHOT : 0)};
     wg_spool_write(WG_RECORD_NODE, &call, sizeof call, timing, sizeof *timing);
 }
 
@@ -85,7 +158,15 @@ static void record_kernel(const kernel_record *kernel)
     };
     if (kernel->graphNodeId) {
         record_node(kernel, &timing);
-    } else if (wg_filter_may_have_taken(kernel->correlationId)) {
+        return;
+    }
+    if (kernel->name && strcmp(kernel->name, WG_DIGEST_KERNEL) == 0)
+        return;
+    const struct expected *launch = expectation_of(timing.correlation);
+    tell_watcher(&timing, NULL);
+    if (launch)
+        tell_choice(&timing, launch->shape, launch->setting, launch->has_snapshot);
+    if (wg_filter_may_have_taken(kernel->correlationId)) {
         uint32_t duration_us = (kernel->end - kernel->start) / 1000;
         recent_us[timing.correlation % RECENT] = (uint64_t)timing.correlation << 32 | duration_us;
         wg_spool_write(WG_RECORD_TIMING, &timing, sizeof timing, NULL, 0);

@@ -19,6 +19,7 @@
     X(cuptiDeviceGetChipName)                                                                      \
     X(cuptiEnableCallback)                                                                         \
     X(cuptiGetResultString)                                                                        \
+    X(cuptiGetTimestamp)                                                                           \
     X(cuptiProfilerInitialize)                                                                     \
     X(cuptiSassMetricsDisable)                                                                     \
     X(cuptiSassMetricsEnable)                                                                      \
@@ -32,6 +33,8 @@
 extern struct wg_cupti {
     WG_CUPTI_FUNCTIONS(WG_VENDOR_MEMBER)
 } wg_cupti;
+
+bool wg_cupti_load(const char *library); /* As wg_vendor_load. */
 
 static inline const char *wg_cupti_text(CUptiResult result)
 {

@@ -5,7 +5,6 @@
 
 #include "base/trace.h"
 #include "collector/cupti/api.h"
-#include "collector/cupti/timing.h"
 #include "collector/guest/spool_writer.h"
 
 #define METRIC(name, member)                                                                       \
@@ -75,28 +74,32 @@ static void give_up(struct gpu *gpu, CUptiResult result)
                   wg_cupti_text(result));
 }
 
-bool wg_counting_begin(CUcontext context, const struct wg_call *call)
+void wg_counting_prepare(int device)
 {
-    struct gpu *gpu = &gpus[call->binding.device];
+    CUptiResult result = gpus[device].state == UNTRIED ? configure(device) : CUPTI_SUCCESS;
+    if (result)
+        give_up(&gpus[device], result);
+    else if (gpus[device].state == UNTRIED)
+        gpus[device].state = CONFIGURED;
+}
+
+bool wg_counting_begin(CUcontext context, int device, uint64_t shape)
+{
+    struct gpu *gpu = &gpus[device];
     if (gpu->state == RELEASED) {
-        wg_spool_note(call->shape->record.key,
-                      "Its instructions were not counted: CUPTI cannot count again once the "
-                      "program has destroyed a context.");
+        wg_spool_note(shape, "Its instructions were not counted: CUPTI cannot count again once the "
+                             "program has destroyed a context.");
         return false;
     }
-    CUptiResult result = gpu->state == UNTRIED ? configure(call->binding.device) : CUPTI_SUCCESS;
-    if (!result) {
-        gpu->state = CONFIGURED;
-        gpu->context = context;
-        wg_timing_borrow_serial(true);
-        CUpti_SassMetricsEnable_Params enable = {CUpti_SassMetricsEnable_Params_STRUCT_SIZE,
-                                                 .ctx = context, .enableLazyPatching = 1};
-        result = wg_cupti.cuptiSassMetricsEnable(&enable);
-    }
-    if (result) {
-        wg_timing_borrow_serial(false);
+    wg_counting_prepare(device);
+    if (gpu->state != CONFIGURED)
+        return false;
+    gpu->context = context;
+    CUpti_SassMetricsEnable_Params enable = {CUpti_SassMetricsEnable_Params_STRUCT_SIZE,
+                                             .ctx = context, .enableLazyPatching = 1};
+    CUptiResult result = wg_cupti.cuptiSassMetricsEnable(&enable);
+    if (result)
         give_up(gpu, result);
-    }
     return !result;
 }
 
@@ -109,8 +112,8 @@ static void add_values(const struct gpu *gpu, const CUpti_SassMetrics_InstanceVa
                 *(uint64_t *)((char *)count + metrics[metric].member_offset) += values[i].value;
 }
 
-static void spool_counts(const struct wg_call *call, uint32_t ordinal,
-                         const CUpti_SassMetricsFlushData_Params *data)
+static struct wg_counts sum_counts(int device, const char *name,
+                                   const CUpti_SassMetricsFlushData_Params *data)
 {
     size_t slots = 0, kept = 0;
     for (size_t i = 0; i < data->numOfPatchedInstructionRecords; i++)
@@ -119,11 +122,11 @@ static void spool_counts(const struct wg_call *call, uint32_t ordinal,
     struct wg_count *counts =
         slots > 0 && slots <= MAX_INSTRUCTIONS ? calloc(slots, sizeof *counts) : NULL;
     if (!counts)
-        return;
+        return (struct wg_counts){0};
     for (size_t i = 0; i < data->numOfPatchedInstructionRecords; i++) {
         const CUpti_SassMetrics_Data *record = &data->pMetricsData[i];
-        if (record->functionName && strcmp(record->functionName, call->binding.code->name) == 0)
-            add_values(&gpus[call->binding.device], record->pInstanceValues, data->numOfInstances,
+        if (record->functionName && strcmp(record->functionName, name) == 0)
+            add_values(&gpus[device], record->pInstanceValues, data->numOfInstances,
                        &counts[record->pcOffset / WG_INSTRUCTION_BYTES]);
     }
     for (size_t i = 0; i < slots; i++) {
@@ -131,20 +134,29 @@ static void spool_counts(const struct wg_call *call, uint32_t ordinal,
         if (counts[i].warps > 0)
             counts[kept++] = counts[i];
     }
-    struct wg_spool_counts head = {call->shape->record.key, ordinal};
-    wg_spool_write(WG_RECORD_COUNTS, &head, sizeof head, counts, kept * sizeof *counts);
-    free(counts);
+    return (struct wg_counts){counts, kept};
 }
 
-static void collect(CUcontext context, const struct wg_call *call, uint32_t ordinal)
+void wg_counts_spool(struct wg_counts *counts, uint64_t shape, uint64_t ordinal)
 {
+    struct wg_spool_counts head = {shape, ordinal};
+    if (counts->count > 0)
+        wg_spool_write(WG_RECORD_COUNTS, &head, sizeof head, counts->items,
+                       counts->count * sizeof *counts->items);
+    free(counts->items);
+    *counts = (struct wg_counts){0};
+}
+
+static struct wg_counts collect(CUcontext context, int device, const char *name)
+{
+    struct wg_counts counts = {0};
     CUpti_SassMetricsGetDataProperties_Params sizes = {
         CUpti_SassMetricsGetDataProperties_Params_STRUCT_SIZE, .ctx = context};
     if (wg_cupti.cuptiSassMetricsGetDataProperties(&sizes))
-        return;
+        return counts;
     size_t count = sizes.numOfPatchedInstructionRecords, instances = sizes.numOfInstances;
     if (count == 0 || instances == 0)
-        return;
+        return counts;
     CUpti_SassMetrics_Data *records = calloc(count, sizeof *records);
     CUpti_SassMetrics_InstanceValue *values = calloc(count * instances, sizeof *values);
     for (size_t i = 0; records && values && i < count; i++)
@@ -153,19 +165,20 @@ static void collect(CUcontext context, const struct wg_call *call, uint32_t ordi
     CUpti_SassMetricsFlushData_Params data = {CUpti_SassMetricsFlushData_Params_STRUCT_SIZE,
                                               .ctx = context, count, instances, records};
     if (records && values && wg_cupti.cuptiSassMetricsFlushData(&data) == CUPTI_SUCCESS)
-        spool_counts(call, ordinal, &data);
+        counts = sum_counts(device, name, &data);
     free(records);
     free(values);
+    return counts;
 }
 
-void wg_counting_end(CUcontext context, const struct wg_call *call, uint32_t ordinal)
+struct wg_counts wg_counting_end(CUcontext context, int device, const char *name)
 {
-    if (wg_driver.cuCtxSynchronize() == CUDA_SUCCESS)
-        collect(context, call, ordinal);
+    struct wg_counts counts =
+        wg_driver.cuCtxSynchronize() ? (struct wg_counts){0} : collect(context, device, name);
     CUpti_SassMetricsDisable_Params disable = {CUpti_SassMetricsDisable_Params_STRUCT_SIZE,
                                                .ctx = context};
     wg_cupti.cuptiSassMetricsDisable(&disable);
-    wg_timing_borrow_serial(false);
+    return counts;
 }
 
 void wg_counting_release(CUcontext context)

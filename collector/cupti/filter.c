@@ -51,12 +51,22 @@ const char *wg_filter_range_name(void)
     return ranges ? ranges->innermost() : "";
 }
 
-bool wg_filter_takes(struct wg_code *code, int device)
+static bool selects(struct wg_code *code, int device)
 {
     if (code->name_verdict == 0)
         code->name_verdict =
             wg_name_matches(filter->kernel, filter->name_base, code->name) ? 1 : -1;
-    if (code->name_verdict < 0 || (filter->devices && !(filter->devices >> device & 1)))
+    return code->name_verdict > 0 && (!filter->devices || filter->devices >> device & 1);
+}
+
+bool wg_filter_may_take(struct wg_code *code, int device)
+{
+    return selects(code, device) && candidates >= filter->skip && !wg_filter_is_spent();
+}
+
+bool wg_filter_takes(struct wg_code *code, int device)
+{
+    if (!selects(code, device))
         return false;
     uint64_t number = candidates++;
     if (number < filter->skip || (filter->count && number - filter->skip >= filter->count))

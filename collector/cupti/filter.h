@@ -16,6 +16,9 @@ const char *wg_filter_range_name(void);
 /* Tests a launch in scope by name, device and number, and counts it. */
 bool wg_filter_takes(struct wg_code *code, int device);
 
+/* The same without counting, for a graph's node, which is counted once it has run. */
+bool wg_filter_may_take(struct wg_code *code, int device);
+
 /* True once the last launch that -c allows has been taken. */
 bool wg_filter_is_spent(void);
 

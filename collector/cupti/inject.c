@@ -8,11 +8,16 @@
 #include "collector/cupti/counting.h"
 #include "collector/cupti/filter.h"
 #include "collector/cupti/launches.h"
+#include "collector/cupti/memory.h"
+#include "collector/cupti/replaying.h"
 #include "collector/cupti/timing.h"
+#include "collector/guest/aside.h"
 #include "collector/guest/gate.h"
 #include "collector/guest/spool_writer.h"
+#include "collector/snapshot/images.h"
+#include "collector/snapshot/snapshot.h"
 
-struct wg_cupti wg_cupti;
+static const struct wg_collector_config *config;
 
 static void note_device_graph(void)
 {
@@ -23,12 +28,32 @@ static void note_device_graph(void)
     wg_filter_lose_launch();
 }
 
+/* Only snapshots need to know what a graph holds. */
+static void follow_graph(enum wg_api_kind kind, uint32_t id, const CUpti_CallbackData *api)
+{
+    const void *parameters = api->functionParams;
+    CUgraphNode node = NULL;
+    if (kind == WG_API_GRAPH_LAUNCH) {
+        wg_replaying_enter_graph(api, wg_api_graph_exec(kind, parameters));
+    } else if (kind == WG_API_GRAPH_INSTANTIATE || kind == WG_API_GRAPH_UPDATE) {
+        wg_graph_examine(api->context, wg_api_graph(parameters));
+    } else if (kind == WG_API_GRAPH_EDIT || kind == WG_API_GRAPH_CHANGE) {
+        const CUDA_KERNEL_NODE_PARAMS *kernel =
+            kind == WG_API_GRAPH_EDIT ? wg_api_edited_kernel(id, parameters, &node) : NULL;
+        wg_graph_edit(api->context, wg_api_graph_exec(kind, parameters), node, kernel);
+    } else if (kind == WG_API_GRAPH_DESTROY) {
+        wg_graph_forget(wg_api_graph_exec(kind, parameters));
+    }
+}
+
 static void enter_api(enum wg_api_kind kind, uint32_t id, const CUpti_CallbackData *api)
 {
     wg_gate_enter(kind);
     if (wg_api_is_launch(kind)) {
         wg_launch_enter(id, api);
-    } else if (kind == WG_API_GRAPH_LAUNCH) {
+        return;
+    }
+    if (kind == WG_API_GRAPH_LAUNCH) {
         wg_driver_current_device();
         wg_launches_report_if_done(api->context);
         wg_activity_expect_graph(api->correlationId, wg_filter_in_scope());
@@ -37,28 +62,40 @@ static void enter_api(enum wg_api_kind kind, uint32_t id, const CUpti_CallbackDa
         wg_timing_prepare_graph();
         if (wg_api_allows_device_launch(id, api->functionParams))
             note_device_graph();
-    } else if (kind == WG_API_MANAGED_ALLOCATE) {
+    } else if (id == CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged) {
         wg_timing_saw_managed_memory();
+    }
+    if (wg_replaying_is_on()) {
+        follow_graph(kind, id, api);
+        wg_memory_enter(kind, id, api);
     }
 }
 
 static void leave_synchronize(bool whole_context, CUresult result)
 {
     static atomic_flag has_faulted = ATOMIC_FLAG_INIT;
-    bool is_fault =
-        result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
-        result == CUDA_ERROR_ASSERT ||
-        (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
-    if (is_fault && !atomic_flag_test_and_set(&has_faulted)) {
-        const char *text = "";
-        wg_driver.cuGetErrorString(result, &text);
+    if (wg_driver_is_fault(result) && !atomic_flag_test_and_set(&has_faulted)) {
+        const char *text = wg_driver_text(result);
         wg_spool_write(WG_RECORD_FAULT, NULL, 0, text, strlen(text));
         wg_spool_flush();
     }
     wg_timing_saw_synchronize(whole_context);
 }
 
-static void leave_api(enum wg_api_kind kind, const CUpti_CallbackData *api)
+static void leave_for_snapshots(enum wg_api_kind kind, uint32_t id, const CUpti_CallbackData *api)
+{
+    bool has_succeeded = *(const CUresult *)api->functionReturnValue == CUDA_SUCCESS;
+    if (kind == WG_API_GRAPH_LAUNCH)
+        wg_replaying_leave(api);
+    else if (kind == WG_API_GRAPH_INSTANTIATE || kind == WG_API_GRAPH_UPDATE)
+        wg_graph_adopt(has_succeeded ? wg_api_graph_exec(kind, api->functionParams) : NULL);
+    else if (kind != WG_API_MODULE_LOAD && kind != WG_API_IMAGE_LOAD)
+        wg_memory_leave(kind, id, api);
+    else if (has_succeeded && config->examination == WG_EXAMINE_TARGETS)
+        wg_images_saw_load(id, api->functionParams);
+}
+
+static void leave_api(enum wg_api_kind kind, uint32_t id, const CUpti_CallbackData *api)
 {
     CUresult result = *(const CUresult *)api->functionReturnValue;
     if (wg_api_is_launch(kind))
@@ -71,20 +108,21 @@ static void leave_api(enum wg_api_kind kind, const CUpti_CallbackData *api)
         wg_registry_name_loaded(wg_api_loaded_module(api->functionParams));
     else if (kind == WG_API_PROFILER_START || kind == WG_API_PROFILER_STOP)
         wg_filter_set_profiling(kind == WG_API_PROFILER_START);
+    if (wg_replaying_is_on() && !wg_api_is_launch(kind))
+        leave_for_snapshots(kind, id, api);
     wg_gate_leave(kind, result);
 }
 
 static void on_api(uint32_t id, const CUpti_CallbackData *api)
 {
-    static _Thread_local bool is_inside; /* The collector's own calls come back here. */
-    if (is_inside)
+    if (wg_is_in_collector)
         return;
-    is_inside = true;
+    wg_is_in_collector = true;
     if (api->callbackSite == CUPTI_API_ENTER)
         enter_api(wg_api_kind(id), id, api);
     else
-        leave_api(wg_api_kind(id), api);
-    is_inside = false;
+        leave_api(wg_api_kind(id), id, api);
+    wg_is_in_collector = false;
 }
 
 static void on_resource(uint32_t id, const CUpti_ResourceData *resource)
@@ -99,6 +137,8 @@ static void on_resource(uint32_t id, const CUpti_ResourceData *resource)
         wg_timing_flush(false);
         wg_counting_release(resource->context);
         wg_registry_drop_context(resource->context);
+        wg_allocations_drop_context(resource->context);
+        wg_snapshots_drop_context(resource->context);
     }
 }
 
@@ -153,17 +193,16 @@ static void mark_forked_child(void)
     is_forked_child = true;
 }
 
-static void start(const struct wg_collector_config *config)
+static void start(void)
 {
-    static const char *const names[] = {WG_CUPTI_FUNCTIONS(WG_VENDOR_NAME) NULL};
     /* PyTorch brings its own copy, and two copies in one process would fight over the driver. */
     bool had_cupti = wg_vendor_is_loaded(WG_CUPTI_SONAME);
-    const char *library = had_cupti ? WG_CUPTI_SONAME : config->vendor_library;
-    if (!wg_spool_begin(had_cupti) || !wg_driver_load() ||
-        !wg_vendor_load(library, names, &wg_cupti))
+    const char *library = had_cupti ? WG_CUPTI_SONAME : config->cupti_library;
+    if (!wg_spool_begin(WG_SPOOL_PREFIX, had_cupti) || !wg_driver_load() || !wg_cupti_load(library))
         return;
     wg_filter_start(config);
     wg_launches_start(config);
+    wg_replaying_start(config);
     pthread_atfork(NULL, NULL, mark_forked_child);
     if (subscribe() && wg_timing_start())
         atexit(finish);
@@ -173,10 +212,8 @@ int InitializeInjection(void)
 {
     static atomic_flag has_started = ATOMIC_FLAG_INIT;
     int saved_errno = errno;
-    const struct wg_collector_config *config =
-        atomic_flag_test_and_set(&has_started) ? NULL : wg_config_load();
-    if (config)
-        start(config);
+    if (!atomic_flag_test_and_set(&has_started) && (config = wg_config_load()))
+        start();
     errno = saved_errno;
     return 1;
 }

@@ -8,6 +8,8 @@
 #include "collector/cupti/activity.h"
 #include "collector/cupti/counting.h"
 #include "collector/cupti/filter.h"
+#include "collector/cupti/pause.h"
+#include "collector/cupti/replaying.h"
 #include "collector/cupti/timing.h"
 #include "collector/guest/gate.h"
 #include "collector/guest/spool_writer.h"
@@ -26,7 +28,7 @@ static const double patience_s = 0.5;
 
 /* The second launch of each variant is counted, so that the first gives a clean time. If the
  * arguments never repeat, as with a step number, a launch after UNLIKE_LAUNCHES is. */
-struct history {
+struct wg_count_schedule {
     struct variant {
         uint32_t hash, launches, correlation;
         bool is_counted, ends_alone;
@@ -37,19 +39,19 @@ struct history {
 enum treatment { TIME, WATCH_END, COUNT };
 
 static const struct wg_collector_config *config;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* Of all histories and the budget. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* Of all schedules and the budget. */
 static uint32_t counted_launches;
 static double counting_s;
-static atomic_bool follows_counted;
 
 static _Thread_local struct {
-    struct wg_call call;
+    struct wg_node node;
     struct wg_spool_call record;
     struct variant *variant; /* NULL if the shape has too many. */
     enum treatment treatment;
     uint32_t earlier_correlation;
     bool is_taken;
-    double began_s;
+    bool may_count; /* In the program itself. */
+    struct wg_pause pause;
 } current;
 
 void wg_launches_start(const struct wg_collector_config *given)
@@ -57,34 +59,38 @@ void wg_launches_start(const struct wg_collector_config *given)
     config = given;
 }
 
-static struct variant *find_variant(struct history *history, uint32_t hash)
+static struct variant *find_variant(struct wg_count_schedule *schedule, uint32_t hash)
 {
-    for (uint32_t i = 0; i < history->variant_count; i++)
-        if (history->variants[i].hash == hash)
-            return &history->variants[i];
-    if (history->variant_count == VARIANTS)
+    for (uint32_t i = 0; i < schedule->variant_count; i++)
+        if (schedule->variants[i].hash == hash)
+            return &schedule->variants[i];
+    if (schedule->variant_count == VARIANTS)
         return NULL;
-    history->variants[history->variant_count].hash = hash;
-    return &history->variants[history->variant_count++];
+    schedule->variants[schedule->variant_count].hash = hash;
+    return &schedule->variants[schedule->variant_count++];
 }
 
-static bool is_affordable(const struct history *history)
+static bool is_affordable(const struct wg_count_schedule *schedule)
 {
-    int budgets = history->launches >= HOT_LAUNCHES && history->counted == 0 ? 2 : 1;
+    int budgets = schedule->launches >= HOT_LAUNCHES && schedule->counted == 0 ? 2 : 1;
     return (int)counted_launches < budgets * COUNT_BUDGET && counting_s < budgets * COUNT_BUDGET_S;
 }
 
-static enum treatment choose(const struct history *history, const struct variant *variant)
+static enum treatment choose(const struct wg_count_schedule *schedule,
+                             const struct variant *variant)
 {
-    const struct wg_call *call = &current.call;
+    const struct wg_call *call = &current.node.call;
     const struct wg_code *code = call->binding.code;
-    if (config->times_only || code->waits || history->obstacles >= MAX_OBSTACLES)
+    if (config->examination == WG_EXAMINE_NOTHING || config->examination == WG_EXAMINE_TARGETS ||
+        current.record.flags & WG_LAUNCH_SNAPSHOT || code->waits ||
+        schedule->obstacles >= MAX_OBSTACLES)
         return TIME;
     if (code->record.traits & WG_CODE_MAY_WAIT && !(variant && variant->ends_alone))
         return variant ? WATCH_END : TIME;
     bool is_due = (variant && variant->launches > 0 && !variant->is_counted) ||
-                  (history->counted == 0 && history->launches >= UNLIKE_LAUNCHES);
-    bool is_possible = wg_counting_is_possible(call->binding.device) && is_affordable(history);
+                  (schedule->counted == 0 && schedule->launches >= UNLIKE_LAUNCHES);
+    bool is_possible = current.may_count && wg_counting_is_possible(call->binding.device) &&
+                       is_affordable(schedule);
     return is_due && is_possible ? COUNT : TIME;
 }
 
@@ -92,17 +98,18 @@ static enum treatment plan_treatment(struct wg_shape *shape)
 {
     enum treatment treatment = TIME;
     pthread_mutex_lock(&lock);
-    if (!shape->state)
-        shape->state = calloc(1, sizeof(struct history));
-    struct history *history = shape->state;
-    if (history) {
-        struct variant *variant = current.variant = find_variant(history, current.call.variant);
-        treatment = choose(history, variant);
+    if (!shape->counting)
+        shape->counting = calloc(1, sizeof(struct wg_count_schedule));
+    struct wg_count_schedule *schedule = shape->counting;
+    if (schedule) {
+        struct variant *variant = current.variant =
+            find_variant(schedule, current.node.call.variant);
+        treatment = choose(schedule, variant);
         current.earlier_correlation =
-            variant && variant->launches ? variant->correlation : history->correlation;
-        history->launches++;
-        history->correlation = current.record.correlation;
-        history->counted += treatment == COUNT;
+            variant && variant->launches ? variant->correlation : schedule->correlation;
+        schedule->launches++;
+        schedule->correlation = current.record.correlation;
+        schedule->counted += treatment == COUNT;
         if (variant) {
             variant->launches++;
             variant->correlation = current.record.correlation;
@@ -116,14 +123,14 @@ static enum treatment plan_treatment(struct wg_shape *shape)
 /* Lets a later launch of the shape try again. */
 static void postpone(const char *obstacle)
 {
-    struct history *history = current.call.shape->state;
+    struct wg_count_schedule *schedule = current.node.call.shape->counting;
     pthread_mutex_lock(&lock);
     if (current.treatment == COUNT) {
-        history->counted--;
+        schedule->counted--;
         if (current.variant)
             current.variant->is_counted = false;
     }
-    history->obstacles++;
+    schedule->obstacles++;
     pthread_mutex_unlock(&lock);
     wg_spool_note(current.record.shape, "A launch could not be examined, because %s.", obstacle);
     current.treatment = TIME;
@@ -137,16 +144,17 @@ static bool begin_counting(CUcontext context)
                       "Its instructions were not counted: it runs too long to instrument twice.");
         return false;
     }
-    current.began_s = wg_clock_s();
-    return wg_counting_begin(context, &current.call);
+    current.pause = wg_pause_begin();
+    wg_timing_borrow_serial(true);
+    if (wg_counting_begin(context, current.node.call.binding.device, current.record.shape))
+        return true;
+    wg_timing_borrow_serial(false);
+    return false;
 }
 
 static void take(const CUpti_CallbackData *api)
 {
-    struct wg_shape *shape = current.call.shape;
-    if (!shape->is_spooled)
-        wg_registry_spool(shape, wg_driver_device(current.call.binding.device),
-                          wg_filter_range_name());
+    struct wg_shape *shape = current.node.call.shape;
     current.treatment = plan_treatment(shape);
     const char *obstacle =
         current.treatment == TIME ? NULL : wg_gate_close(api->context, patience_s);
@@ -158,7 +166,7 @@ static void take(const CUpti_CallbackData *api)
 
 void wg_launch_enter(uint32_t id, const CUpti_CallbackData *api)
 {
-    struct wg_call *call = &current.call;
+    struct wg_call *call = &current.node.call;
     current.is_taken = false;
     current.treatment = TIME;
     wg_call_from_launch(id, api->context, api->functionParams, call);
@@ -170,22 +178,44 @@ void wg_launch_enter(uint32_t id, const CUpti_CallbackData *api)
         current.record.flags |= WG_LAUNCH_CONCURRENT_TIMER;
     current.is_taken =
         wg_filter_in_scope() && wg_filter_takes(call->binding.code, call->binding.device);
+    if (current.is_taken && !call->shape->is_spooled)
+        wg_registry_spool(call->shape, wg_driver_device(call->binding.device),
+                          wg_filter_range_name());
+    if (wg_pause_has_disturbed())
+        current.record.flags |= WG_LAUNCH_AFTER_COUNTED;
+    current.may_count = true;
+    if (wg_replaying_is_on()) {
+        struct wg_replaying replaying =
+            wg_replaying_enter_launch(api, &current.node, current.record.ordinal, current.is_taken);
+        current.record.flags |= replaying.flags;
+        current.may_count = replaying.has_failed;
+    }
     if (current.is_taken)
         take(api);
     else
         wg_filter_reject(api->correlationId);
-    if (atomic_exchange(&follows_counted, false))
-        current.record.flags |= WG_LAUNCH_AFTER_COUNTED;
 }
 
 static void finish_counting(CUcontext context)
 {
-    wg_counting_end(context, &current.call, current.record.ordinal);
+    struct wg_counts counts = wg_counting_end(context, current.node.call.binding.device,
+                                              current.node.call.binding.code->name);
+    wg_counts_spool(&counts, current.record.shape, current.record.ordinal);
+    wg_timing_borrow_serial(false);
     current.record.flags |= WG_LAUNCH_COUNTED;
-    follows_counted = true;
+    wg_pause_disturb_next();
+    wg_pause_end(current.pause);
     pthread_mutex_lock(&lock);
     counted_launches++;
-    counting_s += wg_clock_s() - current.began_s;
+    counting_s += wg_clock_s() - current.pause.start_s;
+    pthread_mutex_unlock(&lock);
+}
+
+static void note_lone_end(void)
+{
+    pthread_mutex_lock(&lock);
+    if (current.is_taken && current.variant)
+        current.variant->ends_alone = true;
     pthread_mutex_unlock(&lock);
 }
 
@@ -193,18 +223,15 @@ static void finish_counting(CUcontext context)
  */
 static void watch_end(CUcontext context)
 {
-    if (wg_gate_await(context, patience_s)) {
-        pthread_mutex_lock(&lock);
-        current.variant->ends_alone = true;
-        pthread_mutex_unlock(&lock);
-    } else {
-        current.call.binding.code->waits = true;
-    }
+    if (wg_gate_await(context, patience_s))
+        note_lone_end();
+    else
+        current.node.call.binding.code->waits = true;
 }
 
 static bool ends_alone(void)
 {
-    if (!(current.call.binding.code->record.traits & WG_CODE_MAY_WAIT))
+    if (!(current.node.call.binding.code->record.traits & WG_CODE_MAY_WAIT))
         return true;
     pthread_mutex_lock(&lock);
     bool is_proven = current.is_taken && current.variant && current.variant->ends_alone;
@@ -215,18 +242,21 @@ static bool ends_alone(void)
 void wg_launch_leave(const CUpti_CallbackData *api)
 {
     bool succeeded = *(const CUresult *)api->functionReturnValue == CUDA_SUCCESS;
+    bool has_ended = wg_replaying_leave(api);
+    if (has_ended)
+        note_lone_end();
     if (current.treatment == COUNT)
         finish_counting(api->context);
     if (!succeeded)
         return;
-    if (!current.call.shape) {
+    if (!current.node.call.shape) {
         wg_filter_lose_launch();
         wg_gate_suspect();
         return;
     }
     if (current.treatment == WATCH_END)
         watch_end(api->context);
-    if (ends_alone())
+    if (has_ended || ends_alone())
         current.record.flags |= WG_LAUNCH_ENDED_ALONE;
     else
         wg_gate_suspect();
@@ -239,8 +269,8 @@ void wg_launch_leave(const CUpti_CallbackData *api)
 void wg_launches_report_if_done(CUcontext context)
 {
     static atomic_bool has_reported;
-    if (!config->will_kill || has_reported || !wg_filter_is_spent() ||
-        wg_gate_close(context, patience_s))
+    if (!config->will_kill || config->examination == WG_EXAMINE_TARGETS || has_reported ||
+        !wg_filter_is_spent() || wg_gate_close(context, patience_s))
         return;
     has_reported = true;
     wg_timing_flush(false);

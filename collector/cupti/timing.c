@@ -1,11 +1,11 @@
 #include "collector/cupti/timing.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "collector/cupti/activity.h"
 #include "collector/cupti/api.h"
+#include "collector/guest/aside.h"
 #include "collector/guest/gate.h"
 #include "collector/guest/spool_writer.h"
 
@@ -62,17 +62,6 @@ static void *flush_periodically(void *unused)
     return unused;
 }
 
-static void start_flusher(void)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before); /* The program's signals are not for it. */
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, flush_periodically, NULL) == 0)
-        pthread_detach(thread);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
 bool wg_timing_start(void)
 {
     CUptiResult result = wg_activity_register();
@@ -84,7 +73,7 @@ bool wg_timing_start(void)
     if (result)
         wg_spool_fail("CUPTI cannot time kernels: %s", wg_cupti_text(result));
     else
-        start_flusher();
+        wg_run_detached(flush_periodically);
     return !result;
 }
 

@@ -4,11 +4,16 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/mix.h"
 
 #define CALL(name, kind) [CUPTI_DRIVER_TRACE_CBID_##name] = {kind, false}
 #define STREAM_CALL(name, kind)                                                                    \
     [CUPTI_DRIVER_TRACE_CBID_##name] = {kind, false},                                              \
     [CUPTI_DRIVER_TRACE_CBID_##name##_ptsz] = {kind, true}
+
+#define BLOCKING_CALL(name, kind)                                                                  \
+    [CUPTI_DRIVER_TRACE_CBID_##name] = {kind, false},                                              \
+    [CUPTI_DRIVER_TRACE_CBID_##name##_ptds] = {kind, true}
 
 static const struct {
     enum wg_api_kind kind;
@@ -52,7 +57,54 @@ static const struct {
     CALL(cuModuleLoadDataEx, WG_API_MODULE_LOAD),
     CALL(cuModuleLoadFatBinary, WG_API_MODULE_LOAD),
     CALL(cuLibraryGetModule, WG_API_MODULE_LOAD),
-    CALL(cuMemAllocManaged, WG_API_MANAGED_ALLOCATE),
+    CALL(cuGraphExecChildGraphNodeSetParams, WG_API_GRAPH_CHANGE),
+    CALL(cuGraphExecMemcpyNodeSetParams, WG_API_GRAPH_CHANGE),
+    CALL(cuGraphExecMemsetNodeSetParams, WG_API_GRAPH_CHANGE),
+    CALL(cuGraphNodeSetEnabled, WG_API_GRAPH_CHANGE),
+    CALL(cuGraphExecDestroy, WG_API_GRAPH_DESTROY),
+    CALL(cuMemAlloc_v2, WG_API_ALLOCATE),
+    CALL(cuMemAllocPitch_v2, WG_API_ALLOCATE),
+    CALL(cuMemAllocManaged, WG_API_ALLOCATE),
+    CALL(cuMemAllocHost_v2, WG_API_ALLOCATE),
+    CALL(cuMemHostAlloc, WG_API_ALLOCATE),
+    CALL(cuMemHostRegister_v2, WG_API_ALLOCATE),
+    CALL(cuMemCreate, WG_API_ALLOCATE),
+    CALL(cuMemMap, WG_API_ALLOCATE),
+    CALL(cuIpcOpenMemHandle_v2, WG_API_ALLOCATE),
+    CALL(cuArrayCreate_v2, WG_API_ALLOCATE),
+    CALL(cuArray3DCreate_v2, WG_API_ALLOCATE),
+    CALL(cuMipmappedArrayCreate, WG_API_ALLOCATE),
+    CALL(cuCtxSetLimit, WG_API_ALLOCATE),
+    STREAM_CALL(cuMemAllocAsync, WG_API_ALLOCATE),
+    STREAM_CALL(cuMemAllocFromPoolAsync, WG_API_ALLOCATE),
+    CALL(cuMemFree_v2, WG_API_RELEASE),
+    CALL(cuMemFreeHost, WG_API_RELEASE),
+    CALL(cuMemHostUnregister, WG_API_RELEASE),
+    CALL(cuMemUnmap, WG_API_RELEASE),
+    CALL(cuMemSetAccess, WG_API_RELEASE),
+    CALL(cuIpcCloseMemHandle, WG_API_RELEASE),
+    CALL(cuModuleUnload, WG_API_RELEASE),
+    CALL(cuLibraryUnload, WG_API_RELEASE),
+    STREAM_CALL(cuMemFreeAsync, WG_API_RELEASE),
+    BLOCKING_CALL(cuMemcpy, WG_API_TRANSFER),
+    BLOCKING_CALL(cuMemcpyHtoD_v2, WG_API_TRANSFER),
+    BLOCKING_CALL(cuMemcpyDtoH_v2, WG_API_TRANSFER),
+    BLOCKING_CALL(cuMemcpyDtoD_v2, WG_API_TRANSFER),
+    BLOCKING_CALL(cuMemcpy2D_v2, WG_API_TRANSFER),
+    BLOCKING_CALL(cuMemcpy2DUnaligned_v2, WG_API_TRANSFER),
+    BLOCKING_CALL(cuMemsetD8_v2, WG_API_TRANSFER),
+    BLOCKING_CALL(cuMemsetD32_v2, WG_API_TRANSFER),
+    STREAM_CALL(cuMemcpyAsync, WG_API_TRANSFER),
+    STREAM_CALL(cuMemcpyHtoDAsync_v2, WG_API_TRANSFER),
+    STREAM_CALL(cuMemcpyDtoHAsync_v2, WG_API_TRANSFER),
+    STREAM_CALL(cuMemcpyDtoDAsync_v2, WG_API_TRANSFER),
+    STREAM_CALL(cuMemcpy2DAsync_v2, WG_API_TRANSFER),
+    STREAM_CALL(cuMemsetD8Async, WG_API_TRANSFER),
+    STREAM_CALL(cuMemsetD32Async, WG_API_TRANSFER),
+    CALL(cuMemGetInfo_v2, WG_API_MEMORY_QUERY),
+    CALL(cuDevicePrimaryCtxRetain, WG_API_CONTEXT_CREATE),
+    CALL(cuLibraryLoadData, WG_API_IMAGE_LOAD),
+    CALL(cuLinkAddData_v2, WG_API_IMAGE_LOAD),
     CALL(cuProfilerStart, WG_API_PROFILER_START),
     CALL(cuProfilerStop, WG_API_PROFILER_STOP),
 };
@@ -95,16 +147,19 @@ static uint64_t without_address(uint64_t word)
     return is_mapping || is_pool ? word % 32 : word;
 }
 
-static uint32_t variant_of(const struct wg_call *call, uint64_t hash)
+static void hash_arguments(struct wg_call *call, uint64_t hash)
 {
     uint32_t size = call->binding.code->argument_bytes;
+    call->pointers = 0;
     for (uint32_t at = 0; at < size; at += sizeof(uint64_t)) {
         uint64_t word = 0;
         memcpy(&word, call->arguments + at, size - at < sizeof word ? size - at : sizeof word);
-        word = without_address(word);
-        hash = wg_hash(hash, &word, sizeof word);
+        uint64_t rest = without_address(word);
+        hash = wg_hash(hash, &rest, sizeof rest);
+        if (rest != word)
+            call->pointers = wg_mix32(wg_mix32(call->pointers + word) + (word >> 32));
     }
-    return hash ^ hash >> 32;
+    call->variant = hash ^ hash >> 32;
 }
 
 static void fill_call(CUcontext context, const CUDA_KERNEL_NODE_PARAMS *node, uint64_t hash,
@@ -119,7 +174,7 @@ static void fill_call(CUcontext context, const CUDA_KERNEL_NODE_PARAMS *node, ui
     call->shape = wg_registry_shape(call->binding.code, grid, block, node->sharedMemBytes);
     call->dynamic_shared_bytes = node->sharedMemBytes;
     copy_arguments(node, call);
-    call->variant = variant_of(call, hash);
+    hash_arguments(call, hash);
 }
 
 void wg_call_from_node(CUcontext context, const CUDA_KERNEL_NODE_PARAMS *node, struct wg_call *call)
@@ -127,14 +182,20 @@ void wg_call_from_node(CUcontext context, const CUDA_KERNEL_NODE_PARAMS *node, s
     fill_call(context, node, WG_HASH_START, call);
 }
 
-static uint64_t hash_cluster(const CUlaunchConfig *config)
+/* Returns the start of the variant's hash, which a cluster's shape is part of. */
+static uint64_t read_attributes(const CUlaunchConfig *config, struct wg_call *call)
 {
+    uint64_t hash = WG_HASH_START;
     for (unsigned i = 0; config->attrs && i < config->numAttrs; i++) {
         const CUlaunchAttributeValue *value = &config->attrs[i].value;
-        if (config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
-            return wg_hash(WG_HASH_START, &value->clusterDim, sizeof value->clusterDim);
+        if (config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
+            call->is_cooperative = value->cooperative;
+        if (config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) {
+            memcpy(call->cluster, &value->clusterDim, sizeof call->cluster);
+            hash = wg_hash(WG_HASH_START, call->cluster, sizeof call->cluster);
+        }
     }
-    return WG_HASH_START;
+    return hash;
 }
 
 #define GEOMETRY_OF(from)                                                                          \
@@ -148,6 +209,8 @@ void wg_call_from_launch(uint32_t id, CUcontext context, const void *parameters,
     CUDA_KERNEL_NODE_PARAMS node = {0};
     uint64_t hash = WG_HASH_START;
     CUstream stream = NULL;
+    memset(call->cluster, 0, sizeof call->cluster);
+    call->is_cooperative = apis[id].kind == WG_API_COOPERATIVE_LAUNCH;
     if (apis[id].kind == WG_API_LAUNCH) {
         const cuLaunchKernel_params *launch = parameters;
         node = (CUDA_KERNEL_NODE_PARAMS){launch->f, GEOMETRY_OF(launch), launch->kernelParams,
@@ -162,7 +225,7 @@ void wg_call_from_launch(uint32_t id, CUcontext context, const void *parameters,
         node = (CUDA_KERNEL_NODE_PARAMS){launch->f, GEOMETRY_OF(launch->config),
                                          launch->kernelParams, .extra = launch->extra};
         stream = launch->config->hStream;
-        hash = hash_cluster(launch->config);
+        hash = read_attributes(launch->config, call);
     }
     if (!stream)
         stream = apis[id].defaults_to_thread_stream ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "collector/guest/registry.h"
+#include "collector/snapshot/manifest.h"
 
 /* The launches come first, then the other calls that pass the gate, up to WG_API_CAPTURE_BEGIN. */
 enum wg_api_kind {
@@ -14,6 +15,8 @@ enum wg_api_kind {
     WG_API_GRAPH_INSTANTIATE,
     WG_API_GRAPH_UPDATE,
     WG_API_GRAPH_EDIT, /* Of one node of an executable graph. */
+    WG_API_ALLOCATE,   /* Takes memory, or maps it. */
+    WG_API_RELEASE,    /* Takes away memory or code that a snapshot could be reading. */
     WG_API_CAPTURE_BEGIN,
     WG_API_CAPTURE_END,
     WG_API_STREAM_BLOCKER, /* Makes a stream wait for something outside the context. */
@@ -21,9 +24,14 @@ enum wg_api_kind {
     WG_API_CONTEXT_SYNCHRONIZE,
     WG_API_PARTIAL_SYNCHRONIZE,
     WG_API_MODULE_LOAD,
-    WG_API_MANAGED_ALLOCATE,
     WG_API_PROFILER_START,
     WG_API_PROFILER_STOP,
+    WG_API_GRAPH_CHANGE, /* An edit that is not followed. */
+    WG_API_GRAPH_DESTROY,
+    WG_API_TRANSFER, /* A copy or memset. */
+    WG_API_MEMORY_QUERY,
+    WG_API_CONTEXT_CREATE,
+    WG_API_IMAGE_LOAD, /* Of a library, or of a linker's input. */
 };
 
 enum { WG_API_IDS = 1024 };
@@ -35,13 +43,22 @@ static inline bool wg_api_is_launch(enum wg_api_kind kind)
     return kind >= WG_API_LAUNCH && kind <= WG_API_EXTENDED_LAUNCH;
 }
 
+/* The trace pass learns of these from the Sanitizer API, or has no use for them. */
+static inline bool wg_api_is_for_snapshots(enum wg_api_kind kind)
+{
+    return kind == WG_API_ALLOCATE || kind == WG_API_RELEASE || kind >= WG_API_GRAPH_CHANGE;
+}
+
 /* A launch that is about to happen, directly or as the node of a graph. */
 struct wg_call {
     struct wg_binding binding;
     struct wg_shape *shape; /* NULL if it could not be told. */
     CUstream stream;        /* Never NULL: the default streams go by their explicit handles. */
     uint32_t variant;
+    uint32_t pointers; /* A hash of the arguments that the variant leaves out. */
     uint32_t dynamic_shared_bytes;
+    uint32_t cluster[3]; /* 0 unless the launch gives them. */
+    bool is_cooperative;
     unsigned char arguments[WG_MAX_ARGUMENT_BYTES]; /* binding.code says how many. */
 };
 

@@ -114,7 +114,8 @@ struct visitor {
 static void visit_variable(const struct symbol *symbol, void *context)
 {
     const struct visitor *visitor = context;
-    if (after_prefix(symbol->section, ".nv.global"))
+    if (after_prefix(symbol->section, ".nv.global") ||
+        after_prefix(symbol->section, ".nv.constant3"))
         visitor->visit(symbol->name, visitor->context);
 }
 

@@ -13,7 +13,7 @@ struct wg_bytes {
 /* The machine code of a function; data is NULL if the cubin does not define it. */
 struct wg_bytes wg_cubin_code(struct wg_bytes cubin, const char *name);
 
-/* Calls `visit` with the name of each __device__ variable. */
+/* Calls `visit` with the name of each __device__ and __constant__ variable. */
 void wg_cubin_each_variable(struct wg_bytes cubin, void (*visit)(const char *name, void *context),
                             void *context);
 

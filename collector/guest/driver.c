@@ -21,6 +21,20 @@ bool wg_driver_load(void)
     return wg_vendor_load("libcuda.so.1", names, &wg_driver);
 }
 
+const char *wg_driver_text(CUresult result)
+{
+    const char *text = NULL;
+    wg_driver.cuGetErrorString(result, &text);
+    return text ? text : "an unknown error";
+}
+
+bool wg_driver_is_fault(CUresult result)
+{
+    return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
+           result == CUDA_ERROR_ASSERT ||
+           (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
+}
+
 static uint32_t attribute(CUdevice device, CUdevice_attribute which)
 {
     int value = 0;

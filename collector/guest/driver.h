@@ -7,8 +7,11 @@
 #include "collector/spool/format.h"
 
 #define WG_DRIVER_FUNCTIONS(X)                                                                     \
+    X(cuCtxGetCurrent)                                                                             \
     X(cuCtxGetDevice)                                                                              \
+    X(cuCtxGetLimit)                                                                               \
     X(cuCtxRecordEvent)                                                                            \
+    X(cuCtxSetCurrent)                                                                             \
     X(cuCtxSynchronize)                                                                            \
     X(cuDeviceGetAttribute)                                                                        \
     X(cuDeviceGetName)                                                                             \
@@ -24,18 +27,58 @@
     X(cuFuncGetParamInfo)                                                                          \
     X(cuGetErrorString)                                                                            \
     X(cuGraphChildGraphNodeGetGraph)                                                               \
+    X(cuGraphGetEdges_v2)                                                                          \
     X(cuGraphGetNodes)                                                                             \
+    X(cuGraphKernelNodeGetAttribute)                                                               \
     X(cuGraphKernelNodeGetParams)                                                                  \
+    X(cuGraphMemcpyNodeGetParams)                                                                  \
+    X(cuGraphMemsetNodeGetParams)                                                                  \
     X(cuGraphNodeGetType)                                                                          \
     X(cuKernelGetFunction)                                                                         \
+    X(cuKernelGetLibrary)                                                                          \
+    X(cuLaunchKernel)                                                                              \
+    X(cuMemAddressFree)                                                                            \
+    X(cuMemAddressReserve)                                                                         \
+    X(cuMemCreate)                                                                                 \
+    X(cuMemExportToShareableHandle)                                                                \
+    X(cuMemFreeHost)                                                                               \
+    X(cuMemGetAddressRange)                                                                        \
+    X(cuMemGetInfo)                                                                                \
+    X(cuMemHostAlloc)                                                                              \
+    X(cuMemImportFromShareableHandle)                                                              \
+    X(cuMemMap)                                                                                    \
+    X(cuMemRelease)                                                                                \
+    X(cuMemSetAccess)                                                                              \
+    X(cuMemUnmap)                                                                                  \
+    X(cuMemcpyAsync)                                                                               \
+    X(cuMemcpyDtoH)                                                                                \
+    X(cuModuleGetFunction)                                                                         \
     X(cuModuleGetGlobal)                                                                           \
-    X(cuStreamIsCapturing)
+    X(cuModuleLoadData)                                                                            \
+    X(cuModuleUnload)                                                                              \
+    X(cuPointerGetAttribute)                                                                       \
+    X(cuStreamIsCapturing)                                                                         \
+    X(cuThreadExchangeStreamCaptureMode)
 
 extern struct wg_driver {
     WG_DRIVER_FUNCTIONS(WG_VENDOR_MEMBER)
 } wg_driver;
 
+/* Returns from the calling function if a driver call fails. */
+#define WG_DRIVER_TRY(call)                                                                        \
+    do {                                                                                           \
+        CUresult wg_try_result = (call);                                                           \
+        if (wg_try_result)                                                                         \
+            return wg_try_result;                                                                  \
+    } while (0)
+
+enum { WG_GPU_PAGE_BYTES = 2 << 20 }; /* The unit of cuMemMap. */
+
 bool wg_driver_load(void);
+const char *wg_driver_text(CUresult result);
+
+/* Whether a kernel has ended all work of its context. */
+bool wg_driver_is_fault(CUresult result);
 
 /* The ordinal of the calling thread's GPU, or -1. The first call for a GPU describes it. */
 int wg_driver_current_device(void);

@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "collector/guest/allocations.h"
+#include "collector/guest/memory_calls.h"
 #include "collector/guest/spool_writer.h"
 
 enum { RING = WG_MAX_PREDECESSORS + 1 };
@@ -10,35 +12,50 @@ enum { RING = WG_MAX_PREDECESSORS + 1 };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct wg_history histories[WG_MAX_DEVICES]; /* Pages that are never touched cost nothing. */
 
-size_t wg_work_size(const struct wg_code *code)
-{
-    return offsetof(struct wg_work, arguments) + (code ? code->argument_bytes : 0);
-}
-
-void wg_work_from_call(const struct wg_call *call, struct wg_work *work)
-{
-    const struct wg_code *code = work->code = call->binding.code;
-    work->record = (struct wg_spool_work){.shape = call->shape->record.key,
-                                          .variant = call->variant,
-                                          .argument_count = code->argument_count,
-                                          .argument_bytes = code->argument_bytes};
-    memcpy(work->arguments, call->arguments, code->argument_bytes);
-}
-
-void wg_history_add(int device, const struct wg_work *work)
+static void add(int device, struct wg_spool_work record, const struct wg_call *call)
 {
     if (device < 0 || device >= WG_MAX_DEVICES)
         return;
-    struct wg_history *history = &histories[device];
     pthread_mutex_lock(&lock);
-    memcpy(&history->ring[history->count++ % RING], work, wg_work_size(work->code));
+    struct wg_work *work = &histories[device].ring[histories[device].count++ % RING];
+    work->record = record;
+    work->code = call ? call->binding.code : NULL;
+    if (call)
+        memcpy(work->arguments, call->arguments, record.argument_bytes);
     pthread_mutex_unlock(&lock);
 }
 
-void wg_history_add_transfer(int device, uint64_t address, uint64_t size)
+void wg_history_add_launch(const struct wg_call *call)
 {
-    struct wg_work transfer = {.record = {.address = address, .size = size}};
-    wg_history_add(device, &transfer);
+    const struct wg_code *code = call->binding.code;
+    add(call->binding.device,
+        (struct wg_spool_work){.shape = call->shape->record.key,
+                               .variant = call->variant,
+                               .argument_count = code->argument_count,
+                               .argument_bytes = code->argument_bytes},
+        call);
+}
+
+void wg_history_add_transfer(uint64_t address, uint64_t size)
+{
+    struct wg_allocation allocation;
+    if (wg_allocations_find(address, &allocation))
+        add(allocation.device, (struct wg_spool_work){.address = address, .size = size}, NULL);
+}
+
+void wg_history_add_copy(const struct wg_transfer *transfer)
+{
+    wg_history_add_transfer(transfer->source, wg_transfer_extent(transfer, transfer->source_pitch));
+    wg_history_add_transfer(transfer->destination,
+                            wg_transfer_extent(transfer, transfer->destination_pitch));
+}
+
+void wg_history_add_node(const struct wg_node *node)
+{
+    if (node->call.shape)
+        wg_history_add_launch(&node->call);
+    else
+        wg_history_add_copy(&node->transfer);
 }
 
 void wg_history_copy(int device, struct wg_history *history)

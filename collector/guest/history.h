@@ -2,7 +2,7 @@
  * Thread-safe. */
 #pragma once
 
-#include "collector/guest/calls.h"
+#include "collector/guest/graph_nodes.h"
 
 struct wg_work {
     struct wg_spool_work record;
@@ -15,13 +15,13 @@ struct wg_history {
     uint64_t count;
 };
 
-/* Describes a launch. Only the kernel's own number of argument bytes is written, so a caller that
- * stores many may allocate just wg_work_size of it. */
-void wg_work_from_call(const struct wg_call *call, struct wg_work *work);
-size_t wg_work_size(const struct wg_code *code);
+void wg_history_add_launch(const struct wg_call *call);
 
-void wg_history_add(int device, const struct wg_work *work);
-void wg_history_add_transfer(int device, uint64_t address, uint64_t size);
+/* A copy or memset of these bytes. It counts only if they lie in an allocation on a GPU. */
+void wg_history_add_transfer(uint64_t address, uint64_t size);
+void wg_history_add_copy(const struct wg_transfer *transfer); /* Both of its ends. */
+void wg_history_add_node(const struct wg_node *node);
+
 void wg_history_copy(int device, struct wg_history *history);
 
 /* Latest first. */

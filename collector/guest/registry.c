@@ -242,7 +242,8 @@ static bool bind_anew(CUcontext context, void *handle, uint64_t key, struct wg_b
     pthread_mutex_lock(&lock);
     struct wg_module *module = module_defining(kernel.name, context, kernel.module);
     struct wg_code *code = intern_code(kernel.name, wg_driver_device(device), module);
-    *binding = (struct wg_binding){code, module, kernel.function, device};
+    *binding = (struct wg_binding){code, module, kernel.function,
+                                   kernel.function == handle ? NULL : handle, device};
     struct wg_binding *kept = NULL;
     if (code) {
         adopt_description(code, &kernel);
@@ -289,13 +290,28 @@ struct wg_shape *wg_registry_shape(struct wg_code *code, const uint32_t grid[3],
     return shape;
 }
 
+static uint64_t cubin_key(struct wg_module *module)
+{
+    if (!module->cubin_key && module->cubin.data)
+        module->cubin_key = wg_hash(WG_HASH_START, module->cubin.data, module->cubin.size);
+    return module->cubin_key;
+}
+
+uint64_t wg_registry_cubin_key(struct wg_module *module)
+{
+    pthread_mutex_lock(&lock);
+    uint64_t key = cubin_key(module);
+    pthread_mutex_unlock(&lock);
+    return key;
+}
+
 static void spool_code(struct wg_code *code, const struct wg_spool_device *device)
 {
     struct wg_module *module = code->module;
-    if (module && !module->cubin_key && module->cubin.data) {
-        module->cubin_key = wg_hash(WG_HASH_START, module->cubin.data, module->cubin.size);
-        wg_spool_write(WG_RECORD_CUBIN, &module->cubin_key, sizeof module->cubin_key,
-                       module->cubin.data, module->cubin.size);
+    if (module && !module->is_spooled && module->cubin.data) {
+        uint64_t key = cubin_key(module);
+        wg_spool_write(WG_RECORD_CUBIN, &key, sizeof key, module->cubin.data, module->cubin.size);
+        module->is_spooled = true;
     }
     code->record.cubin = module ? module->cubin_key : 0;
     wg_spool_write(WG_RECORD_DEVICE, device, sizeof *device, NULL, 0);

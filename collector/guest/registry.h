@@ -15,7 +15,8 @@ struct wg_module {
     CUmodule handle; /* NULL until it is known. */
     uint64_t id;
     struct wg_bytes cubin; /* Empty some time after it is unloaded. */
-    uint64_t cubin_key;    /* 0 until the cubin is in the spool. */
+    uint64_t cubin_key;    /* 0 until it is asked for. */
+    bool is_spooled;
     _Atomic enum wg_patch_state patch_state;
 };
 
@@ -35,8 +36,15 @@ struct wg_shape {
     struct wg_spool_shape record;
     struct wg_code *code;
     atomic_uint launches, node_launches;
+    atomic_uint queued_nodes; /* Under CUPTI, which reports the others only once they have run. */
     atomic_bool is_spooled;
-    void *_Atomic state; /* The collector's own. */
+    struct wg_count_schedule *counting; /* Kept by cupti/launches.c. */
+    struct wg_shape_choice {            /* Kept by snapshot/choice.c. */
+        struct wg_kernel_grids *kernel;
+        struct wg_series *series; /* NULL while it shares the kernel's. */
+        uint64_t launches;
+        double total_ns;
+    } choice;
 };
 
 /* A kernel as it is loaded in one context. */
@@ -44,6 +52,7 @@ struct wg_binding {
     struct wg_code *code;
     struct wg_module *module; /* Or NULL. */
     CUfunction function;
+    CUkernel kernel; /* If the program launches it by such a handle. */
     int device;
 };
 
@@ -55,6 +64,7 @@ void wg_registry_drop_context(CUcontext context);
 void wg_registry_name_loaded(CUmodule handle);
 
 struct wg_module *wg_registry_module(CUmodule handle);
+uint64_t wg_registry_cubin_key(struct wg_module *module);
 
 /* Takes a CUfunction or a CUkernel. Calls the driver, so only API callbacks may use it. */
 bool wg_registry_bind(CUcontext context, void *handle, struct wg_binding *binding);

@@ -89,9 +89,14 @@ static void close_in_child(void)
     is_open = false;
 }
 
-bool wg_spool_begin(bool had_cupti)
+const char *wg_spool_folder(void)
 {
-    snprintf(path, sizeof path, "%s/" WG_SPOOL_PREFIX "%010d-XXXXXX", folder, getpid());
+    return folder;
+}
+
+bool wg_spool_begin(const char *prefix, bool had_cupti)
+{
+    snprintf(path, sizeof path, "%s/%s%010d-XXXXXX", folder, prefix, getpid());
     int file = mkostemp(path, O_CLOEXEC);
     if (file < 0)
         return false;

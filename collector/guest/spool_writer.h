@@ -12,7 +12,9 @@
 /* Reads the config, which last as long as the process. NULL if this is no profiled run. */
 const struct wg_collector_config *wg_config_load(void);
 
-bool wg_spool_begin(bool had_cupti);
+const char *wg_spool_folder(void);
+
+bool wg_spool_begin(const char *prefix, bool had_cupti);
 bool wg_spool_is_open(void);
 void wg_spool_write(enum wg_record_type type, const void *head, size_t head_size, const void *tail,
                     size_t tail_size);

@@ -103,8 +103,8 @@ bool wg_target_claim(const struct wg_target *target)
 
 static void note_problem(const struct wg_target *target, const char *problem, const char *detail)
 {
-    wg_spool_note(target->shape, "It was not traced, because %s%s%s%s.", problem,
-                  detail ? " (" : "", detail ? detail : "", detail ? ")" : "");
+    wg_spool_note(target->shape, "%s%s%s%s", problem, detail ? " (" : "", detail ? detail : "",
+                  detail ? ")" : "");
 }
 
 void wg_target_finish(const struct wg_target *target, const char *problem, const char *detail)

@@ -21,7 +21,7 @@ bool wg_targets_need(const struct wg_module *module);
 /* False if another thread or process has taken the target. */
 bool wg_target_claim(const struct wg_target *target);
 
-/* Ends a claimed target. With a `problem`, it was not traced. */
+/* Ends a claimed target. A `problem` is a clause on why it came to nothing, and becomes a note. */
 void wg_target_finish(const struct wg_target *target, const char *problem, const char *detail);
 
 /* Leaves an unclaimed target to a later launch, and gives the reason in case none comes. */

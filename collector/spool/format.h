@@ -7,8 +7,10 @@
 #include "base/device.h"
 
 #define WG_SPOOL_MAGIC "WGSPOOL"
-enum { WG_SPOOL_VERSION = 1, WG_SPOOL_ALIGNMENT = 8 };
+enum { WG_SPOOL_VERSION = 2, WG_SPOOL_ALIGNMENT = 8 };
 enum { WG_MAX_ARGUMENT_BYTES = 4096, WG_MAX_ARGUMENTS = 256, WG_MAX_PREDECESSORS = 24 };
+/* A trace has all the allocations if they are few, and otherwise those that it may touch. */
+enum { WG_FEW_REGIONS = 256, WG_MAX_REGIONS = 2048 };
 
 struct wg_spool_header {
     char magic[8];
@@ -47,6 +49,16 @@ enum wg_record_type {
     WG_RECORD_FAULT,  /* Text: the error with which a kernel ended all work of its context. */
     WG_RECORD_CAVEAT, /* Text: a sentence on the trace that is being written. Also one of its parts.
                        */
+
+    /* wg_spool_snapshot. The regions and the work that follow it go with its trace. */
+    WG_RECORD_SNAPSHOT,
+    /* Its 64-bit ticket. The work that follows is that before a later launch on the same arrays,
+     * which is nearer to the steady state. */
+    WG_RECORD_LATER_HISTORY,
+    WG_RECORD_UNREPLAYED, /* wg_spool_note, and a clause on why no snapshot was taken. */
+    WG_RECORD_VERDICT,    /* wg_spool_verdict, and a clause on what went wrong. */
+    WG_RECORD_SYMBOLS,    /* A 64-bit hash of what the host has put in module variables so far. */
+    WG_RECORD_PAUSE,      /* wg_spool_interval in which the collector held the program up. */
     WG_RECORD_TYPE_COUNT,
 };
 
@@ -88,12 +100,13 @@ struct wg_spool_shape {
 /* Profiles store these, so their values are part of the profile's format. */
 enum wg_launch_flag {
     WG_LAUNCH_COUNTED = 1,       /* Instrumented, so its time means nothing. */
-    WG_LAUNCH_AFTER_COUNTED = 2, /* Up to a tenth slow. */
+    WG_LAUNCH_AFTER_COUNTED = 2, /* Or after a replay: up to a tenth slow. */
     WG_LAUNCH_ENDED_ALONE = 4,   /* Seen to finish with no help from later work. */
     WG_LAUNCH_IN_GRAPH = 8,
     WG_LAUNCH_CONCURRENT_TIMER = 16,
     WG_LAUNCH_MIGRATED = 32,    /* Pages of managed memory moved meanwhile. */
     WG_LAUNCH_CONDITIONAL = 64, /* Inside a graph's conditional node, where it cannot be traced. */
+    WG_LAUNCH_SNAPSHOT = 128, /* Its memory was copied just before, which changes what L2 holds. */
 };
 
 struct wg_spool_call {
@@ -117,15 +130,44 @@ struct wg_spool_node {
 };
 
 struct wg_spool_counts {
-    uint64_t shape, ordinal;
+    uint64_t shape, ordinal; /* In a replay process, the ordinal is a ticket. */
 };
 
 struct wg_spool_interval {
     uint64_t start_ns, end_ns;
 };
 
+enum wg_memory_kind {
+    WG_MEMORY_DEVICE,
+    WG_MEMORY_MAPPED, /* By cuMemMap, so its neighbours may be parts of the same array. */
+    WG_MEMORY_MANAGED,
+    WG_MEMORY_HOST, /* Pinned. */
+    WG_MEMORY_VARIABLE,
+};
+
 struct wg_spool_region {
     uint64_t address, size, ordinal;
+    uint64_t kind; /* An enum wg_memory_kind. */
+};
+
+/* A launch that was handed to the replay. */
+struct wg_spool_snapshot {
+    uint64_t shape;
+    uint32_t correlation, occurrence; /* Among the nodes of this shape in one launch of a graph. */
+    uint32_t ticket;
+    uint32_t has_everything; /* Following pointers did not find all the memory that it needs. */
+};
+
+enum wg_trust {
+    WG_TRUST_NONE,
+    WG_TRUST_WHOLE,
+    WG_TRUST_UNORDERED, /* Where it left something else than the launch, so did two replays. */
+    WG_TRUST_PART,      /* Too long to run in full. It changed only memory that the launch did. */
+};
+
+/* Whether a replay left what the program's own launch left. */
+struct wg_spool_verdict {
+    uint32_t ticket, trust;
 };
 
 /* A launch, or with no shape a copy or memset. Each argument has a 32-bit offset and size. */
@@ -136,7 +178,9 @@ struct wg_spool_work {
 };
 
 struct wg_spool_trace {
-    uint32_t class_id, warps_per_block;
+    uint32_t id; /* Of the class, or in a replay process the ticket. */
+    uint32_t warps_per_block;
     uint32_t sample_level, longest_warp_requests;
     uint32_t request_cap, sites_overflowed;
+    uint64_t blocks_run; /* 0 for all of them. */
 };

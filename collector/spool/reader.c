@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "collector/spool/config.h"
 
 static const size_t head_sizes[WG_RECORD_TYPE_COUNT] = {
     [WG_RECORD_NOTE] = sizeof(struct wg_spool_note),
@@ -24,6 +23,12 @@ static const size_t head_sizes[WG_RECORD_TYPE_COUNT] = {
     [WG_RECORD_MIGRATION] = sizeof(struct wg_spool_interval),
     [WG_RECORD_REGION] = sizeof(struct wg_spool_region),
     [WG_RECORD_WORK] = sizeof(struct wg_spool_work),
+    [WG_RECORD_SNAPSHOT] = sizeof(struct wg_spool_snapshot),
+    [WG_RECORD_LATER_HISTORY] = sizeof(uint64_t),
+    [WG_RECORD_UNREPLAYED] = sizeof(struct wg_spool_note),
+    [WG_RECORD_VERDICT] = sizeof(struct wg_spool_verdict),
+    [WG_RECORD_SYMBOLS] = sizeof(uint64_t),
+    [WG_RECORD_PAUSE] = sizeof(struct wg_spool_interval),
     [WG_RECORD_TRACE] = sizeof(struct wg_spool_trace),
 };
 
@@ -82,22 +87,18 @@ static struct wg_error *map_file(const char *path, struct wg_span *span)
     return error;
 }
 
-static int is_spool_file(const struct dirent *entry)
-{
-    return strncmp(entry->d_name, WG_SPOOL_PREFIX, strlen(WG_SPOOL_PREFIX)) == 0;
-}
-
-struct wg_error *wg_spool_files_open(const char *folder, struct wg_spool_files *spool)
+struct wg_error *wg_spool_files_open(const char *folder, const char *prefix,
+                                     struct wg_spool_files *spool)
 {
     *spool = (struct wg_spool_files){0};
     struct dirent **entries;
-    int count = scandir(folder, &entries, is_spool_file, alphasort);
+    int count = scandir(folder, &entries, NULL, alphasort);
     if (count < 0)
         return wg_error_from_errno("cannot list %s", folder);
     struct wg_error *error = NULL;
     for (int i = 0; i < count; i++) {
         WG_AUTO_FREE char *path = wg_format("%s/%s", folder, entries[i]->d_name);
-        if (!error)
+        if (!error && strncmp(entries[i]->d_name, prefix, strlen(prefix)) == 0)
             error = map_file(path, WG_APPEND(spool->files, spool->count));
         free(entries[i]);
     }

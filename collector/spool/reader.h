@@ -34,11 +34,12 @@ bool wg_spool_reader_next(struct wg_spool_reader *reader, struct wg_record *reco
 /* The tail as text. The caller frees it. */
 char *wg_record_text(const struct wg_record *record);
 
-/* The spool files of a folder, mapped into memory, by process id. */
+/* The spool files of a folder whose names have this prefix, mapped into memory, by process id. */
 struct wg_spool_files {
     struct wg_span *files;
     size_t count;
 };
 
-struct wg_error *wg_spool_files_open(const char *folder, struct wg_spool_files *spool);
+struct wg_error *wg_spool_files_open(const char *folder, const char *prefix,
+                                     struct wg_spool_files *spool);
 void wg_spool_files_close(struct wg_spool_files *spool);

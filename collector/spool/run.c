@@ -5,6 +5,7 @@
 #include "base/compare.h"
 #include "base/memory.h"
 #include "collector/spool/config.h"
+#include "collector/spool/snapshots.h"
 
 enum { MAX_NOTES = 32 };
 
@@ -16,6 +17,9 @@ struct lookup {
     size_t migration_count;
     char *fault;            /* Or NULL. */
     const char *unfinished; /* The first kernel that it cut off, or NULL. */
+    uint32_t symbols;
+    size_t next_timing; /* Where the next call's is likely to be. */
+    struct wg_snapshot_reader snapshots;
 };
 
 static int compare_timings(const void *left, const void *right)
@@ -50,7 +54,10 @@ static struct lookup build_lookup(struct wg_spool_reader reader)
             lookup.fault = wg_record_text(&record);
         }
     }
-    if (lookup.timings)
+    bool is_sorted = true;
+    for (size_t i = 1; is_sorted && i < lookup.timing_count; i++)
+        is_sorted = compare_timings(&lookup.timings[i - 1], &lookup.timings[i]) <= 0;
+    if (!is_sorted)
         qsort(lookup.timings, lookup.timing_count, sizeof(void *), compare_timings);
     if (lookup.migrations)
         qsort(lookup.migrations, lookup.migration_count, sizeof *lookup.migrations,
@@ -61,13 +68,17 @@ static struct lookup build_lookup(struct wg_spool_reader reader)
     return lookup;
 }
 
-static const struct wg_spool_timing *find_timing(const struct lookup *lookup, uint32_t correlation)
+static const struct wg_spool_timing *find_timing(struct lookup *lookup, uint32_t correlation)
 {
+    if (lookup->next_timing < lookup->timing_count &&
+        lookup->timings[lookup->next_timing]->correlation == correlation)
+        return lookup->timings[lookup->next_timing++];
     const struct wg_spool_timing wanted = {.correlation = correlation}, *key = &wanted;
     const struct wg_spool_timing **found =
         lookup->timings
             ? bsearch(&key, lookup->timings, lookup->timing_count, sizeof(void *), compare_timings)
             : NULL;
+    lookup->next_timing = found ? (size_t)(found + 1 - lookup->timings) : lookup->next_timing;
     return found ? *found : NULL;
 }
 
@@ -105,9 +116,9 @@ static void add_launch(struct wg_run *run, struct lookup *lookup, const struct w
         return;
     }
     bool has_migrated = timing && overlaps_migration(lookup, timing);
-    *WG_APPEND(shape->launches, shape->launch_count) =
-        (struct wg_run_launch){call, timing, run->process_count - 1,
-                               call->flags | (has_migrated ? WG_LAUNCH_MIGRATED : 0)};
+    *WG_APPEND(shape->launches, shape->launch_count) = (struct wg_run_launch){
+        call, timing, run->process_count - 1, call->flags | (has_migrated ? WG_LAUNCH_MIGRATED : 0),
+        .setting = call->variant ^ (call->flags & WG_LAUNCH_IN_GRAPH ? 0 : lookup->symbols)};
     run->launch_count++;
     run->timed_count += timing != NULL;
     run->untimed_count += !timing && !(call->flags & WG_LAUNCH_COUNTED);
@@ -183,6 +194,23 @@ static void add_note(struct wg_run *run, const struct wg_record *record)
     add_text(shape ? &shape->notes : &run->notes, record);
 }
 
+static void add_obstacle(struct wg_run *run, const struct wg_record *record)
+{
+    struct wg_run_shape *shape =
+        wg_map_find(run->shapes_by_key, ((const struct wg_spool_note *)record->head)->shape);
+    if (shape) {
+        free(shape->obstacle);
+        shape->obstacle = wg_record_text(record);
+    }
+}
+
+static void add_pause(struct wg_run *run, const struct wg_spool_interval *interval)
+{
+    if (interval->start_ns < interval->end_ns && interval->end_ns <= INT64_MAX)
+        *WG_APPEND(run->pauses, run->pause_count) =
+            (struct wg_run_pause){*interval, run->process_count - 1};
+}
+
 static void note_fault(struct wg_run *run, const struct lookup *lookup)
 {
     run->has_faulted = true;
@@ -229,7 +257,17 @@ static void add_record(struct wg_run *run, struct lookup *lookup, const struct w
     case WG_RECORD_FAILURE:
         add_text(&run->failures, record);
         break;
+    case WG_RECORD_UNREPLAYED:
+        add_obstacle(run, record);
+        break;
+    case WG_RECORD_SYMBOLS:
+        lookup->symbols = *(const uint64_t *)record->head;
+        break;
+    case WG_RECORD_PAUSE:
+        add_pause(run, record->head);
+        break;
     default:
+        wg_snapshots_read(&lookup->snapshots, run, record);
         run->has_lost_launches |= record->type == WG_RECORD_LOST;
     }
 }
@@ -241,12 +279,14 @@ struct wg_error *wg_run_add(struct wg_run *run, struct wg_span file)
     *WG_APPEND(run->processes, run->process_count) = reader.header;
     run->had_cupti |= reader.header.had_cupti != 0;
     struct lookup lookup = build_lookup(reader);
+    lookup.snapshots.first = run->snapshot_count;
     bool has_ended = false, has_used_gpu = false;
     for (struct wg_record record; wg_spool_reader_next(&reader, &record);) {
         add_record(run, &lookup, &record);
         has_ended |= record.type == WG_RECORD_END;
         has_used_gpu |= record.type == WG_RECORD_DEVICE;
     }
+    wg_snapshots_link(&lookup.snapshots, run);
     /* Launchers and workers that only asked about GPUs often leave through _exit. */
     run->has_cut_process |= !has_ended && (has_used_gpu || reader.rest.size > 0 || file.size == 0);
     if (lookup.fault)
@@ -262,6 +302,7 @@ static void destroy_shape(void *value)
     struct wg_run_shape *shape = value;
     wg_notes_clear(&shape->notes);
     free(shape->nvtx_range);
+    free(shape->obstacle);
     free(shape->launches);
     free(shape->counts);
     free(shape);
@@ -280,6 +321,10 @@ void wg_run_clear(struct wg_run *run)
     wg_map_clear(&run->cubins, free);
     wg_notes_clear(&run->notes);
     wg_notes_clear(&run->failures);
+    for (size_t i = 0; i < run->snapshot_count; i++)
+        free(run->snapshots[i].context);
+    free(run->snapshots);
+    free(run->pauses);
     free(run->processes);
     free(run->devices);
     free(run->shapes);

@@ -11,6 +11,8 @@ struct wg_run_launch {
     const struct wg_spool_timing *timing; /* NULL if it was lost. */
     uint32_t process;                     /* Index in wg_run.processes. */
     uint32_t flags;                       /* The call's, and WG_LAUNCH_MIGRATED. */
+    uint32_t setting;  /* Its variant, with what the host had put in module variables. */
+    uint32_t snapshot; /* Index in wg_run.snapshots plus one, or 0. */
 };
 
 struct wg_run_code {
@@ -33,6 +35,19 @@ struct wg_run_shape {
     struct wg_run_counts *counts;
     size_t counts_count;
     struct wg_notes notes;
+    char *obstacle; /* The latest reason why it had no snapshot, or NULL. */
+};
+
+struct wg_run_snapshot {
+    const struct wg_spool_snapshot *record;
+    struct wg_record *context; /* Regions, the launch, and the work before it. */
+    size_t context_count;
+    size_t own_count; /* Of these, all but the work before it. */
+};
+
+struct wg_run_pause {
+    struct wg_spool_interval interval;
+    uint32_t process;
 };
 
 struct wg_run {
@@ -42,6 +57,10 @@ struct wg_run {
     size_t device_count;
     struct wg_run_shape **shapes; /* In order of appearance. */
     size_t shape_count;
+    struct wg_run_snapshot *snapshots;
+    size_t snapshot_count;
+    struct wg_run_pause *pauses;
+    size_t pause_count;
     struct wg_map *shapes_by_key, *codes, *cubins; /* A cubin is a wg_span. */
     struct wg_notes notes, failures;
     uint64_t launch_count, timed_count, untimed_count; /* A counted launch needs no time. */

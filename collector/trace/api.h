@@ -30,6 +30,8 @@ extern struct wg_sanitizer {
     WG_SANITIZER_FUNCTIONS(WG_VENDOR_MEMBER)
 } wg_sanitizer;
 
+bool wg_sanitizer_load(const char *library); /* As wg_vendor_load. */
+
 static inline const char *wg_sanitizer_text(SanitizerResult result)
 {
     const char *text = "an unknown error";

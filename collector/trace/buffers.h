@@ -46,6 +46,7 @@ struct wg_progress {
 struct wg_trace_buffers {
     uint64_t pc, code_bytes;
     uint32_t grid[3], block[3];
+    uint64_t window_start, window_blocks; /* Other blocks end at their first access. */
     int32_t occurrence; /* Which node of this shape and module, or WG_DIRECT_LAUNCH. */
     uint32_t warps_per_block, site_slots, tally_copies, request_capacity;
 

@@ -99,6 +99,27 @@ static SanitizerResult upload(const struct wg_capture *capture, CUcontext contex
     return wg_device_write(context, &buffers->progress->sample_level, &level, sizeof level);
 }
 
+static enum wg_patch_reach reach_of(const struct wg_capture *capture)
+{
+    if (capture->binding.code->record.traits & WG_CODE_GENERIC)
+        return WG_REACH_GLOBAL;
+    return capture->target->flags & WG_TARGET_SHARED ? WG_REACH_SHARED : WG_REACH_LOCAL;
+}
+
+/* The blocks of the warp sample run too, wherever they lie. */
+static void choose_window(struct wg_capture *capture, uint64_t blocks)
+{
+    struct wg_trace_buffers *buffers = &capture->buffers;
+    buffers->window_blocks = capture->blocks_to_run ? MIN(capture->blocks_to_run, blocks) : blocks;
+    buffers->window_start = (blocks - buffers->window_blocks) / 2;
+    if (!capture->blocks_to_run)
+        return;
+    capture->blocks_to_run = buffers->window_blocks;
+    for (uint32_t i = 0; i < capture->choice.count; i++)
+        capture->blocks_to_run +=
+            capture->choice.blocks[i].block - buffers->window_start >= buffers->window_blocks;
+}
+
 SanitizerResult wg_capture_prepare(struct wg_capture *capture, CUcontext context,
                                    const struct wg_spool_shape *shape, int32_t occurrence)
 {
@@ -108,14 +129,29 @@ SanitizerResult wg_capture_prepare(struct wg_capture *capture, CUcontext context
     memcpy(geometry.grid, shape->grid, sizeof geometry.grid);
     memcpy(geometry.block, shape->block, sizeof geometry.block);
     capture->buffers.occurrence = occurrence;
+    if (binding->module->patch_state == WG_UNPATCHED) {
+        binding->module->patch_state = WG_PATCHED_FOR_NOW;
+        CHECK(wg_patch(binding->module, reach_of(capture)));
+    }
     CHECK(wg_sanitizer.sanitizerGetFunctionPcAndSize(binding->module->handle, binding->code->name,
                                                      &capture->buffers.pc,
                                                      &capture->buffers.code_bytes));
     size_buffers(capture, &geometry);
+    choose_window(capture, wg_geometry_blocks(&geometry));
     CHECK(wg_sanitizer.sanitizerAlloc(context, &capture->memory, lay_out(capture, 0)));
     lay_out(capture, (uintptr_t)capture->memory);
-    uint64_t warps = wg_geometry_blocks(&geometry) * capture->buffers.warps_per_block;
+    uint64_t warps = capture->buffers.window_blocks * capture->buffers.warps_per_block;
     return upload(capture, context, first_sample_level(capture, warps));
+}
+
+SanitizerResult wg_captures_arm(struct wg_capture *const *captures, size_t count, CUcontext context)
+{
+    struct wg_callback_data data = {.count = count};
+    for (size_t i = 0; i < count; i++)
+        data.buffers[i] = captures[i]->buffers;
+    return wg_device_write(context, wg_patching_callback_data(context), &data,
+                           offsetof(struct wg_callback_data, buffers) +
+                               count * sizeof *data.buffers);
 }
 
 /* Host copies of the buffers. */
@@ -228,17 +264,8 @@ static void spool_caveat(const char *text)
     wg_spool_write(WG_RECORD_CAVEAT, NULL, 0, text, strlen(text));
 }
 
-static void spool_caveats(const struct wg_capture *capture, const struct readout *readout)
+static void spool_caveats(const struct wg_capture *capture)
 {
-    bool reaches_host = false;
-    for (const struct wg_raw_site *site = readout->sites;
-         site < readout->sites + readout->site_count; site++)
-        reaches_host |=
-            site->space == WG_SPACE_GLOBAL && wg_regions_is_on_host(site->lowest_address);
-    if (reaches_host)
-        spool_caveat(
-            "It accesses the host's memory. The model takes that for the GPU's own, so the "
-            "prediction and the savings may be far too low.");
     const struct wg_spool_code *code = &capture->binding.code->record;
     if (capture->binding.module->patch_state == WG_PATCHED_FOR_GOOD &&
         wg_lasting_reach(capture->binding.module) == WG_REACH_GLOBAL &&
@@ -267,9 +294,10 @@ SanitizerResult wg_capture_spool(struct wg_capture *capture, CUcontext context)
     if (!result) {
         wg_regions_spool(capture->binding.module, readout->sites, readout->site_count);
         wg_history_spool(&capture->history);
-        spool_caveats(capture, readout);
+        spool_caveats(capture);
         struct wg_spool_trace trace = {
-            .class_id = capture->target->class_id,
+            .blocks_run = capture->blocks_to_run,
+            .id = capture->target->class_id,
             .warps_per_block = capture->buffers.warps_per_block,
             .sample_level = readout->progress.sample_level,
             .longest_warp_requests = readout->longest_warp_requests,
@@ -285,6 +313,11 @@ SanitizerResult wg_capture_spool(struct wg_capture *capture, CUcontext context)
 
 void wg_capture_destroy(struct wg_capture *capture, CUcontext context)
 {
+    struct wg_module *module = capture->binding.module;
+    if (module->patch_state == WG_PATCHED_FOR_NOW) {
+        wg_unpatch(module);
+        module->patch_state = WG_UNPATCHED;
+    }
     if (capture->memory)
         wg_sanitizer.sanitizerFree(context, capture->memory);
     free(capture);

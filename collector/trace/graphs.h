@@ -2,17 +2,13 @@
  * or unpatched later, so that is decided when it is instantiated, and for good. */
 #pragma once
 
-#include "collector/guest/calls.h"
+#include "collector/guest/graph_nodes.h"
 
-/* Call on entering and on leaving an instantiation or update; `exec` is NULL if that failed. */
+/* Call on entering an instantiation or update, and the edit of a node. */
 void wg_graphs_examine(CUcontext context, CUgraph graph);
-void wg_graphs_adopt(CUgraphExec exec);
-
-/* Call on entering the edit of a node. `kernel` is NULL for other kinds of node. */
 void wg_graphs_edit(CUcontext context, CUgraphExec exec, CUgraphNode node,
                     const CUDA_KERNEL_NODE_PARAMS *kernel);
 
-void wg_graphs_forget(CUgraphExec exec);
 void wg_graphs_launch(CUcontext context, CUgraphExec exec);
 
 /* Call for a launch that is being captured. It may end up where examining cannot see it. */

@@ -2,16 +2,14 @@
  * callbacks. */
 #include <errno.h>
 
+#include "collector/guest/allocations.h"
 #include "collector/guest/gate.h"
 #include "collector/guest/history.h"
 #include "collector/guest/spool_writer.h"
 #include "collector/guest/targets.h"
 #include "collector/trace/graphs.h"
 #include "collector/trace/patching.h"
-#include "collector/trace/regions.h"
 #include "collector/trace/tracing.h"
-
-struct wg_sanitizer wg_sanitizer;
 
 static Sanitizer_SubscriberHandle subscriber;
 static _Thread_local bool is_inside; /* The collector's own calls come back as callbacks. */
@@ -28,9 +26,7 @@ static void enter_launch(uint32_t id, const Sanitizer_CallbackData *api)
         wg_graphs_saw_captured(&call.binding);
         return;
     }
-    struct wg_work work;
-    wg_work_from_call(&call, &work);
-    wg_history_add(call.binding.device, &work);
+    wg_history_add_launch(&call);
     const struct wg_target *target =
         wg_targets_match(call.shape, call.shape->launches++, call.variant);
     if (target)
@@ -66,7 +62,7 @@ static void leave_api(enum wg_api_kind kind, const Sanitizer_CallbackData *api)
     if (wg_api_is_launch(kind) && has_launched_waiter)
         wg_gate_suspect();
     else if (kind == WG_API_GRAPH_INSTANTIATE || kind == WG_API_GRAPH_UPDATE)
-        wg_graphs_adopt(result ? NULL : wg_api_graph_exec(kind, api->functionParams));
+        wg_graph_adopt(result ? NULL : wg_api_graph_exec(kind, api->functionParams));
     wg_gate_leave(kind, result);
     /* The rest of the run can go at full speed. */
     if (wg_api_is_launch(kind) && wg_targets_are_finished() && !wg_graphs_have_patched())
@@ -92,20 +88,18 @@ static void on_memory(uint32_t id, const Sanitizer_ResourceMemoryData *memory)
     if (is_inside || memory->flags & SANITIZER_MEMORY_FLAG_MODULE)
         return;
     if (is_new)
-        wg_regions_add(memory->address, memory->size, is_host ? WG_HOST : memory->device);
+        wg_allocations_add(memory->address, memory->size,
+                           is_host ? WG_MEMORY_HOST : WG_MEMORY_DEVICE,
+                           is_host ? WG_HOST : memory->device, NULL);
     else
-        wg_regions_remove(memory->address);
+        wg_allocations_remove(memory->address, 1);
 }
 
 static void on_resource(uint32_t id, const void *data)
 {
-    const Sanitizer_ResourceModuleData *module = data;
-    if (id == SANITIZER_CBID_RESOURCE_MODULE_LOADED) {
-        struct wg_bytes cubin = {(const unsigned char *)module->pCubin, module->cubinSize};
-        if (wg_patching_saw_module(module->context))
-            wg_registry_load(module->context, (uintptr_t)module->module, module->module, cubin);
-    } else if (id == SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
-        wg_registry_unload(module->context, (uintptr_t)module->module);
+    if (id == SANITIZER_CBID_RESOURCE_MODULE_LOADED ||
+        id == SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
+        wg_patching_follow_module(data, id == SANITIZER_CBID_RESOURCE_MODULE_LOADED);
     } else if (id == SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
         CUcontext context = ((const Sanitizer_ResourceContextData *)data)->context;
         wg_patching_drop_context(context);
@@ -116,30 +110,25 @@ static void on_resource(uint32_t id, const void *data)
     }
 }
 
-static void note_transfer(uint64_t address, uint64_t size)
-{
-    wg_history_add_transfer(wg_regions_device_at(address), address, size);
-}
-
 static void on_copy(const Sanitizer_MemcpyData *copy)
 {
-    note_transfer(copy->srcAddress, copy->size);
-    note_transfer(copy->dstAddress, copy->size);
+    wg_history_add_transfer(copy->srcAddress, copy->size);
+    wg_history_add_transfer(copy->dstAddress, copy->size);
 }
 
 static void on_memset(const Sanitizer_MemsetData *set)
 {
-    note_transfer(set->address, set->height > 1 ? set->pitch * set->height : set->width);
+    wg_history_add_transfer(set->address, set->height > 1 ? set->pitch * set->height : set->width);
 }
 
 static void on_graph(uint32_t id, const void *data)
 {
     const Sanitizer_GraphNodeLaunchData *node = data;
     if (id == SANITIZER_CBID_GRAPHS_GRAPHEXEC_DESTROYING)
-        wg_graphs_forget(((const Sanitizer_GraphExecData *)data)->graphExec);
+        wg_graph_forget(((const Sanitizer_GraphExecData *)data)->graphExec);
     else if (id == SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN &&
              node->nodeType == CU_GRAPH_NODE_TYPE_KERNEL)
-        wg_tracing_set_callback_data(&node->launchData, true);
+        wg_patching_set_callback_data(&node->launchData, true);
 }
 
 static void SANITIZERAPI on_event(void *unused, Sanitizer_CallbackDomain domain,
@@ -152,7 +141,7 @@ static void SANITIZERAPI on_event(void *unused, Sanitizer_CallbackDomain domain,
     else if (domain == SANITIZER_CB_DOMAIN_GRAPHS)
         on_graph(id, data);
     else if (domain == SANITIZER_CB_DOMAIN_LAUNCH && id == SANITIZER_CBID_LAUNCH_BEGIN)
-        wg_tracing_set_callback_data(data, false);
+        wg_patching_set_callback_data(data, wg_tracing_is_on());
     else if (domain == SANITIZER_CB_DOMAIN_DRIVER_API && !is_inside)
         on_api(id, data);
     else if (domain == SANITIZER_CB_DOMAIN_MEMCPY && !is_inside)
@@ -173,7 +162,7 @@ static void subscribe(void)
         return;
     }
     for (uint32_t id = 0; id < WG_API_IDS; id++)
-        if (wg_api_kind(id) != WG_API_OTHER)
+        if (wg_api_kind(id) != WG_API_OTHER && !wg_api_is_for_snapshots(wg_api_kind(id)))
             wg_sanitizer.sanitizerEnableCallback(1, subscriber, SANITIZER_CB_DOMAIN_DRIVER_API, id);
     for (size_t i = 0; i < sizeof domains / sizeof *domains; i++)
         wg_sanitizer.sanitizerEnableDomain(1, subscriber, domains[i]);
@@ -181,13 +170,12 @@ static void subscribe(void)
 
 int InitializeInjection(void)
 {
-    static const char *const names[] = {WG_SANITIZER_FUNCTIONS(WG_VENDOR_NAME) NULL};
     static atomic_flag has_started = ATOMIC_FLAG_INIT;
     int saved_errno = errno;
     const struct wg_collector_config *config =
         atomic_flag_test_and_set(&has_started) ? NULL : wg_config_load();
-    if (config && wg_targets_start(config) && wg_spool_begin(false) && wg_driver_load() &&
-        wg_vendor_load(config->vendor_library, names, &wg_sanitizer))
+    if (config && wg_targets_start(config) && wg_spool_begin(WG_SPOOL_PREFIX, false) &&
+        wg_driver_load() && wg_sanitizer_load(config->sanitizer_library))
         subscribe();
     errno = saved_errno;
     return 1;

@@ -212,12 +212,16 @@ DEVICE void sample_lines(const wg_trace_buffers *buffers, const request &r, cons
         keep_line_access(buffers, r, words);
 }
 
-DEVICE void record(const wg_trace_buffers *buffers, request &r, uint64_t pc, wg_space space,
+/* False for a block that is not to run. */
+DEVICE bool record(const wg_trace_buffers *buffers, request &r, uint64_t pc, wg_space space,
                    wg_access access)
 {
     r.thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
     r.block = blockIdx.x + (uint64_t)gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z);
     const wg_block_slot *sampled = find_sampled(buffers, r.block);
+    bool is_in_window = r.block - buffers->window_start < buffers->window_blocks;
+    if (!is_in_window && !sampled)
+        return false;
     if (r.lane == r.leader) {
         r.order = next_order(buffers, r, sampled);
         r.slot = find_site(buffers, pc, space, access, r.width_bytes);
@@ -227,12 +231,13 @@ DEVICE void record(const wg_trace_buffers *buffers, request &r, uint64_t pc, wg_
     r.slot = __shfl_sync(r.mask, r.slot, r.leader);
     r.order = __shfl_sync(r.mask, r.order, r.leader);
     if (r.slot == NONE)
-        return;
+        return true;
     tally(buffers, r, first, space == WG_SPACE_GLOBAL);
     if (sampled)
         sample_request(buffers, r, sampled);
-    if (space == WG_SPACE_GLOBAL)
+    if (space == WG_SPACE_GLOBAL && is_in_window)
         sample_lines(buffers, r, first);
+    return true;
 }
 
 DEVICE SanitizerPatchResult observe(void *data, uint64_t pc, uint64_t address, uint32_t width_bytes,
@@ -245,13 +250,14 @@ DEVICE SanitizerPatchResult observe(void *data, uint64_t pc, uint64_t address, u
     uint32_t mask =
         access == WG_ACCESS_ASYNC ? __ballot_sync(active, address && width_bytes) : active;
     request r = {address, 0, mask, lane_id(), (uint32_t)__ffs(mask) - 1, 0, width_bytes, 0, 0};
+    bool goes_on = true;
     if (mask >> r.lane & 1) {
         const wg_trace_buffers *buffers = find_buffers((const wg_callback_data *)data, pc);
         if (__all_sync(mask, buffers != NULL))
-            record(buffers, r, pc, space, access);
+            goes_on = record(buffers, r, pc, space, access);
     }
-    __syncwarp(active);
-    return SANITIZER_PATCH_SUCCESS;
+    /* An error ends the warp. */
+    return __all_sync(active, goes_on) ? SANITIZER_PATCH_SUCCESS : SANITIZER_PATCH_ERROR;
 }
 
 DEVICE SanitizerPatchResult observe_memory(void *data, uint64_t pc, void *address, uint32_t size,

@@ -1,5 +1,7 @@
 #include "collector/trace/patching.h"
 
+#include <pthread.h>
+
 #include "collector/trace/transfers.h"
 
 enum { MAX_CONTEXTS = 256 };
@@ -32,9 +34,11 @@ static struct context *find_context(CUcontext handle)
     return NULL;
 }
 
-/* Loading the patch any later, from a launch's callbacks, can deadlock. */
-bool wg_patching_saw_module(CUcontext handle)
+/* Loading the patch any later, from a launch's callbacks, can deadlock. False for the
+ * patch's own module. */
+static bool load_patch(CUcontext handle)
 {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* The call is not thread-safe. */
     static _Thread_local bool is_loading;
     if (is_loading)
         return false;
@@ -42,11 +46,22 @@ bool wg_patching_saw_module(CUcontext handle)
         CUcontext vacant = NULL;
         if (atomic_compare_exchange_strong(&contexts[i].handle, &vacant, handle)) {
             is_loading = true;
+            pthread_mutex_lock(&lock);
             contexts[i].load_result = wg_sanitizer.sanitizerAddPatches(wg_patch_fatbin, handle);
+            pthread_mutex_unlock(&lock);
             is_loading = false;
         }
     }
     return true;
+}
+
+void wg_patching_follow_module(const Sanitizer_ResourceModuleData *module, bool is_loaded)
+{
+    struct wg_bytes cubin = {(const unsigned char *)module->pCubin, module->cubinSize};
+    if (!is_loaded)
+        wg_registry_unload(module->context, (uintptr_t)module->module);
+    else if (load_patch(module->context))
+        wg_registry_load(module->context, (uintptr_t)module->module, module->module, cubin);
 }
 
 void wg_patching_drop_context(CUcontext handle)
@@ -99,4 +114,14 @@ SanitizerResult wg_patch(const struct wg_module *module, enum wg_patch_reach rea
 void wg_unpatch(const struct wg_module *module)
 {
     wg_sanitizer.sanitizerUnpatchModule(module->handle);
+}
+
+void wg_patching_set_callback_data(const Sanitizer_LaunchData *launch, bool may_be_traced)
+{
+    struct wg_callback_data *data = wg_patching_callback_data(launch->context);
+    const struct wg_module *module = data ? wg_registry_module(launch->module) : NULL;
+    enum wg_patch_state state = module ? module->patch_state : WG_UNPATCHED;
+    if (state == WG_PATCHED_FOR_NOW || state == WG_PATCHED_FOR_GOOD)
+        wg_sanitizer.sanitizerSetLaunchCallbackData(launch->hLaunch, launch->function,
+                                                    launch->hStream, may_be_traced ? data : NULL);
 }

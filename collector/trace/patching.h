@@ -5,8 +5,8 @@
 #include "collector/trace/api.h"
 #include "collector/trace/buffers.h"
 
-/* Call for each module that is loaded. False for the patch's own, which is to be ignored. */
-bool wg_patching_saw_module(CUcontext context);
+/* Call for each module that is loaded or unloaded. It keeps the registry up to date. */
+void wg_patching_follow_module(const Sanitizer_ResourceModuleData *module, bool is_loaded);
 void wg_patching_drop_context(CUcontext context);
 
 /* Each includes those before it. Where an access has a generic address, patches for more than one
@@ -23,3 +23,6 @@ void wg_unpatch(const struct wg_module *module);
 /* The callback data on the device. It stays put, as graphs keep the pointer, and is empty
  * between traced launches. NULL before the context's first patch. */
 struct wg_callback_data *wg_patching_callback_data(CUcontext context);
+
+/* Every launch from a patched module needs this, or it crashes. */
+void wg_patching_set_callback_data(const Sanitizer_LaunchData *launch, bool may_be_traced);

@@ -19,7 +19,5 @@ void wg_tracing_add(CUcontext context, const struct wg_target *target,
 /* Hands the buffers to the device, just before the launch. */
 void wg_tracing_arm(CUcontext context);
 
-/* Every launch from a patched module needs this, or it crashes. */
-void wg_tracing_set_callback_data(const Sanitizer_LaunchData *launch, bool is_graph_node);
-
+bool wg_tracing_is_on(void);
 void wg_tracing_finish(CUcontext context, CUresult launch_result);

@@ -58,7 +58,7 @@ void wg_l2_tallies_scale_up(const struct wg_trace *trace, const struct wg_l2_tal
     double unjoined = unjoined_share(trace, sites);
     /* A few line accesses may be those of a few hot lines, which the exact total says nothing
      * about. */
-    double largest_factor = ldexp(4, (int)trace->sample_level);
+    double largest_factor = ldexp(4, (int)trace->sample_level) * (1 + trace->unsampled_blocks);
     for (size_t i = 0; i < trace->site_count; i++) {
         const struct wg_l2_tally *tally = &tallies[i];
         const struct wg_site *site = &trace->sites[i];

@@ -10,13 +10,4 @@ add_library(wg_trials STATIC baseline.c bench.c build.c chunks.c loaded.c moves.
 target_link_libraries(wg_trials PUBLIC wg_trial_logic wg_replay_driver wg_isa
                                 PRIVATE OpenMP::OpenMP_C)
 
-# Machine code for each architecture that the build is for, and PTX for later ones.
-set(helpers ${CMAKE_CURRENT_BINARY_DIR}/helpers.fatbin)
-set(architectures ${CMAKE_CUDA_ARCHITECTURES})
-list(TRANSFORM architectures REPLACE "^([0-9]+).*" "-gencode=arch=compute_\\1,code=sm_\\1")
-list(TRANSFORM architectures REPLACE "^(native|all|all-major)$" "-arch=\\1")
-add_custom_command(OUTPUT ${helpers} DEPENDS helpers.cu helpers.h VERBATIM
-  COMMAND ${CMAKE_CUDA_COMPILER} --fatbin --threads=0 ${architectures}
-          -gencode=arch=compute_75,code=compute_75 -I${PROJECT_SOURCE_DIR} -o ${helpers}
-          ${CMAKE_CURRENT_SOURCE_DIR}/helpers.cu)
-wg_embed(wg_trials wg_trial_helpers ${helpers})
+wg_embed_fatbin(wg_trials wg_trial_helpers helpers.cu ${WG_PORTABLE_PTX})

@@ -20,11 +20,14 @@ class Bench(unittest.TestCase):
         self.folder = Path(scratch.name)
         self.spool = self.folder / "tmp"
         self.spool.mkdir()
+        self.gpu = tempfile.TemporaryDirectory()
+        self.addCleanup(self.gpu.cleanup)
         self.cubin = FAKES / "kernels.cubin"
         self.environment = os.environ | {
             "LD_LIBRARY_PATH": str(FAKES),
             "WARPGAUGE_CUPTI": str(FAKES / "libcupti.so"),
             "WARPGAUGE_SANITIZER": str(FAKES / "libfake_sanitizer.so"),
+            "FAKE_GPU": self.gpu.name,
             "TMPDIR": str(self.spool),
             "XDG_DATA_HOME": str(self.folder / "data"),
         }

@@ -21,7 +21,7 @@ class Endings(Bench):
 
     def test_killed(self):
         self.profile(f"solve=50 raise={signal.SIGKILL:d}", status=137)
-        self.assertEqual(self.summary(), [("solve", 50, "counted")])
+        self.assertEqual(self.summary(), [("solve", 50, "traced")])
         self.assert_noted(self.report(), "signal 9")
 
     def test_gpu_fault(self):
@@ -45,7 +45,7 @@ class Signals(Bench):
         self.assertEqual({mode & (stat.S_IRWXG | stat.S_IRWXO) for mode in modes}, {0})
         self.assertRaises(ProcessLookupError, os.kill, program, 0)
         self.assertEqual(list(self.spool.iterdir()), [])
-        self.assertEqual(self.summary(), [("solve", 20, "counted")])
+        self.assertEqual(self.summary(), [("solve", 20, "traced")])
         self.assertFalse(self.report()["complete"])
 
     def test_ctrl_c(self):

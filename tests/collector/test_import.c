@@ -22,14 +22,14 @@ static struct wg_error *import_traces(const char *folder)
 {
     struct wg_plan plan;
     assert_null(wg_plan_read(path, &plan));
-    struct wg_error *error = wg_import_traces(folder, path, &plan, NULL);
+    struct wg_error *error = wg_import_traces(folder, path, &plan, (struct wg_second_ending){0});
     wg_plan_clear(&plan);
     return error;
 }
 
 UNIT(the_spools_become_a_report)
 {
-    assert_null(wg_import_times(SPOOLS "/cupti", &options));
+    assert_null(wg_import_times(SPOOLS "/cupti", &options, &(struct wg_shortfall){0}));
     assert_null(import_traces(SPOOLS "/trace"));
     struct wg_profile *profile;
     struct wg_calibration *calibration;
@@ -63,7 +63,8 @@ static void write_prefix(struct wg_span file, size_t size)
 static struct wg_class import_prefix(struct wg_span file, size_t size, bool is_trace)
 {
     write_prefix(file, size);
-    struct wg_error *error = is_trace ? import_traces(".") : wg_import_times(".", &options);
+    struct wg_error *error =
+        is_trace ? import_traces(".") : wg_import_times(".", &options, &(struct wg_shortfall){0});
     struct wg_profile *profile;
     if (error) {
         assert_non_null(strstr(error->message, "no kernel"));
@@ -81,8 +82,8 @@ static struct wg_class import_prefix(struct wg_span file, size_t size, bool is_t
 UNIT(a_longer_prefix_never_gives_less)
 {
     struct wg_spool_files first, second;
-    assert_null(wg_spool_files_open(SPOOLS "/cupti", &first));
-    assert_null(wg_spool_files_open(SPOOLS "/trace", &second));
+    assert_null(wg_spool_files_open(SPOOLS "/cupti", WG_SPOOL_PREFIX, &first));
+    assert_null(wg_spool_files_open(SPOOLS "/trace", WG_SPOOL_PREFIX, &second));
     uint64_t launches = 0;
     for (size_t cut = first.files->size; cut > 0; cut = cut * 3 / 4) {
         uint64_t now = import_prefix(*first.files, first.files->size - cut, false).launches;

@@ -45,6 +45,7 @@ class Passes(Bench):
         self.assertEqual(self.summary(), [("solve", 5, "traced")])
 
     def test_a_second_run_that_differs(self):
+        self.environment["FAKE_TROUBLE"] = "replay-differs"
         self.profile("prepare=3 once=mark solve=10")
         self.assertEqual(self.summary(), [("solve", 10, "counted"), ("prepare", 3, "traced")])
         self.assert_noted(self.report(), "ended with status 3")
@@ -59,11 +60,9 @@ class Passes(Bench):
 
     def test_the_hot_configuration_is_traced_first(self):
         trials = " ".join(f"blocks={blocks} solve=1" for blocks in range(1, 101))
-        self.profile(f"{trials} blocks=128 solve=10000", "--max-traced 3")
-        summary = self.summary()
-        self.assertEqual(summary[0], ("solve", 10000, "traced"))
-        self.assertEqual([coverage for *_, coverage in summary].count("traced"), 3)
-        self.assertIn("100% of GPU time traced", self.stderr)
+        self.profile(f"{trials} blocks=128 solve=10000", "--max-traced 1")
+        self.assertEqual(self.summary()[0], ("solve", 10000, "traced"))
+        self.assertEqual(self.report()["program"]["runs"], 1)
 
     def test_two_devices(self):
         self.profile("device=0 solve=3 device=1 solve=4")

@@ -11,12 +11,13 @@ static const char spool[] = WG_SPOOL_PREFIX "input", path[] = "imported.wgp";
 static struct wg_error *import(const uint8_t *first, const uint8_t *second, const uint8_t *end)
 {
     fuzz_write_file(spool, first, second - first);
-    WG_TRY(wg_import_times(".", &(struct wg_import_options){path, true, "fuzz", .max_traced = 8}));
+    WG_TRY(wg_import_times(".", &(struct wg_import_options){path, true, "fuzz", .max_traced = 8},
+                           &(struct wg_shortfall){0}));
     fuzz_write_file(spool, second, end - second);
     struct wg_plan plan;
     struct wg_error *error = wg_plan_read(path, &plan);
     if (!error)
-        error = wg_import_traces(".", path, &plan, NULL);
+        error = wg_import_traces(".", path, &plan, (struct wg_second_ending){0});
     wg_plan_clear(&plan);
     return error;
 }

@@ -8,7 +8,7 @@
 #include "collector/cupti/api.h"
 #include "tests/collector/fake/fake.h"
 
-enum { COUNTED_SLOWDOWN = 50 };
+enum { COUNTED_SLOWDOWN = 50, PAUSE_NS = 1000 };
 
 typedef union {
     CUpti_Activity any;
@@ -61,6 +61,7 @@ static void on_launch(const struct fake_launch *launch)
                                 .end = launch->end_ns - 1}});
     emit((record){.kernel = {.kind = is_concurrent ? CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL
                                                    : CUPTI_ACTIVITY_KIND_KERNEL,
+                             .name = launch->function->name,
                              .registersPerThread = 16,
                              .start = launch->start_ns,
                              .end = launch->has_faulted ? 0 : launch->start_ns + duration_ns,
@@ -87,9 +88,10 @@ static void on_module(CUmodule module)
         callback(NULL, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED, &data);
 }
 
+static const struct fake_tool tool = {on_call, on_module, on_launch};
+
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc function, void *user)
 {
-    static const struct fake_tool tool = {on_call, on_module, on_launch};
     static bool is_taken;
     if (is_taken || !fake_subscribe(&tool))
         return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
@@ -111,6 +113,12 @@ CUptiResult cuptiGetResultString(CUptiResult result, const char **text)
     return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiGetTimestamp(uint64_t *now_ns)
+{
+    *now_ns = fake_now_ns += PAUSE_NS;
+    return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request,
                                            CUpti_BuffersCallbackCompleteFunc complete)
 {
@@ -122,6 +130,7 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
 {
     is_enabled[kind] = true;
+    fake_subscribe(&tool); /* Activity needs no subscriber. */
     return CUPTI_SUCCESS;
 }
 

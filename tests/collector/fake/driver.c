@@ -1,22 +1,29 @@
-/* libcuda.so.1, with two GPUs of different models. */
+/* libcuda.so.1, with two GPUs of different models. Troubles: an "old-driver", and in a replay
+ * process kernels that "replay-differs", "replay-faults" or "replay-hangs". */
 #include <cudaProfiler.h>
 #include <cupti.h>
 #include <dlfcn.h>
+#include <elf.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
+#include <unistd.h>
 
+#include "collector/snapshot/digest.h"
 #include "tests/collector/fake/fake.h"
 
-enum { BLOCK_NS = 100, MIGRATION_NS = 5000000, GAP_NS = 1000, MAX_CUBIN_BYTES = 1 << 20 };
+enum { BLOCK_NS = 100, MIGRATION_NS = 5000000, GAP_NS = 1000 };
 
 static struct CUctx_st contexts[] = {{0}, {1}};
-static CUcontext current;
+static _Thread_local CUcontext current;
 static const struct fake_tool *tool;
-static uint32_t correlation;
-static uint64_t now_ns, next_address = UINT64_C(0x7f0000000000), unmigrated_address;
+static _Atomic uint32_t correlation;
+uint64_t fake_now_ns, fake_unmigrated_address;
 static CUresult sticky_error;
+static bool has_faulted; /* It shows when somebody waits. */
 
 bool fake_subscribe(const struct fake_tool *subscriber)
 {
@@ -30,7 +37,7 @@ bool fake_has_trouble(const char *trouble)
     return named && strcmp(named, trouble) == 0;
 }
 
-static struct fake_call enter(uint32_t id, const void *parameters)
+struct fake_call fake_enter(uint32_t id, const void *parameters)
 {
     struct fake_call call = {id, ++correlation, current, parameters, CUDA_SUCCESS};
     if (tool)
@@ -38,9 +45,9 @@ static struct fake_call enter(uint32_t id, const void *parameters)
     return call;
 }
 
-static CUresult leave(struct fake_call call)
+CUresult fake_leave(struct fake_call call, CUresult result)
 {
-    call.result = sticky_error;
+    call.result = sticky_error ? sticky_error : result;
     if (tool)
         tool->on_call(&call, true);
     return call.result;
@@ -48,7 +55,7 @@ static CUresult leave(struct fake_call call)
 
 CUresult cuInit(unsigned flags)
 {
-    now_ns = time(NULL) * UINT64_C(1000000000);
+    fake_now_ns = time(NULL) * UINT64_C(1000000000);
     const char *path = getenv("CUDA_INJECTION64_PATH");
     void *library = path ? dlopen(path, RTLD_NOW) : NULL;
     int (*initialize)(void) = library ? dlsym(library, "InitializeInjection") : NULL;
@@ -74,6 +81,8 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         [CU_DEVICE_ATTRIBUTE_CLOCK_RATE] = 1980000,
     };
     *value = values[attribute];
+    if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_MODE && fake_has_trouble("exclusive"))
+        *value = CU_COMPUTEMODE_EXCLUSIVE_PROCESS;
     return CUDA_SUCCESS;
 }
 
@@ -97,7 +106,22 @@ CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device)
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
 {
+    cuDevicePrimaryCtxRetain_params parameters = {context, device};
+    struct fake_call call =
+        fake_enter(CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxRetain, &parameters);
     *context = &contexts[device];
+    return fake_leave(call, fake_take_context());
+}
+
+CUresult cuDeviceGetCount(int *count)
+{
+    *count = sizeof contexts / sizeof *contexts;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetCurrent(CUcontext *context)
+{
+    *context = current;
     return CUDA_SUCCESS;
 }
 
@@ -109,13 +133,14 @@ CUresult cuCtxSetCurrent(CUcontext context)
 
 CUresult cuCtxGetDevice(CUdevice *device)
 {
-    *device = current->device;
-    return CUDA_SUCCESS;
+    *device = current ? current->device : 0;
+    return current ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
 }
 
 CUresult cuCtxSynchronize(void)
 {
-    return leave(enter(CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize, NULL));
+    sticky_error = has_faulted ? CUDA_ERROR_ILLEGAL_ADDRESS : sticky_error;
+    return fake_leave(fake_enter(CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize, NULL), CUDA_SUCCESS);
 }
 
 CUresult cuGetErrorString(CUresult error, const char **text)
@@ -126,52 +151,46 @@ CUresult cuGetErrorString(CUresult error, const char **text)
 
 CUresult cuProfilerStart(void)
 {
-    return leave(enter(CUPTI_DRIVER_TRACE_CBID_cuProfilerStart, NULL));
+    return fake_leave(fake_enter(CUPTI_DRIVER_TRACE_CBID_cuProfilerStart, NULL), CUDA_SUCCESS);
 }
 
 CUresult cuProfilerStop(void)
 {
-    return leave(enter(CUPTI_DRIVER_TRACE_CBID_cuProfilerStop, NULL));
+    return fake_leave(fake_enter(CUPTI_DRIVER_TRACE_CBID_cuProfilerStop, NULL), CUDA_SUCCESS);
 }
 
-CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes)
+/* What is no cubin is taken for the digest's fatbin. */
+CUresult cuModuleLoadData(CUmodule *loaded, const void *image)
 {
-    *address = next_address;
-    next_address += bytes;
-    return CUDA_SUCCESS;
-}
-
-/* Its pages migrate during the first kernel that is given it. */
-CUresult cuMemAllocManaged(CUdeviceptr *address, size_t bytes, unsigned flags)
-{
-    struct fake_call call = enter(CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged, NULL);
-    cuMemAlloc(address, bytes);
-    unmigrated_address = *address;
-    return leave(call);
-}
-
-CUresult cuModuleLoad(CUmodule *loaded, const char *path)
-{
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return CUDA_ERROR_FILE_NOT_FOUND;
-    cuModuleLoad_params parameters = {loaded, path};
-    struct fake_call call = enter(CUPTI_DRIVER_TRACE_CBID_cuModuleLoad, &parameters);
-    CUmodule module = *loaded = malloc(sizeof *module + MAX_CUBIN_BYTES);
-    unsigned char *bytes = (unsigned char *)(module + 1);
+    const Elf64_Ehdr *header = image;
+    size_t size = memcmp(image, ELFMAG, SELFMAG) != 0
+                      ? 0
+                      : MAX(header->e_shoff + (size_t)header->e_shnum * header->e_shentsize,
+                            header->e_phoff + (size_t)header->e_phnum * header->e_phentsize);
+    cuModuleLoadData_params parameters = {loaded, image};
+    struct fake_call call = fake_enter(CUPTI_DRIVER_TRACE_CBID_cuModuleLoadData, &parameters);
+    CUmodule module = *loaded = malloc(sizeof *module + size);
     *module = (struct CUmod_st){current, call.correlation,
-                                .cubin = {bytes, fread(bytes, 1, MAX_CUBIN_BYTES, file)}};
-    fclose(file);
+                                .cubin = {memcpy(module + 1, image, size), size}};
     if (tool)
         tool->on_module(module);
-    return leave(call);
+    return fake_leave(call, CUDA_SUCCESS);
 }
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name)
 {
     *function = malloc(sizeof **function);
-    **function = (struct CUfunc_st){module, name, wg_cubin_code(module->cubin, name)};
-    return (*function)->code.data ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+    **function = (struct CUfunc_st){module, .code = wg_cubin_code(module->cubin, name)};
+    snprintf((*function)->name, sizeof(*function)->name, "%s", name);
+    bool is_digest = strcmp(name, WG_DIGEST_KERNEL) == 0;
+    return (*function)->code.data || is_digest ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+}
+
+CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule module, const char *name)
+{
+    *address = (uintptr_t)&module->extra_rounds;
+    *size = sizeof module->extra_rounds;
+    return strcmp(name, "extra_rounds") == 0 ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }
 
 CUresult cuFuncGetModule(CUmodule *module, CUfunction function)
@@ -193,17 +212,45 @@ CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, s
     return index < 2 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
+static void digest(struct wg_digest *digests, size_t count)
+{
+    for (struct wg_digest *chunk = digests; chunk < digests + count; chunk++) {
+        chunk->value = 0;
+        for (uint64_t at = 0; at < chunk->size; at += sizeof at) {
+            uint64_t word = 0;
+            memcpy(&word, (const char *)chunk->address + at, MIN(sizeof word, chunk->size - at));
+            chunk->value += wg_digest_word(word, at / sizeof word);
+        }
+    }
+}
+
+static bool has_replay_trouble(const char *trouble)
+{
+    return strcmp(program_invocation_short_name, "warpgauge-replay") == 0 &&
+           fake_has_trouble(trouble);
+}
+
+/* One word for each block stands for all its threads'. */
+static void bump(const struct fake_launch *launch)
+{
+    while (has_replay_trouble("replay-hangs"))
+        pause();
+    for (uint64_t block = 0; launch->data && block < launch->blocks; block++)
+        *(int *)(launch->data + block * launch->threads * FAKE_STRIDE_BYTES) +=
+            (int)launch->rounds + has_replay_trouble("replay-differs");
+}
+
 static void execute(struct fake_launch launch)
 {
-    launch.has_migrated = launch.data && launch.data == unmigrated_address;
+    launch.has_migrated = launch.data && launch.data == fake_unmigrated_address;
     launch.has_faulted = launch.data == 0;
-    launch.start_ns = now_ns + GAP_NS;
+    launch.start_ns = fake_now_ns + GAP_NS;
     launch.end_ns = launch.start_ns + launch.rounds * launch.blocks * BLOCK_NS;
     if (launch.has_migrated) {
         launch.end_ns += MIGRATION_NS;
-        unmigrated_address = 0;
+        fake_unmigrated_address = 0;
     }
-    now_ns = launch.end_ns;
+    fake_now_ns = launch.end_ns;
     if (tool)
         tool->on_launch(&launch);
 }
@@ -214,12 +261,23 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
 {
     cuLaunchKernel_params parameters = {function, grid_x,       grid_y, grid_z,    block_x, block_y,
                                         block_z,  shared_bytes, stream, arguments, extra};
-    struct fake_call call = enter(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, &parameters);
+    struct fake_call call = fake_enter(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, &parameters);
     uint64_t data = *(uint64_t *)arguments[0];
-    if (!sticky_error)
-        execute((struct fake_launch){function, grid_x, block_x, call.correlation, data,
-                                     .rounds = *(uint64_t *)arguments[1]});
-    CUresult result = leave(call);
-    sticky_error = data ? sticky_error : CUDA_ERROR_ILLEGAL_ADDRESS;
-    return result;
+    struct fake_launch launch = {function, grid_x, block_x, call.correlation, .data = data};
+    if (!function->code.data) {
+        digest((struct wg_digest *)data, grid_x);
+    } else if (!sticky_error) {
+        launch.rounds = *(uint64_t *)arguments[1] + function->module->extra_rounds;
+        bump(&launch);
+        execute(launch);
+        has_faulted |= !data || has_replay_trouble("replay-faults");
+    }
+    return fake_leave(call, CUDA_SUCCESS);
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
+                          void **extra)
+{
+    return cuLaunchKernel(function, config->gridDimX, 1, 1, config->blockDimX, 1, 1, 0, NULL,
+                          arguments, extra);
 }

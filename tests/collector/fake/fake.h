@@ -20,18 +20,19 @@ struct CUmod_st {
     uint32_t id;
     struct wg_bytes cubin;
     bool is_patched;
+    uint64_t extra_rounds; /* Its one variable. */
 };
 
 struct CUfunc_st {
     CUmodule module;
-    const char *name;
     struct wg_bytes code;
+    char name[64];
 };
 
 struct fake_launch {
     CUfunction function;
     uint32_t blocks, threads, correlation;
-    uint64_t data, rounds; /* The arguments. */
+    uint64_t data, rounds; /* The arguments, the latter with the variable added. */
     uint64_t start_ns, end_ns;
     bool has_migrated, has_faulted;
 };
@@ -51,6 +52,14 @@ struct fake_tool {
 };
 
 bool fake_subscribe(const struct fake_tool *tool);
+
+/* Within the driver. */
+struct fake_call fake_enter(uint32_t id, const void *parameters);
+CUresult fake_leave(struct fake_call call, CUresult result);
+CUresult fake_take_context(void);
+extern uint64_t fake_now_ns;
+extern uint64_t
+    fake_unmigrated_address; /* Its pages migrate in the first kernel that is given it. */
 
 /* Whether $FAKE_TROUBLE names this one. */
 bool fake_has_trouble(const char *trouble);

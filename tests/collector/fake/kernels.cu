@@ -1,8 +1,10 @@
 // Compiled for its instructions and line table. The fake driver acts out what it does.
+__constant__ size_t extra_rounds;
+
 __device__ __forceinline__ void bump_rounds(int *data, size_t rounds)
 {
 #pragma unroll 1
-    for (size_t round = 0; round < rounds; round++) {
+    for (size_t round = 0; round < rounds + extra_rounds; round++) {
         data[8 * (blockIdx.x * blockDim.x + threadIdx.x)] += 1; // flagged
         asm volatile("" ::: "memory");
     }

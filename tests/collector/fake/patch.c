@@ -7,10 +7,10 @@ enum {
 };
 
 static void add_site(const struct fake_launch *launch, const struct wg_trace_buffers *buffers,
-                     size_t offset, bool is_store)
+                     uint64_t blocks_run, size_t offset, bool is_store)
 {
     uint64_t warps = (uint64_t)launch->blocks * buffers->warps_per_block;
-    uint64_t requests = warps * launch->rounds;
+    uint64_t requests = blocks_run * buffers->warps_per_block * launch->rounds;
     buffers->sites[is_store] = (struct wg_site_slot){buffers->pc + offset + WG_SPACE_GLOBAL,
                                                      {0},
                                                      is_store ? WG_ACCESS_STORE : WG_ACCESS_LOAD,
@@ -36,7 +36,8 @@ static void add_line_accesses(const struct wg_trace_buffers *buffers, uint64_t b
     }
 }
 
-static void run_block(const struct fake_launch *launch, const struct wg_trace_buffers *buffers,
+/* Returns whether it runs. */
+static bool run_block(const struct fake_launch *launch, const struct wg_trace_buffers *buffers,
                       uint64_t block)
 {
     uint32_t slot = wg_home_slot(block);
@@ -44,6 +45,8 @@ static void run_block(const struct fake_launch *launch, const struct wg_trace_bu
            buffers->blocks[slot].block_plus_one != block + 1)
         slot = (slot + 1) % WG_BLOCK_SLOTS;
     const struct wg_block_slot *sampled = &buffers->blocks[slot];
+    if (block - buffers->window_start >= buffers->window_blocks && !sampled->block_plus_one)
+        return false;
     for (uint32_t warp = 0; warp < buffers->warps_per_block; warp++) {
         uint64_t base = launch->data + (block * buffers->warps_per_block + warp) * WARP_BYTES;
         for (uint32_t order = 0; order < SITES * launch->rounds; order++) {
@@ -57,15 +60,17 @@ static void run_block(const struct fake_launch *launch, const struct wg_trace_bu
                 buffers->requests[buffers->progress->requests++] = request;
         }
     }
+    return true;
 }
 
 void fake_run_patch(const struct fake_launch *launch, const struct wg_trace_buffers *buffers)
 {
+    uint64_t blocks_run = 0;
+    for (uint64_t block = 0; block < launch->blocks; block++)
+        blocks_run += run_block(launch, buffers, block);
     for (size_t offset = 0; offset < launch->function->code.size; offset += WG_INSTRUCTION_BYTES) {
         unsigned opcode = fake_opcode(launch->function, offset);
         if (opcode == FAKE_LOAD || opcode == FAKE_STORE)
-            add_site(launch, buffers, offset, opcode == FAKE_STORE);
+            add_site(launch, buffers, blocks_run, offset, opcode == FAKE_STORE);
     }
-    for (uint64_t block = 0; block < launch->blocks; block++)
-        run_block(launch, buffers, block);
 }

@@ -11,12 +11,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { ARRAY_BYTES = 1 << 30, THREADS = 256 };
+enum { THREADS = 256, BLOCK_BYTES = 32 * THREADS, MAX_CUBIN_BYTES = 1 << 20 };
 
 static const char *cubin;
 static CUmodule module;
 static CUdeviceptr data;
-static uint64_t rounds = 1, blocks = 64;
+static uint64_t rounds = 1, blocks = 64, array_bytes = 128 * BLOCK_BYTES;
 
 static void check(CUresult result)
 {
@@ -32,8 +32,12 @@ static void use_device(int device)
     check(cuInit(0));
     check(cuDevicePrimaryCtxRetain(&context, device));
     check(cuCtxSetCurrent(context));
-    check(cuModuleLoad(&module, cubin));
-    check(cuMemAlloc(&data, ARRAY_BYTES));
+    static _Alignas(uint64_t) char image[MAX_CUBIN_BYTES];
+    FILE *file = fopen(cubin, "rbe");
+    if (!file || fread(image, 1, sizeof image, file) == 0 || fclose(file))
+        exit(2);
+    check(cuModuleLoadData(&module, image));
+    check(cuMemAlloc(&data, array_bytes));
 }
 
 static void launch(const char *name, long times)
@@ -88,6 +92,28 @@ static bool has_run_before(const char *mark)
     return !file || fclose(file);
 }
 
+static void set_constant(uint64_t value)
+{
+    CUdeviceptr address;
+    size_t size;
+    check(cuModuleGetGlobal(&address, &size, module, "extra_rounds"));
+    check(cuMemcpyHtoD(address, &value, size));
+}
+
+static size_t free_bytes(void)
+{
+    size_t left, total;
+    check(cuMemGetInfo(&left, &total));
+    return left;
+}
+
+static void print_result(void)
+{
+    int first;
+    check(cuMemcpyDtoH(&first, data, sizeof first));
+    printf("first %d\n", first);
+}
+
 #define IS(name) (strcmp(step, name) == 0)
 
 static void take_gpu_step(const char *step, long number)
@@ -98,8 +124,18 @@ static void take_gpu_step(const char *step, long number)
         rounds = number;
     else if (IS("blocks"))
         blocks = number;
+    else if (IS("array-blocks"))
+        array_bytes = number * BLOCK_BYTES;
+    else if (IS("constant"))
+        set_constant(number);
+    else if (IS("hoard"))
+        check(cuMemAlloc(&(CUdeviceptr){0}, number << 20));
+    else if (IS("free"))
+        printf("free %zu\n", free_bytes());
+    else if (IS("result"))
+        print_result();
     else if (IS("managed"))
-        check(cuMemAllocManaged(&data, ARRAY_BYTES, 0));
+        check(cuMemAllocManaged(&data, array_bytes, 0));
     else if (IS("null-pointer"))
         data = 0;
     else if (IS("profiler"))

@@ -1,19 +1,47 @@
-/* What the collectors look up in the driver, and the fake's programs give them no cause to need. */
-#define UNSUPPORTED(name)                                                                          \
+/* What warpgauge looks up in the driver, and the fake has no need to act on. */
+#define ANSWER(name, result)                                                                       \
     int name(void)                                                                                 \
     {                                                                                              \
-        return 801; /* CUDA_ERROR_NOT_SUPPORTED */                                                 \
+        return result;                                                                             \
     }
+#define ACCEPTED(name) ANSWER(name, 0)
+#define UNSUPPORTED(name) ANSWER(name, 801)
 
+ACCEPTED(cuFuncSetAttribute)
+ACCEPTED(cuMemFreeHost)
+ACCEPTED(cuMemSetAccess)
+ACCEPTED(cuMemUnmap)
+ACCEPTED(cuModuleUnload)
+ACCEPTED(cuThreadExchangeStreamCaptureMode)
+
+UNSUPPORTED(cuCtxGetLimit)
 UNSUPPORTED(cuCtxRecordEvent)
+UNSUPPORTED(cuCtxSetLimit)
 UNSUPPORTED(cuEventCreate)
 UNSUPPORTED(cuEventDestroy_v2)
+UNSUPPORTED(cuEventElapsedTime_v2)
 UNSUPPORTED(cuEventQuery)
+UNSUPPORTED(cuEventRecord)
 UNSUPPORTED(cuFuncGetAttribute)
 UNSUPPORTED(cuGraphChildGraphNodeGetGraph)
+UNSUPPORTED(cuGraphGetEdges_v2)
 UNSUPPORTED(cuGraphGetNodes)
+UNSUPPORTED(cuGraphKernelNodeGetAttribute)
 UNSUPPORTED(cuGraphKernelNodeGetParams_v2)
+UNSUPPORTED(cuGraphMemcpyNodeGetParams)
+UNSUPPORTED(cuGraphMemsetNodeGetParams)
 UNSUPPORTED(cuGraphNodeGetType)
 UNSUPPORTED(cuKernelGetFunction)
-UNSUPPORTED(cuModuleGetGlobal_v2)
+UNSUPPORTED(cuKernelGetLibrary)
+UNSUPPORTED(cuLinkAddData_v2)
+UNSUPPORTED(cuLinkComplete)
+UNSUPPORTED(cuLinkCreate_v2)
+UNSUPPORTED(cuLinkDestroy)
+UNSUPPORTED(cuMemFree_v2)
+UNSUPPORTED(cuMemGetAddressRange_v2)
+UNSUPPORTED(cuMemcpy2DAsync_v2)
+UNSUPPORTED(cuMemsetD2D16_v2)
+UNSUPPORTED(cuMemsetD2D32_v2)
+UNSUPPORTED(cuMemsetD2D8_v2)
+UNSUPPORTED(cuMemsetD8_v2)
 UNSUPPORTED(cuStreamIsCapturing)
