@@ -139,7 +139,7 @@ class Page(unittest.TestCase):
         self.open(sample("unmodelled", "html"))
         self.assertEqual(self.texts("h1"), ["Nothing to fix in what was seen"])
         self.open(sample("diff-unseen", "html"))
-        self.assertEqual(self.texts(".callout b"), ["Not judged: "])
+        self.assertEqual(self.texts(".callout b"), ["Not judged: ", "Slowdown: "])
 
     def test_follows_the_system_until_told_otherwise(self):
         script = "return getComputedStyle(document.body).backgroundColor"
