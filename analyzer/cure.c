@@ -35,7 +35,9 @@ static const struct {
     [WG_CURE_DROP_COPY] = {"drop-copy", "Neither side changes the data between the copies."},
     [WG_CURE_DROP_SYNC] = {"drop-sync", "The host needs no result between these launches, and they "
                                         "stay in one stream."},
-    [WG_CURE_GRAPH] = {"graph", "The same launches repeat, so that building the graph pays."},
+    [WG_CURE_GRAPH] =
+        {"graph",
+         "The same launches repeat, with the same arguments, and the host only starts them."},
 };
 
 const char *wg_cure_name(enum wg_cure cure)

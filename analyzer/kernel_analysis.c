@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyzer/accesses/counted.h"
+#include "analyzer/dataflow/divergence.h"
 #include "analyzer/findings/locations.h"
 #include "base/memory.h"
 
@@ -54,6 +55,54 @@ static void label_arrays(struct wg_kernel_analysis *analysis)
     }
 }
 
+/* Triton leaves out the integers that it has specialised, so only pointers that come first are
+ * sure. */
+static bool follows_pointers_alone(const struct wg_arguments *arguments, size_t argument)
+{
+    for (size_t i = 0; i < argument; i++)
+        if (arguments->layout[i].size != sizeof(void *))
+            return false;
+    return true;
+}
+
+static void label_python_arrays(struct wg_kernel_analysis *analysis)
+{
+    const struct wg_arguments *arguments = &analysis->recorded->recording.arguments;
+    const struct wg_source *source = wg_source_find(analysis->profile, analysis->definition.file);
+    for (size_t i = 0; i < analysis->arrays.count; i++) {
+        struct wg_array *array = &analysis->arrays.items[i];
+        if (array->argument_offset < 0)
+            continue;
+        if (analysis->language == WG_NUMBA)
+            wg_array_renumber(array, wg_numba_parameter(arguments, array->argument));
+        else if (!follows_pointers_alone(arguments, array->argument))
+            continue;
+        WG_AUTO_FREE char *name =
+            source
+                ? wg_python_parameter_name(source->text, analysis->definition.line, array->argument)
+                : NULL;
+        if (name)
+            wg_array_relabel(array, name);
+    }
+}
+
+static void complete_kernel(struct wg_kernel_analysis *analysis)
+{
+    wg_find_divergent_constants(analysis);
+    analysis->completed.constant_passes = 0;
+    for (size_t i = 0; i < analysis->divergent_constant_count; i++)
+        analysis->completed.constant_passes += analysis->divergent_constants[i].executions *
+                                               analysis->divergent_constants[i].addresses;
+    analysis->host_sites = wg_allocate(analysis->trace->site_count, sizeof(bool));
+    for (size_t site = 0; site < analysis->trace->site_count; site++) {
+        size_t array = analysis->arrays.of_site[site];
+        const struct wg_region *region =
+            array == WG_NO_ARRAY ? NULL : analysis->arrays.items[array].region;
+        analysis->host_sites[site] = region && region->is_on_host;
+    }
+    analysis->completed.host_sites = analysis->host_sites;
+}
+
 void wg_kernel_analysis_init(const struct wg_profile *profile,
                              const struct wg_recorded_kernel *recorded,
                              const struct wg_calibration *calibration,
@@ -62,7 +111,8 @@ void wg_kernel_analysis_init(const struct wg_profile *profile,
     *analysis = (struct wg_kernel_analysis){
         .profile = profile,
         .recorded = recorded,
-        .kernel = &recorded->kernel,
+        .kernel = &analysis->completed,
+        .completed = recorded->kernel,
         .geometry = &recorded->kernel.geometry,
         .trace = &recorded->recording.trace,
         .calibration = calibration,
@@ -81,8 +131,14 @@ void wg_kernel_analysis_init(const struct wg_profile *profile,
     analysis->walks = wg_walks_measure(analysis->geometry, analysis->trace, &analysis->by_site);
     analysis->groups = wg_access_groups_find(analysis->trace, &analysis->arrays, analysis->walks);
     analysis->traffic = wg_allocate(analysis->trace->site_count, sizeof *analysis->traffic);
+    complete_kernel(analysis);
     analysis->unpriced = predict(analysis);
-    label_arrays(analysis);
+    analysis->definition = wg_frame_at(analysis, 0);
+    analysis->language = wg_language_of(recorded->class->name, &analysis->definition);
+    if (analysis->language == WG_CUDA)
+        label_arrays(analysis);
+    else
+        label_python_arrays(analysis);
 }
 
 void wg_kernel_analysis_clear(struct wg_kernel_analysis *analysis)
@@ -93,6 +149,9 @@ void wg_kernel_analysis_clear(struct wg_kernel_analysis *analysis)
     free(analysis->walks);
     wg_access_groups_clear(&analysis->groups);
     free(analysis->traffic);
+    wg_frame_clear(&analysis->definition);
+    free(analysis->host_sites);
+    free(analysis->divergent_constants);
     free(analysis->unpriced);
     *analysis = (struct wg_kernel_analysis){0};
 }

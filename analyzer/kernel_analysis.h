@@ -21,15 +21,27 @@ struct wg_ranking {
     double scale;
 };
 
+struct wg_divergent_constant {
+    uint32_t offset;
+    double executions, addresses; /* By warps, and distinct ones in each. */
+    bool is_parameter;
+};
+
 struct wg_kernel_analysis {
     const struct wg_profile *profile;
     const struct wg_recorded_kernel *recorded;
-    const struct wg_kernel *kernel;
+    const struct wg_kernel *kernel; /* Points to `completed`. */
+    struct wg_kernel completed;     /* The recorded one, with what had to be inferred. */
+    bool *host_sites;
+    struct wg_divergent_constant *divergent_constants;
+    size_t divergent_constant_count;
     const struct wg_geometry *geometry;
     /* The recorded trace; or without one, sites made from the instruction counts. */
     const struct wg_trace *trace;
     struct wg_trace counted;
 
+    struct wg_frame definition;
+    enum wg_language language;
     struct wg_arrays arrays;
     struct wg_request_index by_site;
     struct wg_walk *walks; /* Per site. */

@@ -4,9 +4,9 @@
 
 #include "analyzer/actions/options.h"
 #include "analyzer/cures/block_shapes.h"
-#include "analyzer/findings/locations.h"
 #include "analyzer/findings/pricing.h"
 #include "analyzer/limits/limit.h"
+#include "analyzer/program/languages.h"
 #include "analyzer/program/uses.h"
 #include "base/compare.h"
 #include "base/memory.h"
@@ -142,7 +142,9 @@ void wg_analyse_kernel(const struct wg_profile *profile, const struct wg_recorde
         .prediction = analysis.prediction,
         .predicted_fixed_us = NAN,
         .predicted_remapped_us = NAN,
-        .definition = wg_frame_at(&analysis, 0),
+        .definition = wg_frame_create(profile, analysis.definition.file, analysis.definition.line),
+        .language = analysis.language,
+        .unsafe_cures = wg_unwritable_cures(analysis.language),
     };
     if (!analysis.is_predicted)
         kernel->prediction = (struct wg_prediction){.time_us = NAN};
@@ -150,7 +152,8 @@ void wg_analyse_kernel(const struct wg_profile *profile, const struct wg_recorde
     note_blind_spots(&analysis, kernel);
     note_disagreement(&analysis, kernel);
     wg_list_array_uses(&analysis, kernel);
-    find_all(&analysis, options->ranks_shapes, kernel);
+    find_all(&analysis, options->ranks_shapes && analysis.language != WG_TRITON, kernel);
+    wg_translate_findings(kernel);
     if (analysis.is_predicted && analysis.unpriced && kernel->finding_count == 0)
         kernel->predicted_fixed_us = kernel->prediction.time_us;
     wg_kernel_analysis_clear(&analysis);
@@ -169,6 +172,9 @@ void wg_kernel_report_clear(struct wg_kernel_report *kernel)
         free(kernel->uses[i].parameter);
     }
     free(kernel->uses);
+    for (size_t i = 0; i < kernel->earlier_count; i++)
+        free(kernel->earlier[i].words);
+    free(kernel->earlier);
     wg_options_destroy(kernel->options, kernel->option_count);
     wg_frame_clear(&kernel->definition);
     wg_notes_clear(&kernel->notes);

@@ -72,7 +72,7 @@ static bool lacks_lines(const struct wg_kernel_report *kernel)
         for (size_t k = 0; k < kernel->findings[i].location_count; k++)
             if (kernel->findings[i].locations[k].at.file)
                 return false;
-    return kernel->finding_count > 0;
+    return kernel->finding_count > 0 && !kernel->definition.file && !kernel->library;
 }
 
 static void add_notes(struct wg_report *report)
@@ -80,8 +80,11 @@ static void add_notes(struct wg_report *report)
     const struct wg_calibration *calibration = report->calibration;
     for (size_t i = 0; i < report->kernel_count; i++)
         if (lacks_lines(&report->kernels[i]))
-            wg_notes_add(&report->notes, "Some findings have an offset in place of a source line. "
-                                         "Compile with -lineinfo to get lines; it costs no speed.");
+            wg_notes_add(&report->notes,
+                         "Some findings have an offset in place of a source line. Compile with %s "
+                         "to get lines; it costs no speed.",
+                         report->kernels[i].language == WG_NUMBA ? "cuda.jit(lineinfo=True)"
+                                                                 : "-lineinfo");
     if (!(report->time.wall_us > 0))
         wg_notes_add(&report->notes, "The profile has no wall time and no copies, so savings are "
                                      "shares of the kernels' time.");
@@ -132,8 +135,11 @@ static struct wg_error *fill_report(struct wg_report *report, const struct wg_ca
     choose_device(report, chosen);
     name_kernels(report);
     share_out_time(report);
-    for (size_t i = 0; i < report->kernel_count; i++)
+    report->kernel_of_class = wg_allocate(report->kernel_count, sizeof *report->kernel_of_class);
+    for (size_t i = 0; i < report->kernel_count; i++) {
+        report->kernel_of_class[report->kernels[i].recorded - report->profile->classes] = i;
         wg_recognise_library(&report->kernels[i]);
+    }
     wg_gather_arrays(report);
     wg_infer_layouts(report);
     WG_TRY(wg_price_layouts(report, chosen));
@@ -173,6 +179,8 @@ void wg_report_destroy(struct wg_report *report)
         wg_action_clear(&report->actions[i]);
     free(report->actions);
     wg_program_arrays_clear(report);
+    wg_run_time_clear(&report->time);
+    free(report->kernel_of_class);
     wg_notes_clear(&report->notes);
     free(report);
 }

@@ -5,6 +5,8 @@
 
 #include "analyzer/actions/action.h"
 #include "analyzer/program/array.h"
+#include "analyzer/program/time.h"
+#include "analyzer/source/python.h"
 #include "base/notes.h"
 #include "db/profile.h"
 #include "model/predict.h"
@@ -72,12 +74,21 @@ struct wg_block_shape {
     double predicted_us;
 };
 
+/* One of the launches that came just before a traced one, with no copy between. */
+struct wg_earlier_launch {
+    const struct wg_class *class;
+    uint64_t *words; /* Its arguments. */
+    size_t word_count;
+};
+
 struct wg_kernel_report {
     const struct wg_class *recorded; /* Mangled name, geometry, launches and ranks. */
     char *name;                      /* Demangled, without return type and parameters. */
     char *label; /* At most 60 bytes, and distinct for distinct names in one report. */
     struct wg_frame definition; /* Its first line. */
-    const char *library;        /* That it belongs to, or NULL if it is the user's. Static. */
+    enum wg_language language;
+    const char *library; /* That it belongs to, or NULL if it is the user's. Static. */
+    bool is_elementwise; /* It is one operation of a library's array expressions. */
     enum wg_coverage coverage;
     double measured_us, total_us;
     double program_share;                    /* Of the program's GPU time, from 0 to 1. */
@@ -92,6 +103,8 @@ struct wg_kernel_report {
     size_t block_shape_count;
     struct wg_array_use *uses;
     size_t use_count;
+    struct wg_earlier_launch *earlier; /* Latest first. */
+    size_t earlier_count;
 
     struct wg_alternative *options;
     size_t option_count;
@@ -99,14 +112,9 @@ struct wg_kernel_report {
         refuted_layouts;    /* Those of its arrays, and those that changed its results. */
     uint32_t tried_cures;   /* That accepted trials had. */
     uint32_t refuted_cures; /* That the model must not advise, by what trials showed. */
-    uint32_t unsafe_cures;  /* That would change its results. */
+    uint32_t unsafe_cures;  /* That would change its results, or cannot be written. */
     bool is_model_trusted;  /* The prediction is not known to be far off. */
     struct wg_notes notes;
-};
-
-/* Where the run's time went. All but the kernels' is NAN for a profile without a wall time. */
-struct wg_run_time {
-    double wall_us, copy_us, idle_us; /* Memsets count as copies. */
 };
 
 struct wg_report {
@@ -118,6 +126,7 @@ struct wg_report {
     double traced_share;              /* Of total_us, from 0 to 1. */
     struct wg_kernel_report *kernels; /* By total time. */
     size_t kernel_count;
+    size_t *kernel_of_class; /* Indices in `kernels`, by index in the profile. */
     struct wg_run_time time;
     struct wg_program_array *arrays; /* By their costliest user. */
     size_t array_count;

@@ -1,5 +1,7 @@
 #include "analyzer/sentences.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 
 void wg_sentence_add(char **text, const char *format, ...)
@@ -23,4 +25,12 @@ char *wg_sentence_list(const struct wg_notes *words)
         list = wg_format("%s%s%s", before, i + 1 < words->count ? ", " : " and ", words->items[i]);
     }
     return list;
+}
+
+char *wg_sentence_names(const struct wg_notes *names)
+{
+    WG_CLEANUP(wg_notes_clear) struct wg_notes quoted = {0};
+    for (size_t i = 0; i < names->count; i++)
+        wg_notes_add(&quoted, strchr(names->items[i], ' ') ? "%s" : "'%s'", names->items[i]);
+    return wg_sentence_list(&quoted);
 }

@@ -24,7 +24,7 @@ static inline uint64_t wg_blocks_by_shared_memory(const struct wg_device *device
 static inline uint32_t wg_resident_blocks(const struct wg_device *device,
                                           const struct wg_geometry *geometry)
 {
-    enum { SCHEDULERS = 4, REGISTER_UNIT = 256 };
+    enum { REGISTER_UNIT = 256 };
     uint32_t warps = wg_geometry_warps(geometry);
     if (warps == 0)
         return 0;
@@ -33,8 +33,8 @@ static inline uint32_t wg_resident_blocks(const struct wg_device *device,
     uint64_t register_units =
         ((uint64_t)geometry->registers * WG_LANES + REGISTER_UNIT - 1) / REGISTER_UNIT;
     if (register_units > 0) {
-        uint64_t fit = device->registers_per_sm / SCHEDULERS / REGISTER_UNIT / register_units;
-        warp_limit = fit * SCHEDULERS < warp_limit ? fit * SCHEDULERS : warp_limit;
+        uint64_t fit = device->registers_per_sm / WG_SCHEDULERS / REGISTER_UNIT / register_units;
+        warp_limit = fit * WG_SCHEDULERS < warp_limit ? fit * WG_SCHEDULERS : warp_limit;
     }
     uint64_t blocks = warp_limit / warps;
     uint64_t by_shared = wg_blocks_by_shared_memory(device, geometry);

@@ -8,6 +8,7 @@
 
 enum {
     WG_LANES = 32,
+    WG_SCHEDULERS = 4, /* Of one SM. */
     WG_SECTOR_BYTES = 32,
     WG_LINE_BYTES = 128,
     WG_CHUNK_BYTES = 256, /* The unit of the line sample: DRAM serves these best as a whole. */

@@ -31,8 +31,9 @@ static struct wg_error *measure(int ordinal, struct wg_calibration *calibration)
 {
     WG_AUTO_FREE char *name = wg_terminal_text(calibration->device.name);
     fprintf(stderr, "warpgauge: calibrating GPU %d, %s\n", ordinal, name);
-    struct wg_error *error = wg_microbench_run(ordinal, show_progress, &calibration->samples,
-                                               &calibration->sample_count, &calibration->notes);
+    struct wg_error *error =
+        wg_microbench_run(ordinal, show_progress, &calibration->samples, &calibration->sample_count,
+                          &calibration->host, &calibration->notes);
     fputs(isatty(STDERR_FILENO) ? ERASE_LINE : "", stderr);
     WG_TRY(error);
     fprintf(stderr, "  fitting the model to %zu samples\n", calibration->sample_count);

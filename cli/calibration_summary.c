@@ -50,9 +50,9 @@ static void print_memory(const struct wg_calibration *calibration, FILE *out)
 
 static void print_sm(const struct wg_device *device, const struct wg_parameters *p, FILE *out)
 {
-    enum { SCHEDULERS = 4, FLOP_PER_FMA = 2 };
+    enum { FLOP_PER_FMA = 2 };
     double ghz = device->clock_khz / 1e6;
-    double tflops = ghz * device->sm_count * SCHEDULERS * WG_LANES * FLOP_PER_FMA / 1e3;
+    double tflops = ghz * device->sm_count * WG_SCHEDULERS * WG_LANES * FLOP_PER_FMA / 1e3;
     fprintf(out, "  Shared    %.0f bytes per cycle and SM, after %.0f ns\n",
             WG_LINE_BYTES / p->shared_cycles, p->shared_latency / ghz);
     fprintf(out, "  Compute   %.1f TFLOP/s in FP32, %.1f in FP64\n", tflops / p->issue_cycles,
@@ -69,6 +69,14 @@ void wg_calibration_print(const struct wg_calibration *calibration, FILE *out)
             device->clock_khz / 1e6);
     print_memory(calibration, out);
     print_sm(device, calibration->parameters, out);
+    const struct wg_host_costs *host = &calibration->host;
+    if (host->launch_call_us > 0)
+        fprintf(out,
+                "  Host      %.0f GB/s to the GPU, %.0f back; a launch every %.1f us with waits,\n"
+                "            %.1f us without, and %.1f us in a graph\n",
+                host->to_device_bytes_per_us / 1e3, host->to_host_bytes_per_us / 1e3,
+                host->waited_launch_us, fmax(host->launch_call_us, host->queued_launch_us),
+                host->graph_launch_us);
     double error = 0, close = 0, count = calibration->sample_count;
     for (size_t i = 0; i < calibration->sample_count; i++) {
         double own = fabs(calibration->samples[i].fitted_us / calibration->samples[i].time_us - 1);

@@ -62,6 +62,17 @@ static void write_samples(struct wg_sql *sql, int64_t id, const struct wg_calibr
     }
 }
 
+/* They lie among the parameters, where a release that does not know them skips them. */
+static void write_host_costs(struct wg_sql *sql, int64_t id, const struct wg_host_costs *costs)
+{
+#define WRITE_COST(name)                                                                           \
+    wg_sql_run(sql, "INSERT INTO calibration_parameter VALUES (?, ?, ?)", "itd", id,               \
+               "host_" #name, costs->name);
+    if (costs->launch_call_us > 0) {
+        WG_HOST_COSTS(WRITE_COST)
+    }
+}
+
 struct wg_error *wg_calibration_write(struct sqlite3 *db, const struct wg_calibration *calibration)
 {
     struct wg_sql sql = {.db = db};
@@ -78,6 +89,7 @@ struct wg_error *wg_calibration_write(struct sqlite3 *db, const struct wg_calibr
     for (size_t i = 0; i < WG_PARAMETER_COUNT; i++)
         wg_sql_run(&sql, "INSERT INTO calibration_parameter VALUES (?, ?, ?)", "itd", id,
                    wg_parameter_names[i], calibration->parameters->all[i]);
+    write_host_costs(&sql, id, &calibration->host);
     for (size_t i = 0; i < calibration->notes.count; i++)
         wg_sql_run(&sql, "INSERT INTO calibration_note VALUES (?, ?)", "it", id,
                    calibration->notes.items[i]);
@@ -169,6 +181,25 @@ static bool read_parameters(struct wg_sql *sql, int64_t id, struct wg_parameters
     return true;
 }
 
+static bool read_host_cost(struct wg_sql *sql, int64_t id, const char *name, double *cost)
+{
+    WG_AUTO_STATEMENT *row = wg_sql_query(
+        sql, "SELECT value FROM calibration_parameter WHERE calibration = ? AND name = ?", "it", id,
+        name);
+    *cost = wg_sql_next(sql, row) ? sqlite3_column_double(row, 0) : 0;
+    return *cost > 1e-9 && *cost < 1e9;
+}
+
+/* All or none. */
+static struct wg_host_costs read_host_costs(struct wg_sql *sql, int64_t id)
+{
+    struct wg_host_costs costs;
+    bool is_whole = true;
+#define READ_COST(name) is_whole &= read_host_cost(sql, id, "host_" #name, &costs.name);
+    WG_HOST_COSTS(READ_COST)
+    return is_whole ? costs : (struct wg_host_costs){0};
+}
+
 static void read_notes(struct wg_sql *sql, int64_t id, struct wg_notes *notes)
 {
     WG_AUTO_STATEMENT *row =
@@ -190,6 +221,7 @@ struct wg_error *wg_calibration_load(struct wg_sql *sql, int64_t id, struct wg_c
     int version = read_device(sql, id, calibration);
     read_samples(sql, id, calibration);
     read_notes(sql, id, &calibration->notes);
+    calibration->host = read_host_costs(sql, id);
     calibration->needs_fit =
         !read_parameters(sql, id, calibration->parameters) || version != WG_MODEL_VERSION;
     struct wg_error *error = wg_sql_finish(sql);

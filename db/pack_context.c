@@ -5,7 +5,7 @@
 #include "db/limits.h"
 #include "db/packing.h"
 
-enum column { HEAD, LAYOUT, BYTES, REGIONS, PREDECESSORS };
+enum column { HEAD, LAYOUT, BYTES, REGIONS, PREDECESSORS, PLACES };
 
 struct traced {
     struct wg_recording *recording;
@@ -46,6 +46,8 @@ static void describe_regions(struct wg_columns *columns, struct wg_recording *re
         WG_VALUE(columns, REGIONS, region->size, 0);
         WG_VALUE(columns, REGIONS, region->ordinal, 0);
         describe_name(columns, &region->name);
+        if (!columns->is_unpacking || columns->column[PLACES].size > 0) /* Format 1 has none. */
+            WG_VALUE(columns, PLACES, region->is_on_host, 0);
         wg_columns_require(columns,
                            region->address >= last_address && region->size <= ~region->address,
                            "its allocations are out of order");

@@ -112,6 +112,7 @@ struct wg_region {
     uint64_t address, size;
     uint64_t ordinal; /* Counts the process's allocations from 0. */
     char *name;
+    bool is_on_host; /* Pinned memory that the kernel reaches over the link. */
 };
 
 /* Work on the same device shortly before the traced launch, in the same run. */
@@ -143,7 +144,7 @@ struct wg_launch {
     uint64_t start_ns, duration_ns;
     uint32_t process, stream;
     int rank; /* -1 outside MPI. */
-    bool disturbed;
+    bool disturbed, is_in_graph;
 };
 
 /* Calls `visit` for every launch, in order of start within each file. */

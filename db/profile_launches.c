@@ -6,7 +6,9 @@
 #include "db/profile_files.h"
 
 #define SELECT_LAUNCHES                                                                            \
-    "SELECT class, process, stream, start_ns, duration_ns, disturbed FROM launch"
+    "SELECT class, process, stream, start_ns, duration_ns, disturbed, flags FROM launch"
+
+enum { IN_GRAPH = 8 }; /* Of launch.flags. */
 
 /* False at the end. A launch whose time was lost is disturbed, and lasts 0 ns. */
 static bool next_launch(struct wg_sql *sql, sqlite3_stmt *row, const struct wg_file *file,
@@ -28,6 +30,7 @@ static bool next_launch(struct wg_sql *sql, sqlite3_stmt *row, const struct wg_f
         .stream = sqlite3_column_int(row, 2),
         .rank = file->processes[process - 1].rank,
         .disturbed = sqlite3_column_int(row, 5) || duration_ns == 0,
+        .is_in_graph = sqlite3_column_int(row, 6) & IN_GRAPH,
     };
     return true;
 }

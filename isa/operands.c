@@ -11,6 +11,7 @@ enum {
     LOP3 = 0x012,
     SHF = 0x019,
     IMAD = 0x024,
+    IMAD_HIGH = 0x027,
     F2F_64 = 0x110,
     LDG = 0x181,
     LDC = 0x182,
@@ -27,6 +28,7 @@ struct form {
 };
 
 /* clang-format off */
+#define NO_RESULT {WG_EFFECT_NONE, 0, 0, 0}
 #define COMPUTE(results, sources, accumulated) {WG_EFFECT_COMPUTE, results, sources, accumulated}
 static const struct form forms[OPERATIONS] = {
     [MOV] = {WG_EFFECT_MOVE, 1, B, B},
@@ -71,28 +73,29 @@ static const struct form forms[OPERATIONS] = {
     [0x108] = COMPUTE(1, B, 0), [0x109] = COMPUTE(1, B, 0), [F2F_64] = COMPUTE(2, B, B),
     [0x111] = COMPUTE(2, B, 0), [0x112] = COMPUTE(2, B, 0), [0x113] = COMPUTE(2, B, 0),
     /* R2P FSETP ISETP PLOP3 DSETP HSETP2 FCHK NOP DEPBAR MEMBAR LDCU S2UR R2UR */
-    [0x004] = {WG_EFFECT_NONE}, [0x00b] = {WG_EFFECT_NONE}, [0x00c] = {WG_EFFECT_NONE},
-    [0x01c] = {WG_EFFECT_NONE}, [0x02a] = {WG_EFFECT_NONE}, [0x034] = {WG_EFFECT_NONE},
-    [0x102] = {WG_EFFECT_NONE}, [0x118] = {WG_EFFECT_NONE}, [0x11a] = {WG_EFFECT_NONE},
-    [0x192] = {WG_EFFECT_NONE}, [0x1ac] = {WG_EFFECT_NONE}, [0x1c3] = {WG_EFFECT_NONE},
-    [0x119] = {WG_EFFECT_SPECIAL, 1},
-    [LDC] = {WG_EFFECT_CONSTANT, BY_WIDTH, A},
+    [0x004] = NO_RESULT, [0x00b] = NO_RESULT, [0x00c] = NO_RESULT,
+    [0x01c] = NO_RESULT, [0x02a] = NO_RESULT, [0x034] = NO_RESULT,
+    [0x102] = NO_RESULT, [0x118] = NO_RESULT, [0x11a] = NO_RESULT,
+    [0x192] = NO_RESULT, [0x1ac] = NO_RESULT, [0x1c3] = NO_RESULT,
+    [0x119] = {WG_EFFECT_SPECIAL, 1, 0, 0},
+    [LDC] = {WG_EFFECT_CONSTANT, BY_WIDTH, A, 0},
     /* LD LDG LDL LDS */
-    [0x180] = {WG_EFFECT_LOAD, BY_WIDTH, A}, [LDG] = {WG_EFFECT_LOAD, BY_WIDTH, A},
-    [0x183] = {WG_EFFECT_LOAD, BY_WIDTH, A}, [0x184] = {WG_EFFECT_LOAD, BY_WIDTH, A},
+    [0x180] = {WG_EFFECT_LOAD, BY_WIDTH, A, 0}, [LDG] = {WG_EFFECT_LOAD, BY_WIDTH, A, 0},
+    [0x183] = {WG_EFFECT_LOAD, BY_WIDTH, A, 0}, [0x184] = {WG_EFFECT_LOAD, BY_WIDTH, A, 0},
     /* ST STG STL STS */
-    [0x185] = {WG_EFFECT_STORE, 0, A | B}, [0x186] = {WG_EFFECT_STORE, 0, A | B},
-    [0x187] = {WG_EFFECT_STORE, 0, A | B}, [0x188] = {WG_EFFECT_STORE, 0, A | B},
+    [0x185] = {WG_EFFECT_STORE, 0, A | B, 0}, [0x186] = {WG_EFFECT_STORE, 0, A | B, 0},
+    [0x187] = {WG_EFFECT_STORE, 0, A | B, 0}, [0x188] = {WG_EFFECT_STORE, 0, A | B, 0},
     /* ATOM ATOM.CAS ATOMS ATOMS.CAS ATOMG ATOMG.CAS and the floating ones; then RED */
-    [0x18a] = {WG_EFFECT_ATOMIC, 1, A | B}, [0x18b] = {WG_EFFECT_ATOMIC, 1, A | B},
-    [0x18c] = {WG_EFFECT_ATOMIC, 1, A | B}, [0x18d] = {WG_EFFECT_ATOMIC, 1, A | B},
-    [0x1a8] = {WG_EFFECT_ATOMIC, 1, A | B}, [0x1a9] = {WG_EFFECT_ATOMIC, 1, A | B},
-    [0x1a2] = {WG_EFFECT_ATOMIC, 1, A | B}, [0x1a3] = {WG_EFFECT_ATOMIC, 1, A | B},
-    [0x18e] = {WG_EFFECT_ATOMIC, 0, A | B}, [0x1a6] = {WG_EFFECT_ATOMIC, 0, A | B},
+    [0x18a] = {WG_EFFECT_ATOMIC, 1, A | B, 0}, [0x18b] = {WG_EFFECT_ATOMIC, 1, A | B, 0},
+    [0x18c] = {WG_EFFECT_ATOMIC, 1, A | B, 0}, [0x18d] = {WG_EFFECT_ATOMIC, 1, A | B, 0},
+    [0x1a8] = {WG_EFFECT_ATOMIC, 1, A | B, 0}, [0x1a9] = {WG_EFFECT_ATOMIC, 1, A | B, 0},
+    [0x1a2] = {WG_EFFECT_ATOMIC, 1, A | B, 0}, [0x1a3] = {WG_EFFECT_ATOMIC, 1, A | B, 0},
+    [0x18e] = {WG_EFFECT_ATOMIC, 0, A | B, 0}, [0x1a6] = {WG_EFFECT_ATOMIC, 0, A | B, 0},
     /* VOTE SHFL MATCH BAR REDUX */
-    [0x006] = {WG_EFFECT_COOPERATE, 1}, [0x189] = {WG_EFFECT_COOPERATE, 1, A},
-    [0x1a1] = {WG_EFFECT_COOPERATE, 1, A}, [0x11d] = {WG_EFFECT_COOPERATE},
-    [0x1c4] = {WG_EFFECT_COOPERATE},
+    [0x006] = {WG_EFFECT_COOPERATE, 1, 0, 0},
+    [0x189] = {WG_EFFECT_COOPERATE, 1, A, 0},
+    [0x1a1] = {WG_EFFECT_COOPERATE, 1, A, 0}, [0x11d] = {WG_EFFECT_COOPERATE, 0, 0, 0},
+    [0x1c4] = {WG_EFFECT_COOPERATE, 0, 0, 0},
 };
 /* clang-format on */
 
@@ -125,7 +128,8 @@ static void decode_details(uint64_t low, uint64_t high, struct wg_operands *out)
 {
     enum { IMMEDIATE = 4, AND = 0xc0, FLOAT = 2, DOUBLE = 3, READ_ONLY = 4 };
     unsigned operation = low % OPERATIONS;
-    bool has_immediate = field(low, 9, 3) == IMMEDIATE;
+    unsigned layout = field(low, 9, 3);
+    bool has_immediate = layout == IMMEDIATE;
     if (operation == IMAD && has_immediate && field(low, 32, 32) == 1)
         out->accumulated |= A;
     if (operation == IMAD && out->sources[0] == WG_ZERO_REGISTER)
@@ -141,10 +145,9 @@ static void decode_details(uint64_t low, uint64_t high, struct wg_operands *out)
     if (operation >= F2F_64 && operation < F2F_64 + 3 && field(high, 11, 2) != DOUBLE)
         out->result_count = 1;
     out->is_read_only_load = operation == LDG && field(high, 13, 4) == READ_ONLY;
-    if (operation == LDC) {
-        out->bank = field(low, 54, 5);
-        out->constant_offset = field(low, 38, 16);
-    }
+    out->bank = operation == LDC ? field(low, 54, 5) : 0;
+    out->divides = operation == IMAD_HIGH;
+    out->reads_uniform = !is_memory(out->effect) && (layout == 3 || layout > IMMEDIATE);
 }
 
 struct wg_operands wg_operands_decode(const unsigned char bytes[16])
@@ -172,4 +175,21 @@ struct wg_operands wg_operands_decode(const unsigned char bytes[16])
     if (operands.result + operands.result_count > WG_ZERO_REGISTER)
         operands.result_count = 0;
     return operands;
+}
+
+void wg_instruction_to_float(unsigned char bytes[16])
+{
+    enum { NOP = 0x118 };
+    /* DMUL DADD DSETP DFMA become FMUL FADD FSETP FFMA. */
+    static const uint16_t twins[][2] = {
+        {0x028, 0x020}, {0x029, 0x021}, {0x02a, 0x00b}, {0x02b, 0x023}};
+    enum wg_effect effect = wg_operands_decode(bytes).effect;
+    uint16_t low;
+    memcpy(&low, bytes, sizeof low);
+    unsigned operation =
+        effect == WG_EFFECT_WIDEN || effect == WG_EFFECT_NARROW ? NOP : low % OPERATIONS;
+    for (size_t i = 0; i < sizeof twins / sizeof *twins; i++)
+        operation = operation == twins[i][0] ? twins[i][1] : operation;
+    low += operation - low % OPERATIONS;
+    memcpy(bytes, &low, sizeof low);
 }

@@ -31,10 +31,11 @@ struct wg_operands {
     /* Bit i: source i enters the result by an operation in which order does not matter, such as a
      * sum or a maximum. */
     uint8_t accumulated;
-    uint8_t guard;   /* The predicate, with its negation; WG_UNGUARDED if it always runs. */
-    uint8_t bank;    /* Of a constant. Parameters are in bank 0. */
-    uint8_t special; /* Its number. */
-    uint32_t constant_offset;
+    uint8_t guard;      /* The predicate, with its negation; WG_UNGUARDED if it always runs. */
+    uint8_t bank;       /* Of a constant. Parameters are in bank 0. */
+    uint8_t special;    /* Its number. */
+    bool reads_uniform; /* One operand is a constant or a uniform register. */
+    bool divides;       /* It takes the high half of a product, as a division by a constant does. */
     bool is_read_only_load; /* The compiler knows that nothing stores to its address. */
     /* With an immediate second operand: the bits of the first that a plain `and` keeps, and how
      * far a plain shift moves its operand down. Otherwise all bits, and 0. */
@@ -42,3 +43,7 @@ struct wg_operands {
 };
 
 struct wg_operands wg_operands_decode(const unsigned char bytes[16]);
+
+/* Turns double-precision arithmetic into its single-precision form, and a conversion between the
+ * two into nothing. That is enough to time the result, but not to run it. */
+void wg_instruction_to_float(unsigned char bytes[16]);

@@ -13,6 +13,21 @@ void wg_launch_fill(void *buffer, uint64_t bytes)
     fill<<<4096, 256>>>((uint32_t *)buffer, bytes / sizeof(uint32_t));
 }
 
+__global__ static void copy(uint32_t *to, const uint32_t *from, uint64_t count)
+{
+    uint64_t i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < count)
+        to[i] = from[i];
+}
+
+void wg_launch_copy(void *to, const void *from, uint64_t bytes, cudaStream_t stream)
+{
+    enum { THREADS = 256 };
+    uint64_t count = bytes / sizeof(uint32_t);
+    copy<<<count / THREADS + 1, THREADS, 0, stream>>>((uint32_t *)to, (const uint32_t *)from,
+                                                      count);
+}
+
 __device__ static uint64_t now_ns()
 {
     uint64_t time;

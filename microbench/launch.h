@@ -7,6 +7,8 @@
 extern "C" {
 #endif
 
+struct CUstream_st;
+
 /* The one argument of every probe kernel. */
 struct wg_probe_arguments {
     struct wg_probe probe;
@@ -29,6 +31,9 @@ const void *wg_census_kernel(void);
 
 /* Fills a buffer with noise, since zeros can move faster than real data. */
 void wg_launch_fill(void *buffer, uint64_t bytes);
+
+/* Copies in a kernel. With no bytes, that is one block that does nothing. */
+void wg_launch_copy(void *to, const void *from, uint64_t bytes, struct CUstream_st *stream);
 
 /* Keeps the GPU waiting, so that launches behind it are all queued when their turn comes. */
 void wg_launch_pause(uint32_t nanoseconds);

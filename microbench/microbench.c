@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "microbench/gpu.h"
+#include "microbench/host.h"
 #include "microbench/stopwatch.h"
 #include "microbench/sweep.h"
 
@@ -78,7 +79,7 @@ static struct wg_error *note_other_users(struct wg_notes *notes)
 
 struct wg_error *wg_microbench_run(int ordinal, wg_microbench_progress *progress,
                                    struct wg_sample **samples, size_t *sample_count,
-                                   struct wg_notes *notes)
+                                   struct wg_host_costs *host, struct wg_notes *notes)
 {
     struct wg_device device;
     WG_TRY(wg_gpu_describe(ordinal, &device));
@@ -86,6 +87,7 @@ struct wg_error *wg_microbench_run(int ordinal, wg_microbench_progress *progress
     WG_TRY(note_other_users(notes));
     WG_CLEANUP(wg_stopwatch_close) struct wg_stopwatch stopwatch = {0};
     WG_TRY(wg_stopwatch_open(&device, &stopwatch));
+    WG_TRY(wg_measure_host(&stopwatch, host));
 
     struct wg_sweep_plan plan = wg_sweep_plan_create(&device, stopwatch.buffer_bytes);
     WG_AUTO_FREE struct timings *timings = wg_allocate(plan.sample_count, sizeof *timings);

@@ -17,9 +17,9 @@ struct wg_error *wg_gpu_describe(int ordinal, struct wg_device *device)
 
 struct wg_error *wg_microbench_run(int ordinal, wg_microbench_progress *progress,
                                    struct wg_sample **samples, size_t *sample_count,
-                                   struct wg_notes *notes)
+                                   struct wg_host_costs *host, struct wg_notes *notes)
 {
-    (void)progress, (void)notes;
+    (void)progress, (void)host, (void)notes;
     *samples = NULL;
     *sample_count = 0;
     return wg_gpu_count(&ordinal);

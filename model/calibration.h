@@ -6,6 +6,7 @@
 
 #include "base/device.h"
 #include "base/error.h"
+#include "base/host_costs.h"
 #include "base/notes.h"
 #include "base/sample.h"
 #include "model/parameters.h"
@@ -16,6 +17,7 @@ struct wg_calibration {
     struct wg_sample *samples;
     size_t sample_count;
     struct wg_parameters *parameters;
+    struct wg_host_costs host;
     struct wg_notes notes; /* Warnings from the time of measuring: a busy GPU, noisy samples. */
     bool needs_fit; /* The parameters are those of another version of the model, so unusable. */
 };

@@ -1,8 +1,10 @@
 #include "model/predict.h"
 
+#include <math.h>
+
 #include "base/memory.h"
 #include "base/occupancy.h"
-#include "model/calibration.h"
+#include "model/host.h"
 #include "model/timing/kernel_listing.h"
 #include "model/timing/timing.h"
 #include "model/traffic/l2_tally.h"
@@ -21,6 +23,8 @@ const char *wg_resource_name(enum wg_resource resource)
         [WG_RESOURCE_DISPATCH] = "dispatch",
         [WG_RESOURCE_LATENCY] = "latency",
         [WG_RESOURCE_LAUNCH] = "launch",
+        [WG_RESOURCE_CONSTANT] = "constant",
+        [WG_RESOURCE_LINK] = "link",
     };
     return names[resource];
 }
@@ -83,6 +87,29 @@ static bool lacks_line_sample(const struct wg_trace *trace,
            cycles * 1e3 / device->clock_khz > telling_share * time_us;
 }
 
+/* The constant cache and the link work apart from all else, so each only sets a floor. */
+static void add_floors(const struct wg_kernel *kernel, const struct wg_calibration *calibration,
+                       const struct wg_site_usage *usage, struct wg_prediction *prediction)
+{
+    const struct wg_device *device = &calibration->device;
+    struct wg_host_costs host = wg_host_costs_of(calibration, device);
+    double read_us = 0, write_us = 0, *us = prediction->resource_us;
+    for (size_t i = 0; kernel->host_sites && i < kernel->trace->site_count; i++) {
+        double bytes =
+            kernel->host_sites[i] * site_traffic_of(&usage[i].flow).l2_sectors * WG_SECTOR_BYTES;
+        if (wg_site_writes(&kernel->trace->sites[i]))
+            write_us += bytes / host.mapped_write_bytes_per_us;
+        else
+            read_us += bytes / host.mapped_read_bytes_per_us;
+    }
+    double sms = fmin(device->sm_count, (double)wg_geometry_blocks(&kernel->geometry));
+    us[WG_RESOURCE_LINK] = fmax(read_us, write_us);
+    us[WG_RESOURCE_CONSTANT] = kernel->constant_passes * calibration->parameters->constant_cycles /
+                               WG_SCHEDULERS / sms * 1e3 / device->clock_khz;
+    prediction->time_us =
+        fmax(prediction->time_us, fmax(us[WG_RESOURCE_LINK], us[WG_RESOURCE_CONSTANT]));
+}
+
 struct wg_error *wg_predict(const struct wg_kernel *kernel,
                             const struct wg_calibration *calibration,
                             struct wg_prediction *prediction, struct wg_site_traffic *sites)
@@ -114,6 +141,7 @@ struct wg_error *wg_predict(const struct wg_kernel *kernel,
                                                           prediction->resource_us);
     for (size_t i = 0; i < WG_RESOURCE_COUNT; i++)
         prediction->resource_us[i] *= us_per_cycle;
+    add_floors(kernel, calibration, usage, prediction);
     rank_resources(prediction);
     if (!prediction->unmodelled &&
         lacks_line_sample(kernel->trace, calibration, prediction->time_us))

@@ -40,6 +40,10 @@ struct wg_kernel {
     const struct wg_trace *trace;
     const struct wg_extent *history;
     size_t history_count;
+    /* Over the grid, of the loads from constant memory that take one pass for each lane's address.
+     */
+    double constant_passes;
+    const bool *host_sites; /* Per site, or NULL: its memory is the host's. */
     struct wg_change change;
 };
 
@@ -56,6 +60,8 @@ enum wg_resource {
     WG_RESOURCE_LATENCY, /* The time that the resident warps would need with nothing to queue for.
                           */
     WG_RESOURCE_LAUNCH,
+    WG_RESOURCE_CONSTANT, /* The constant cache. */
+    WG_RESOURCE_LINK,     /* To the host. */
     WG_RESOURCE_COUNT,
 };
 

@@ -76,7 +76,7 @@ static void add_region(struct wg_traced_launch *launch, const struct wg_record *
         *WG_APPEND(launch->host_regions, launch->host_region_count) = *head;
     *WG_APPEND(recording->regions, recording->region_count) =
         (struct wg_region){head->address, head->size, head->ordinal,
-                           record->tail.size ? wg_record_text(record) : NULL};
+                           record->tail.size ? wg_record_text(record) : NULL, false};
 }
 
 static void add_caveat(struct wg_notes *caveats, const struct wg_record *record)

@@ -169,3 +169,12 @@ void wg_array_relabel(struct wg_array *array, const char *parameter)
     array->parameter = wg_format("%s%s", parameter, member ? member : "");
     array->label = wg_format("'%s'%s", parameter, member ? member : "");
 }
+
+void wg_array_renumber(struct wg_array *array, size_t parameter)
+{
+    free(array->name);
+    free(array->label);
+    array->argument = parameter;
+    array->name = wg_format("argument %zu", parameter);
+    array->label = wg_format("%s", array->name);
+}

@@ -32,3 +32,6 @@ void wg_arrays_clear(struct wg_arrays *arrays);
 
 /* Labels an array that was found through an argument with the name of that parameter. */
 void wg_array_relabel(struct wg_array *array, const char *parameter);
+
+/* Names it after a parameter of the source, where that is passed as several arguments. */
+void wg_array_renumber(struct wg_array *array, size_t parameter);

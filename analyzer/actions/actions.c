@@ -4,7 +4,10 @@
 #include <string.h>
 
 #include "analyzer/actions/edit_plan.h"
+#include "analyzer/actions/fusion.h"
+#include "analyzer/actions/host.h"
 #include "analyzer/kernel_analysis.h"
+#include "analyzer/program/libraries.h"
 #include "base/compare.h"
 #include "base/memory.h"
 
@@ -59,6 +62,8 @@ static bool is_worth_listing(const struct wg_report *report, const struct wg_act
 {
     double busy_us = report->total_us + fmax(report->time.copy_us, 0);
     const struct wg_changed_kernel *kernel = action->kernels;
+    if (action->cures >= WG_CURE(PIN_MEMORY))
+        busy_us = INFINITY;
     return action->saved_us > 0 &&
            (action->saved_us >= WG_HEADLINE_SHARE * fmin(busy_us, wg_run_us(report)) ||
             (action->evidence == WG_MEASURED && kernel &&
@@ -92,6 +97,28 @@ static void list_bundles(struct wg_edit_plan *plan)
     }
 }
 
+/* A kernel is fused once, so that the savings add up. */
+static void list_fusions(const struct wg_edit_plan *plan)
+{
+    enum { MOST_CONSUMERS = 256 };
+    struct wg_report *report = plan->report;
+    WG_AUTO_FREE bool *is_fused = wg_allocate(report->kernel_count, sizeof *is_fused);
+    for (size_t i = 0; i < report->kernel_count && i < MOST_CONSUMERS; i++)
+        if (list(report, wg_fuse_pair_action(plan, i, is_fused)))
+            is_fused[i] = is_fused[wg_kernel_index(report, report->kernels[i].earlier->class)] =
+                true;
+    list(report, wg_fuse_chains_action(report, wg_library_cupy));
+    list(report, wg_fuse_chains_action(report, wg_library_pytorch));
+}
+
+static void list_host_actions(struct wg_report *report)
+{
+    list(report, wg_drop_copy_action(report, false));
+    list(report, wg_pin_memory_action(report));
+    list(report, wg_drop_copy_action(report, true));
+    list(report, wg_graph_action(report, list(report, wg_drop_sync_action(report))));
+}
+
 static int compare_actions(const void *left, const void *right)
 {
     const struct wg_action *a = left, *b = right;
@@ -105,6 +132,8 @@ void wg_plan_actions(struct wg_report *report)
     struct wg_edit_plan plan = wg_edit_plan_create(report);
     wg_edit_plan_choose(&plan);
     list_bundles(&plan);
+    list_fusions(&plan);
+    list_host_actions(report);
     for (size_t i = 0; i < plan.function_count; i++)
         list(report, wg_describe_bound(&plan, &plan.functions[i]));
     wg_edit_plan_clear(&plan);

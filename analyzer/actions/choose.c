@@ -6,8 +6,8 @@
 #include "analyzer/kernel_analysis.h"
 #include "base/memory.h"
 
-/* Each further cure is work, and must take this share off the time that is left. */
-static const double CURE_WORTH = 0.03;
+/* Each cure is work, and must take these shares off the time that is left, and off today's. */
+static const double CURE_WORTH = 0.04, CURE_WORTH_TODAY = 0.005;
 
 /* Where a trial and the model compete, this share of a predicted saving counts. */
 static const double PREDICTION_WORTH = 0.75;
@@ -78,8 +78,9 @@ static uint32_t choose_cures(const struct wg_edit_plan *plan,
             if ((option->evidence == WG_MEASURED) != is_proven || option->cures & function->vetoed)
                 continue;
             *(is_proven ? &edits.proven : &edits.predicted) = option->cures;
-            double time_us = wg_function_time_us(plan, function, edits) *
-                             (1 + CURE_WORTH * __builtin_popcount(option->cures));
+            double time_us = wg_function_time_us(plan, function, edits);
+            time_us += __builtin_popcount(option->cures) *
+                       (CURE_WORTH * time_us + CURE_WORTH_TODAY * function->total_us);
             if (option->cures && time_us < least_us) {
                 least_us = time_us;
                 best = option->cures;
@@ -94,6 +95,18 @@ static double layout_saving_us(const struct wg_edit_plan *plan,
 {
     return function->total_us -
            wg_function_time_us(plan, function, (struct wg_edits){.layouts = layout});
+}
+
+static bool wants_layout(const struct wg_report *report, const struct wg_function_edits *function,
+                         uint64_t layout)
+{
+    const struct wg_kernel_report *kernel = &report->kernels[*function->kernels];
+    for (const struct wg_finding *finding = kernel->findings;
+         finding < kernel->findings + kernel->finding_count; finding++)
+        if (finding->wants_layout && report->arrays[kernel->uses[finding->use].array].layout ==
+                                         (size_t)__builtin_ctzll(layout))
+            return true;
+    return false;
 }
 
 /* Whether a function's cures are part of the edit of a layout: because they adjust it to the
@@ -116,12 +129,13 @@ static bool joins_layout(const struct wg_edit_plan *plan, struct wg_member membe
         all_us += saved_us;
         others_us += other == function ? 0 : fmax(saved_us, 0);
     }
-    bool only_adjusts = !(cures & ~ADJUSTMENTS);
-    if (after_us > SYNERGY * alone_us)
-        return after_us > all_us ||
-               (only_adjusts && (cures & WG_CURE(BLOCK_SHAPE) || alone_us <= 0)) ||
-               (only_adjusts && others_us < WG_WORTHWHILE_SHARE * all_us);
-    return after_us > 0 && only_adjusts && others_us < WG_WORTHWHILE_SHARE * all_us;
+    bool is_needed = after_us > SYNERGY * alone_us && (after_us > all_us || alone_us <= 0);
+    bool reshapes = cures & WG_CURE(BLOCK_SHAPE) && wants_layout(plan->report, function, layout);
+    bool is_only_winner =
+        others_us < WG_WORTHWHILE_SHARE * all_us && layout_saving_us(plan, function, layout) > 0;
+    if (cures & ~ADJUSTMENTS)
+        return is_needed && after_us > all_us;
+    return is_needed || (after_us > 0 && (reshapes || is_only_winner));
 }
 
 /* The layouts' bundles come first. */

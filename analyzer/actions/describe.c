@@ -108,6 +108,8 @@ static char *take_option(const struct wg_profile *profile, const struct wg_kerne
                          const struct wg_alternative *option, struct wg_action *action)
 {
     wg_action_add_cures(option->cures, action);
+    if (kernel->language == WG_TRITON) /* They speak of threads, which Triton looks after. */
+        wg_notes_clear(&action->conditions);
     locate_option(profile, kernel, option, action);
     if (!option->trial)
         return wg_format("%s", option->advice);
@@ -122,7 +124,7 @@ static char *name_arrays(const struct wg_report *report, size_t layout, struct w
     for (size_t i = 0; i < report->array_count; i++)
         if (report->arrays[i].layout == layout)
             wg_notes_add(names, "%s", report->arrays[i].name);
-    return wg_sentence_list(names);
+    return wg_sentence_names(names);
 }
 
 static void locate_layout(const struct wg_report *report, const struct wg_kernel_report *kernel,
@@ -212,7 +214,7 @@ static struct change *find_changes(const struct wg_edit_plan *plan, const struct
     for (const struct wg_function_edits *function = plan->functions;
          function < plan->functions + plan->function_count; function++)
         if (bundle->layouts ? function->layouts & bundle->layouts
-                            : function == bundle->members->function)
+                            : bundle->members && function == bundle->members->function)
             *WG_APPEND(changes, *count) = find_change(plan, function, bundle);
     if (changes)
         qsort(changes, *count, sizeof *changes, compare_changes);
@@ -245,7 +247,7 @@ struct wg_action wg_describe_bundle(const struct wg_edit_plan *plan, const struc
     } else if (count > 0 && changes->option) {
         action.advice =
             take_option(plan->report->profile, changes->leader, changes->option, &action);
-        action.title = wg_edit_title(action.cures, changes->kernel.label);
+        action.title = wg_edit_title(action.cures, changes->leader);
     }
     return action;
 }
@@ -271,7 +273,7 @@ struct wg_action wg_describe_bound(const struct wg_edit_plan *plan,
     changed.evidence = WG_BOUND;
     *WG_APPEND(action.kernels, action.kernel_count) = changed;
     action.advice = take_option(plan->report->profile, kernel, best, &action);
-    action.title = wg_edit_title(action.cures, kernel->label);
+    action.title = wg_edit_title(action.cures, kernel);
     return action;
 }
 

@@ -50,10 +50,16 @@ static void advise_restrict(const struct signature *signature, const struct wg_t
             holders);
 }
 
-static void advise_registers(const struct wg_geometry *now, const struct wg_trial_edit *edit,
-                             char **advice)
+static void advise_registers(const struct wg_kernel_report *kernel,
+                             const struct wg_trial_edit *edit, char **advice)
 {
-    if (edit->bound_threads)
+    const struct wg_geometry *now = &kernel->recorded->geometry;
+    if (kernel->language != WG_CUDA)
+        wg_sentence_add(advice, "Pass %s=%u to %s: it has %u registers now.",
+                        kernel->language == WG_TRITON ? "maxnreg" : "max_registers",
+                        edit->register_limit,
+                        kernel->language == WG_TRITON ? "its launch" : "cuda.jit", now->registers);
+    else if (edit->bound_threads)
         wg_sentence_add(advice, "Change its bounds to __launch_bounds__(%u, %u).",
                         edit->bound_threads, edit->bound_blocks);
     else
@@ -112,6 +118,19 @@ static void advise_loading_ahead(const struct wg_trial_edit *edit, char **advice
         list, edit->ahead_steps, edit->ahead_steps);
 }
 
+static void advise_tiles(const struct wg_trial_edit *edit, char **advice)
+{
+    if (edit->cures & WG_CURE(SWAP_AXES))
+        wg_sentence_add(
+            advice, "Let the tile's tl.arange run along the index that is contiguous in memory.");
+    if (edit->cures & WG_CURE(COARSEN))
+        wg_sentence_add(advice, "Use a tile %u times as large, for the same num_warps.",
+                        edit->coarsen_factor);
+    if (edit->cures & WG_CURE(LOAD_AHEAD))
+        wg_sentence_add(advice, "Load ahead, with a loop over tl.range(..., num_stages=%u).",
+                        edit->ahead_steps);
+}
+
 char *wg_edit_advice(const struct wg_profile *profile, const struct wg_kernel_report *kernel,
                      const struct wg_trial_edit *edit)
 {
@@ -127,7 +146,11 @@ char *wg_edit_advice(const struct wg_profile *profile, const struct wg_kernel_re
         free(signature.source.parameters);
     }
     if (edit->cures & WG_CURE(REGISTERS))
-        advise_registers(now, edit, &advice);
+        advise_registers(kernel, edit, &advice);
+    if (kernel->language == WG_TRITON) {
+        advise_tiles(edit, &advice);
+        return advice;
+    }
     if (edit->cures & WG_CURE(SWAP_AXES))
         advise_swap(edit, &advice);
     if (edit->cures & WG_CURE(COARSEN))
@@ -184,7 +207,7 @@ char *wg_trial_name(const struct wg_kernel_report *kernel, const struct wg_trial
     return name ? name : wg_format("no change");
 }
 
-char *wg_edit_title(uint32_t cures, const char *kernel)
+char *wg_edit_title(uint32_t cures, const struct wg_kernel_report *kernel)
 {
     static const char *const deeds[WG_CURES] = {
         [WG_CURE_RESTRICT] = "add __restrict__",
@@ -206,13 +229,19 @@ char *wg_edit_title(uint32_t cures, const char *kernel)
         [WG_CURE_GLOBAL_TABLE] = "move the table to global memory",
         [WG_CURE_DEVICE_MEMORY] = "keep the data in device memory",
     };
+    const uint32_t of_tiles = WG_CURE(SWAP_AXES) | WG_CURE(COARSEN) | WG_CURE(SPLIT_LOOP) |
+                              WG_CURE(INTERLEAVE) | WG_CURE(TILE);
     WG_CLEANUP(wg_notes_clear) struct wg_notes parts = {0};
+    if (kernel->language == WG_TRITON && cures & of_tiles) {
+        wg_notes_add(&parts, "change the tile");
+        cures &= ~of_tiles;
+    }
     for (int cure = 0; cure < WG_CURES; cure++)
         if (cures & WG_CURE_BIT(cure) && deeds[cure])
             wg_notes_add(&parts, "%s", deeds[cure]);
     WG_AUTO_FREE char *list = wg_sentence_list(&parts);
     *list = (char)toupper(*list);
-    return wg_format("%s in %s", list, kernel);
+    return wg_format("%s in %s", list, kernel->label);
 }
 
 char *wg_layout_title(const struct wg_program_layout *layout, const char *arrays, bool is_plural)

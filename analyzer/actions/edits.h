@@ -11,7 +11,7 @@ char *wg_edit_advice(const struct wg_profile *profile, const struct wg_kernel_re
 char *wg_trial_name(const struct wg_kernel_report *kernel, const struct wg_trial_edit *edit);
 
 /* Such as "Add __restrict__ and change the block shape in solve". */
-char *wg_edit_title(uint32_t cures, const char *kernel);
+char *wg_edit_title(uint32_t cures, const struct wg_kernel_report *kernel);
 
 /* `arrays` is a list of their names. */
 char *wg_layout_title(const struct wg_program_layout *layout, const char *arrays, bool is_plural);

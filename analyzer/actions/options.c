@@ -76,6 +76,9 @@ void wg_add_finding_options(const struct wg_kernel_report *studied, uint64_t lay
         if (!changes_kernel_alone(finding) || finding->repeats_cure ||
             (finding->is_coalescing && !finding->saving_is_bound))
             continue;
+        /* Its gain is slight beside the layout's, and too unsure for a sample that was moved. */
+        if (layouts && finding->cures == WG_CURE(COARSEN))
+            continue;
         struct wg_alternative *option = add_option(
             finding, layouts, studied->prediction.time_us * (1 - finding->predicted_share), kernel);
         option->evidence = finding->saving_is_bound ? WG_BOUND : WG_PREDICTED;

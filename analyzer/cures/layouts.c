@@ -37,7 +37,7 @@ static void transpose(const void *context, size_t site, uint32_t warp,
         } else {
             int64_t offset = wg_distance(map->from, address);
             uint64_t field = wg_modulo(offset, map->record_bytes);
-            uint64_t within = map->element_bytes ? field % width : 0;
+            uint64_t within = map->element_bytes ? field % map->element_bytes : 0;
             moved = map->to + (field - within) * map->records + within +
                     field / width * map->skew_bytes +
                     (uint64_t)wg_floor_divide(offset, map->record_bytes) * width;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analyzer/diff/actions.h"
 #include "analyzer/diff/fusion.h"
 #include "analyzer/diff/match.h"
 #include "analyzer/diff/pair.h"
@@ -127,6 +128,7 @@ struct wg_error *wg_diff_make(const struct wg_report *before, const struct wg_re
     diff->fails_on_slowdown = options->fails_on_slowdown;
     for (size_t i = 0; diff->fails_on_slowdown && i < diff->slowdowns.count; i++)
         wg_notes_add(&diff->regressions, "%s", diff->slowdowns.items[i]);
+    wg_diff_follow_actions(diff);
     return NULL;
 }
 
@@ -135,6 +137,7 @@ void wg_diff_clear(struct wg_diff *diff)
     for (size_t i = 0; i < diff->pair_count; i++)
         wg_pair_clear(&diff->pairs[i]);
     free(diff->pairs);
+    free(diff->actions);
     wg_notes_clear(&diff->regressions);
     wg_notes_clear(&diff->slowdowns);
     wg_notes_clear(&diff->notes);

@@ -45,10 +45,22 @@ struct wg_pair {
     struct wg_finding_list gone, fresh, kept; /* `kept` points into the second report. */
 };
 
+enum wg_uptake { WG_NOT_TAKEN, WG_PARTLY_TAKEN, WG_TAKEN };
+
+const char *wg_uptake_name(enum wg_uptake uptake);
+
+struct wg_action_uptake {
+    const struct wg_action *action; /* Of the first report. */
+    enum wg_uptake uptake;
+    double achieved_us; /* Measured, over the first run; NAN if it was not taken. */
+};
+
 struct wg_diff {
     const struct wg_report *before, *after; /* Borrowed. */
     struct wg_pair *pairs;                  /* By outcome, then by time. */
     size_t pair_count;
+    struct wg_action_uptake *actions;
+    size_t action_count;
     /* Over all launches, leaving out pairs of which a side has no prediction. */
     double predicted_before_us, predicted_after_us;
     double tolerance;

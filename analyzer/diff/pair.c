@@ -69,9 +69,10 @@ static double promised_us(const struct wg_pair *pair)
     double best_us = NAN, sum_us = 0;
     for (size_t i = 0; i < pair->gone.count; i++) {
         const struct wg_finding *finding = pair->gone.items[i];
-        best_us = fmax(best_us, finding->saved_us);
+        double saved_us = finding->saved_share * wg_predicted_us(pair->before);
+        best_us = fmax(best_us, saved_us);
         fixes_made += is_joint_fix(finding);
-        sum_us += is_joint_fix(finding) && !finding->repeats_cure ? finding->saved_us : 0;
+        sum_us += is_joint_fix(finding) && !finding->repeats_cure ? saved_us : 0;
     }
     if (fixes_made == 0)
         return best_us;

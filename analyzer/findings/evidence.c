@@ -36,7 +36,7 @@ static void sort_cures(struct wg_kernel_report *kernel)
     kernel->refuted_cures = (wrong | (untried & WG_CURE(BLOCK_SHAPE))) & ~kernel->tried_cures;
     /* What keeps one launch from having restrict keeps the whole kernel from it. */
     uint32_t aliased = kernel->tried_cures ? untried & WG_CURE(RESTRICT) : 0;
-    kernel->unsafe_cures = (wrong | aliased) & ~kernel->tried_cures;
+    kernel->unsafe_cures |= (wrong | aliased) & ~kernel->tried_cures;
     kernel->refuted_cures |= kernel->unsafe_cures;
     for (size_t i = 0; i < kernel->use_count; i++)
         for (size_t k = 0; k < kernel->use_count && kernel->uses[i].is_written; k++)
@@ -140,6 +140,16 @@ static void withdraw_price(struct wg_finding *finding)
     wg_finding_restore_advice(finding);
 }
 
+/* Whether a trial has sped the kernel up by an edit of its own. */
+static bool has_proven_cure(const struct wg_kernel_report *kernel)
+{
+    for (size_t i = 0; i < kernel->option_count; i++)
+        if (kernel->options[i].evidence == WG_MEASURED && !kernel->options[i].layouts &&
+            kernel->options[i].time_share <= 1 - WG_WORTHWHILE_SHARE)
+            return true;
+    return false;
+}
+
 void wg_weigh_evidence(const struct wg_report *report, struct wg_kernel_report *kernel)
 {
     double miss = check_prediction(report, kernel);
@@ -156,6 +166,11 @@ void wg_weigh_evidence(const struct wg_report *report, struct wg_kernel_report *
             withdraw_price(finding);
             wg_notes_add(&finding->notes, "Not priced: a trial could not make this cure and "
                                           "keep the kernel's results.");
+        } else if (finding->saving_is_bound && finding->verdict == WG_VERDICT_FIX &&
+                   has_proven_cure(kernel)) {
+            withdraw_price(finding);
+            wg_notes_add(&finding->notes, "Not priced: the model has only a bound for this cure. "
+                                          "Make the measured one first, and profile again.");
         } else if (miss != 0 && finding->cures && !isnan(finding->saved_us)) {
             withdraw_price(finding);
             wg_notes_add(&finding->notes,

@@ -1,6 +1,5 @@
 #include "analyzer/findings/locations.h"
 
-#include <fnmatch.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -75,12 +74,6 @@ static size_t corrected_chain(const struct wg_kernel_analysis *analysis, size_t 
         return depth;
     chain[0] = (struct wg_position){chain[depth - 1].file, line};
     return 1;
-}
-
-bool wg_site_is_python(const struct wg_kernel_analysis *analysis, size_t site)
-{
-    struct wg_position chain[MAX_FRAMES];
-    return user_chain(analysis, site, chain) > 0 && fnmatch("*.py", chain[0].file->path, 0) == 0;
 }
 
 static bool is_in_chain(struct wg_position position, const struct wg_position *chain, size_t depth)
@@ -193,6 +186,28 @@ void wg_finding_locate(const struct wg_kernel_analysis *analysis, const size_t *
     if (finding->location_count > 0)
         qsort(finding->locations, finding->location_count, sizeof *finding->locations,
               compare_locations);
+}
+
+void wg_finding_locate_instruction(const struct wg_kernel_analysis *analysis, int64_t offset,
+                                   double executions, struct wg_finding *finding)
+{
+    struct wg_frame at = wg_frame_at(analysis, offset);
+    struct wg_location *location = finding->locations;
+    while (location < finding->locations + finding->location_count &&
+           !(at.file && location->at.file && location->at.line == at.line &&
+             strcmp(location->at.file, at.file) == 0))
+        location++;
+    bool is_new = location == finding->locations + finding->location_count;
+    if (!is_new || finding->location_count == MAX_LOCATIONS)
+        wg_frame_clear(&at);
+    if (is_new && finding->location_count == MAX_LOCATIONS)
+        return;
+    if (is_new)
+        *(location = WG_APPEND(finding->locations, finding->location_count)) =
+            (struct wg_location){at, .offset = offset};
+    location->weight += executions;
+    qsort(finding->locations, finding->location_count, sizeof *finding->locations,
+          compare_locations);
 }
 
 struct wg_frame wg_frame_at(const struct wg_kernel_analysis *analysis, int64_t offset)

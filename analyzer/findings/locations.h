@@ -11,12 +11,13 @@ bool wg_sites_share_line(const struct wg_kernel_analysis *analysis, size_t site,
 char *wg_site_parameter_name(const struct wg_kernel_analysis *analysis, size_t site,
                              size_t argument);
 
-/* Whether its line is in a Python file, as in a Triton kernel. */
-bool wg_site_is_python(const struct wg_kernel_analysis *analysis, size_t site);
-
 /* Gives a finding its locations, worst first, and its totals. */
 void wg_finding_locate(const struct wg_kernel_analysis *analysis, const size_t *sites,
                        size_t site_count, struct wg_finding *finding);
 
 /* The user's line of any instruction. That of offset 0 is where the kernel is defined. */
 struct wg_frame wg_frame_at(const struct wg_kernel_analysis *analysis, int64_t offset);
+
+/* Adds the line of an instruction that is no site to a finding's locations, busiest first. */
+void wg_finding_locate_instruction(const struct wg_kernel_analysis *analysis, int64_t offset,
+                                   double executions, struct wg_finding *finding);

@@ -31,6 +31,8 @@ static struct wg_error *write_report(const struct wg_report *report,
     wg_text_actions(&page, report);
     wg_text_todo_list(&page, report, &todo);
     wg_text_gaps(&page, report);
+    wg_text_calls(&page, &report->time);
+    wg_text_ranges(&page, &report->time);
     wg_text_ranks(&page, report);
     wg_text_kernels(&page, report);
     write_root(&page, report, &todo);

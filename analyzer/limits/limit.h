@@ -15,7 +15,11 @@ struct wg_limit {
 extern const struct wg_limit *const wg_limits[]; /* It ends in NULL. */
 
 extern const struct wg_limit wg_limit_bank_conflict, wg_limit_spill, wg_limit_poor_reuse,
-    wg_limit_low_parallelism;
+    wg_limit_low_parallelism, wg_limit_host_memory, wg_limit_divergent_constant,
+    wg_limit_contended_atomic, wg_limit_stack_copy, wg_limit_double_math, wg_limit_aliasing;
+
+/* The stores that copy a parameter to the stack, if they are most of what goes to local memory. */
+struct wg_sites wg_stack_copy_sites(const struct wg_kernel_analysis *analysis);
 
 /* Whether another block shape alone is worthwhile, with no earlier finding to fix first. */
 bool wg_shape_matters(const struct wg_kernel_analysis *analysis,

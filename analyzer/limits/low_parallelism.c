@@ -59,7 +59,8 @@ static struct option try_coarsening(const struct wg_kernel_analysis *analysis, u
         wg_format("Give each thread the work of %u, in a grid that much smaller, and issue all "
                   "their loads before the first use. Vector loads do the same.",
                   factor),
-        .cure = WG_CURE_COARSEN};
+        /* A shared tile would have to grow too. */
+        WG_CURE_COARSEN, .is_bound = analysis->geometry->shared_bytes > 0};
 }
 
 static struct option try_more_blocks(const struct wg_kernel_analysis *analysis)

@@ -32,8 +32,9 @@ static void find(const struct wg_kernel_analysis *analysis, struct wg_kernel_rep
             sectors += wg_site_cost(analysis, site).sectors;
         }
     }
+    WG_CLEANUP(wg_sites_clear) struct wg_sites copies = wg_stack_copy_sites(analysis);
     /* A debug build keeps its variables on the stack on purpose. */
-    if (sites.count == 0 ||
+    if (sites.count == 0 || copies.count > 0 ||
         (analysis->recorded->image && analysis->recorded->image->is_debug_build))
         return;
     struct wg_kernel cured = *analysis->kernel;

@@ -2,7 +2,17 @@
 
 /* The two that may advise another block shape come last: see wg_shape_matters. */
 const struct wg_limit *const wg_limits[] = {
-    &wg_limit_bank_conflict, &wg_limit_spill, &wg_limit_poor_reuse, &wg_limit_low_parallelism, NULL,
+    &wg_limit_host_memory,
+    &wg_limit_divergent_constant,
+    &wg_limit_contended_atomic,
+    &wg_limit_bank_conflict,
+    &wg_limit_stack_copy,
+    &wg_limit_spill,
+    &wg_limit_double_math,
+    &wg_limit_aliasing,
+    &wg_limit_poor_reuse,
+    &wg_limit_low_parallelism,
+    NULL,
 };
 
 bool wg_shape_matters(const struct wg_kernel_analysis *analysis,

@@ -1,5 +1,4 @@
 #include "analyzer/cures/layouts.h"
-#include "analyzer/findings/locations.h"
 #include "analyzer/patterns/pattern.h"
 #include "base/memory.h"
 
@@ -12,7 +11,7 @@ static bool matches(const struct wg_kernel_analysis *analysis, size_t site)
     bool is_column = group->stride_bytes > 4 * WG_CHUNK_BYTES &&
                      group->field_bytes < group->stride_bytes / WG_LANES;
     /* Triton gives each thread several elements of one strided tensor. */
-    bool is_tensor = group->has_even_fields && wg_site_is_python(analysis, site);
+    bool is_tensor = group->has_even_fields && analysis->language == WG_TRITON;
     return group->filler == WG_FILLED_BY_FIELDS && !is_stencil && !is_column && !is_tensor;
 }
 

@@ -1,21 +1,25 @@
 #include "analyzer/program/libraries.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
+#include <string.h>
 
 #include "analyzer/cubin/paths.h"
 #include "analyzer/findings/finding.h"
 #include "base/memory.h"
 
+const char wg_library_cupy[] = "CuPy", wg_library_pytorch[] = "PyTorch";
+
 static const struct {
     const char *pattern, *library;
 } names[] = {
-    {"cupy_*", "CuPy"},
-    {"cupyx_*", "CuPy"},
-    {"at::*", "PyTorch"},
-    {"at_cuda_detail::*", "PyTorch"},
-    {"c10*::*", "PyTorch"},
-    {"pytorch_flash::*", "PyTorch"},
-    {"fmha_cutlass*", "PyTorch"},
+    {"cupy_*", wg_library_cupy},
+    {"cupyx_*", wg_library_cupy},
+    {"at::*", wg_library_pytorch},
+    {"at_cuda_detail::*", wg_library_pytorch},
+    {"c10*::*", wg_library_pytorch},
+    {"pytorch_flash::*", wg_library_pytorch},
+    {"fmha_cutlass*", wg_library_pytorch},
     {"triton_[pr][oe][idr]_fused*", "PyTorch's compiler"},
     {"cub::*", "CUB"},
     {"thrust::*", "Thrust"},
@@ -54,9 +58,55 @@ static const char *library_of(const struct wg_kernel_report *kernel)
                                                                                   : NULL;
 }
 
+/* CuPy names its universal functions after their types, as in cupy_add__float32_float32_float32. */
+static bool is_elementwise(const struct wg_kernel_report *kernel)
+{
+    if (kernel->library == wg_library_cupy)
+        return strstr(kernel->name, "__") && kernel->recorded->geometry.shared_bytes == 0;
+    return kernel->library == wg_library_pytorch && strstr(kernel->name, "elementwise_kernel");
+}
+
+static bool is_in_name(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+/* PyTorch's kernels are templates, with the operation in the name of a functor or of a launcher. */
+static char *pytorch_operation(const char *name)
+{
+    static const char *const patterns[] = {"CUDAFunctor*_?*", "?*_kernel_cuda", "*_kernel_impl",
+                                           "launch_?*",       "?*Functor",      "?*_kernel"};
+    for (size_t i = 0; i < WG_COUNT(patterns); i++) {
+        for (const char *at = name, *end; *at; at = end + (*end != '\0')) {
+            for (end = at; is_in_name(*end);)
+                end++;
+            WG_AUTO_FREE char *word = wg_format("%.*s", (int)(end - at), at);
+            if (fnmatch(patterns[i], word, 0) != 0 || strstr(word, "elementwise") ||
+                strstr(word, "gpu_kernel") || strstr(word, "naryFunctor"))
+                continue;
+            char *start = word + (i == 0 ? strcspn(word, "_") + 1 : i == 3 ? strlen("launch_") : 0);
+            char *suffix = strstr(start, i == 4 ? "Functor" : "_kernel");
+            *start = (char)tolower(*start);
+            return wg_format("%.*s", (int)(suffix ? (size_t)(suffix - start) : strlen(start)),
+                             start);
+        }
+    }
+    return wg_format("an operation");
+}
+
+char *wg_operation_of(const struct wg_kernel_report *kernel)
+{
+    if (kernel->library == wg_library_pytorch)
+        return pytorch_operation(kernel->name);
+    const char *start = kernel->name + strcspn(kernel->name, "_"), *end = strstr(start, "__");
+    return end > start ? wg_format("%.*s", (int)(end - start - 1), start + 1)
+                       : wg_format("%s", kernel->label);
+}
+
 void wg_recognise_library(struct wg_kernel_report *kernel)
 {
     kernel->library = library_of(kernel);
+    kernel->is_elementwise = is_elementwise(kernel);
     if (!kernel->library)
         return;
     for (struct wg_finding *finding = kernel->findings;

@@ -84,8 +84,22 @@ static void map_threads(const struct wg_kernel_analysis *analysis, size_t array,
     use->mapping = mapping;
 }
 
+static void list_earlier_launches(const struct wg_recording *recording,
+                                  struct wg_kernel_report *kernel)
+{
+    for (size_t i = 0; i < recording->predecessor_count && recording->predecessors[i].launched;
+         i++) {
+        const struct wg_predecessor *before = &recording->predecessors[i];
+        size_t words = before->arguments.size / sizeof(uint64_t);
+        *WG_APPEND(kernel->earlier, kernel->earlier_count) = (struct wg_earlier_launch){
+            before->launched, wg_duplicate(before->arguments.bytes, words, sizeof(uint64_t)),
+            words};
+    }
+}
+
 void wg_list_array_uses(const struct wg_kernel_analysis *analysis, struct wg_kernel_report *kernel)
 {
+    list_earlier_launches(&analysis->recorded->recording, kernel);
     kernel->use_count = analysis->arrays.count;
     kernel->uses = wg_allocate(kernel->use_count, sizeof *kernel->uses);
     for (size_t i = 0; i < kernel->use_count; i++) {

@@ -2,8 +2,6 @@
 
 #include "model/timing/p_norm.h"
 
-enum { SCHEDULERS = 4 };
-
 /* Warps that loop drift apart: 0 for a single round, and towards 1 for many. */
 static double drift_of(const struct wg_wave *wave)
 {
@@ -143,7 +141,7 @@ struct wg_costs wg_costs_of_block(const struct wg_wave *wave, double sm_count)
     const struct wg_parameters *p = wave->p;
     const struct wg_demand *demand = wave->demand;
     const double *issued = demand->issued;
-    double per_scheduler = 1 / (SCHEDULERS * demand->blocks);
+    double per_scheduler = 1 / (WG_SCHEDULERS * demand->blocks);
     struct wg_costs costs = {0};
     costs.of[WG_RESOURCE_ISSUE] = issue_cycles(demand, p) * per_scheduler;
     costs.of[WG_RESOURCE_ATOMIC] = atomic_cycles(wave, sm_count) / demand->blocks;

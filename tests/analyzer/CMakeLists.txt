@@ -1,5 +1,5 @@
 add_library(wg_analyzer_testing STATIC tracer.c expect.c program.c)
-target_link_libraries(wg_analyzer_testing PUBLIC wg_analyzer PkgConfig::CMOCKA)
+target_link_libraries(wg_analyzer_testing PUBLIC wg_diff wg_analyzer PkgConfig::CMOCKA)
 wg_unit_tests(analyzer wg_analyzer_testing)
 
 # For scripts/bench-shapes.

@@ -131,6 +131,16 @@ void program_operate(struct program *program, struct wg_operation operation, uin
     program->clock_us += (double)operation.duration_ns / 1e3;
 }
 
+void program_wait(struct program *program, double us, uint32_t line)
+{
+    const double early_us = 1000; /* The host began to wait before the kernel started. */
+    program->clock_us -= early_us;
+    program_operate(
+        program,
+        (struct wg_operation){WG_WAIT, .duration_ns = (uint64_t)((early_us + us / 2) * 1e3)}, line);
+    program->clock_us += us / 2;
+}
+
 uint32_t program_run(struct program *program, const char *name, struct launch launch,
                      uint32_t times)
 {

@@ -26,6 +26,7 @@ uint32_t program_add(struct program *program, const char *name, struct run *run,
 /* These advance the clock. */
 void program_launch(struct program *program, uint32_t class_id, uint32_t times);
 void program_operate(struct program *program, struct wg_operation operation, uint32_t line);
+void program_wait(struct program *program, double us, uint32_t line); /* For the last launch. */
 
 /* Both of the first two, for a kernel that needs nothing special. */
 uint32_t program_run(struct program *program, const char *name, struct launch launch,

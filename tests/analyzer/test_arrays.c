@@ -18,9 +18,9 @@ TEST(every_site_gets_the_name_that_the_programmer_knows)
 {
     uint64_t words[] = {POOL + MIB, 1000, POOL, 7, POOL + 2 * MIB + 4096, POOL + 64 * MIB};
     struct wg_argument layout[] = {{0, 8}, {8, 4}, {16, 8}, {24, 16}, {40, 8}};
-    struct wg_region regions[] = {{POOL, 4 * MIB, 0, NULL},
-                                  {POOL + 8 * MIB, MIB, 5, NULL},
-                                  {POOL + 16 * MIB, MIB, 0, "_ZN2ns5tableE"}};
+    struct wg_region regions[] = {{POOL, 4 * MIB, 0, NULL, false},
+                                  {POOL + 8 * MIB, MIB, 5, NULL, false},
+                                  {POOL + 16 * MIB, MIB, 0, "_ZN2ns5tableE", false}};
     const struct {
         struct wg_site site;
         const char *name;

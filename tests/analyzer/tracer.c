@@ -266,7 +266,7 @@ static void pass_arrays(struct wg_recording *recording)
         *WG_APPEND(arguments->layout, arguments->count) =
             (struct wg_argument){i * sizeof pointer, sizeof pointer};
         *WG_APPEND(recording->regions, recording->region_count) =
-            (struct wg_region){pointer - (1 << 20), 1 << 30, i, NULL};
+            (struct wg_region){pointer - (1 << 20), 1 << 30, i, NULL, false};
     }
 }
 

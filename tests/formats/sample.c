@@ -33,7 +33,7 @@ struct sample *sample_create(size_t most_kernels)
     sample->report = (struct wg_report){
         .profile = &sample->profile,
         .device = &sample->device,
-        .time = {NAN, NAN, NAN},
+        .time = {.wall_us = NAN, .copy_us = NAN, .idle_us = NAN},
         .kernels = sample_own(sample, wg_allocate(most_kernels, sizeof(struct wg_kernel_report))),
     };
     return sample;

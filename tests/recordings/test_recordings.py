@@ -140,7 +140,7 @@ class Profiles(unittest.TestCase):
             location = store["locations"][0]
             self.assertIn("next[", location["text"])
             self.assertIn(f"lbm.cu:{location['line']}: ", text)
-        self.assertIn("1. Make current and next structs of arrays", text)
+        self.assertIn("1. Make 'current' and 'next' structs of arrays", text)
 
 
 if __name__ == "__main__":

@@ -34,6 +34,21 @@ static json_t *pair_json(const struct wg_diff *diff, const struct wg_pair *pair)
     return json;
 }
 
+static json_t *actions_json(const struct wg_diff *diff)
+{
+    json_t *list = json_array();
+    for (const struct wg_action_uptake *taken = diff->actions;
+         taken < diff->actions + diff->action_count; taken++)
+        json_array_append_new(list, json_pack("{s:o, s:o, s:s, s:s, s:o, s:o}", "title",
+                                              wg_json_text(taken->action->title), "cures",
+                                              wg_json_cures(taken->action->cures), "evidence",
+                                              wg_evidence_name(taken->action->evidence), "taken",
+                                              wg_uptake_name(taken->uptake), "promised_us",
+                                              wg_json_number(taken->action->saved_us),
+                                              "achieved_us", wg_json_number(taken->achieved_us)));
+    return list;
+}
+
 json_t *wg_json_diff(const struct wg_diff *diff)
 {
     json_t *json = json_object(), *pairs = json_array();
@@ -48,6 +63,7 @@ json_t *wg_json_diff(const struct wg_diff *diff)
     json_object_set_new(json, "predicted_before_us", wg_json_number(diff->predicted_before_us));
     json_object_set_new(json, "predicted_after_us", wg_json_number(diff->predicted_after_us));
     json_object_set_new(json, "notes", wg_json_notes(&diff->notes));
+    json_object_set_new(json, "actions", actions_json(diff));
     json_object_set_new(json, "kernels", pairs);
     json_object_set_new(json, "before", wg_json_report(diff->before));
     json_object_set_new(json, "after", wg_json_report(diff->after));

@@ -18,7 +18,7 @@ json_t *wg_json_diff(const struct wg_diff *diff);
 /* Adds "ranks" and "rank_imbalance" to a report or a kernel. */
 void wg_json_add_ranks(json_t *json, const struct wg_rank_time *ranks, size_t count);
 
-/* Adds "program", "actions" and "arrays" to a report. */
+/* Adds "program", "actions", "arrays", "calls" and "ranges" to a report. */
 void wg_json_add_program(json_t *json, const struct wg_report *report);
 
 /* Adds "proven_us", "proven_cures", "trials" and "untried" to a kernel. */

@@ -51,6 +51,36 @@ static json_t *arrays_json(const struct wg_report *report)
     return used;
 }
 
+static json_t *calls_json(const struct wg_run_time *time)
+{
+    json_t *list = json_array();
+    for (const struct wg_call_total *total = time->calls; total < time->calls + time->call_count;
+         total++)
+        json_array_append_new(
+            list,
+            json_pack("{s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "kind",
+                      wg_operation_name(total->kind), "api", wg_json_text(total->call->api), "file",
+                      wg_json_text(total->call->file), "line",
+                      total->call->file ? json_integer(total->call->line) : json_null(), "count",
+                      wg_json_count((double)total->count), "pageable",
+                      wg_json_count((double)total->pageable_count), "bytes",
+                      wg_json_count(total->bytes), "total_us", wg_json_number(total->total_us)));
+    return list;
+}
+
+static json_t *ranges_json(const struct wg_run_time *time)
+{
+    json_t *list = json_array();
+    for (const struct wg_range_total *range = time->ranges;
+         range < time->ranges + time->range_count; range++)
+        json_array_append_new(list,
+                              json_pack("{s:o, s:o, s:o, s:o}", "name", wg_json_text(range->name),
+                                        "launches", wg_json_count((double)range->launches),
+                                        "kernel_us", wg_json_number(range->kernel_us), "copy_us",
+                                        wg_json_number(range->copy_us)));
+    return list;
+}
+
 void wg_json_add_program(json_t *json, const struct wg_report *report)
 {
     json_t *actions = json_array();
@@ -60,4 +90,6 @@ void wg_json_add_program(json_t *json, const struct wg_report *report)
     json_object_set_new(json, "program", program_json(report));
     json_object_set_new(json, "actions", actions);
     json_object_set_new(json, "arrays", arrays_json(report));
+    json_object_set_new(json, "calls", calls_json(&report->time));
+    json_object_set_new(json, "ranges", ranges_json(&report->time));
 }

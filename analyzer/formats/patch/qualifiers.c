@@ -87,6 +87,8 @@ const char *wg_patch_definition(const struct wg_profile *profile,
                                 const struct wg_trial_edit *edit, struct wg_replacements *list)
 {
     struct editor editor = {wg_source_find(profile, kernel->definition.file), {0}, list};
+    if (kernel->language != WG_CUDA)
+        return "it is written in Python";
     if (!kernel->definition.file)
         return "it has no line information; compile it with -lineinfo";
     if (!editor.source)

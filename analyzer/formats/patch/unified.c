@@ -34,8 +34,8 @@ bool wg_unified_can_show(const struct wg_replacement *replacement)
     const unsigned char *text = (const unsigned char *)source->text;
     size_t end = line_end(source, replacement->end, CONTEXT_LINES);
     for (size_t at = line_start(source, replacement->begin, CONTEXT_LINES); at < end; at++) {
-        bool is_control = (text[at] < ' ' && !memchr("\t\n\f", text[at], 3) &&
-                           !(text[at] == '\r' && text[at + 1] == '\n')) ||
+        bool is_control = (text[at] < ' ' && text[at] != '\t' && text[at] != '\n' &&
+                           text[at] != '\f' && !(text[at] == '\r' && text[at + 1] == '\n')) ||
                           (text[at] == 0xc2 && text[at + 1] >= 0x80 && text[at + 1] < 0xa0);
         bool reorders = text[at] == 0xe2 && text[at + 1] == 0x80 && text[at + 2] >= 0xaa &&
                         text[at + 2] <= 0xae;

@@ -186,7 +186,10 @@ void wg_text_diff(struct wg_page *page, const struct wg_diff *diff, const char *
     write_change(page, "measured", wg_quantity_time, diff->before->total_us, diff->after->total_us);
     write_change(page, "predicted", wg_quantity_time, diff->predicted_before_us,
                  diff->predicted_after_us);
+    write_change(page, "wall", wg_quantity_time, diff->before->time.wall_us,
+                 diff->after->time.wall_us);
     write_gate(page, diff);
+    wg_text_actions_taken(page, diff);
     for (enum wg_pair_outcome outcome = WG_PAIR_WORSE; outcome <= WG_PAIR_SAME; outcome++)
         write_outcome(page, diff, outcome, (struct roots){before_root, after_root});
     page->root = NULL;

@@ -24,12 +24,16 @@ void wg_text_trials(struct wg_page *page, const struct wg_kernel_report *kernel)
 
 void wg_text_todo_list(struct wg_page *page, const struct wg_report *report,
                        const struct wg_todo_list *todo);
+void wg_text_calls(struct wg_page *page, const struct wg_run_time *time);
+void wg_text_ranges(struct wg_page *page, const struct wg_run_time *time);
 void wg_text_ranks(struct wg_page *page, const struct wg_report *report);
 void wg_text_kernels(struct wg_page *page, const struct wg_report *report);
 
 /* The kernels that were not seen or modelled in full, and the report's notes. */
 void wg_text_gaps(struct wg_page *page, const struct wg_report *report);
 bool wg_text_has_gaps(const struct wg_report *report);
+
+void wg_text_actions_taken(struct wg_page *page, const struct wg_diff *diff);
 
 /* The two profiles may come from two checkouts, so the paths of each have their own root. */
 void wg_text_diff(struct wg_page *page, const struct wg_diff *diff, const char *wanted_root);

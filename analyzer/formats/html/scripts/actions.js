@@ -98,3 +98,17 @@ function trialPanel(kernel) {
     html("div", "card panel trials", rows.length > 0 && simpleTable(["Cure", "Before", "After", "Change", "Result"], rows),
       kernel.untried.map(({ cures, reason }) => html("p", "muted small", `Not tried: ${cures.join(", ") || "any cure"}, as ${reason}.`)))];
 }
+
+function hostTables(side) {
+  const { calls, ranges } = side.report, most = 30;
+  const callName = (call) => [call.file != null && html("code", {}, placeName(side, call), " "),
+    `${call.pageable ? "pageable " : ""}${call.kind}`];
+  return [
+    calls.length > 0 && [heading("Copies and waits", "Waits overlap the GPU's work."),
+      html("div", "card panel calls", simpleTable(["Call", "Count", "Time", "Bytes", "Function"], calls.slice(0, most).map((call) =>
+        [callName(call), call.count.toLocaleString("en"), formatTime(call.total_us), call.bytes ? formatBytes(call.bytes) : "", call.api])))],
+    ranges.length > 0 && [heading("NVTX ranges"),
+      html("div", "card panel ranges", simpleTable(["Innermost range", "Launches", "Kernels", "Copies", ""], ranges.slice(0, most).map((range) =>
+        [range.name, range.launches.toLocaleString("en"), formatTime(range.kernel_us), formatTime(range.copy_us), null])))],
+  ];
+}

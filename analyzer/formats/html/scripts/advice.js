@@ -121,7 +121,7 @@ function adviceView(side) {
   const { report } = side, gaps = gapList(side);
   return [
     html("h1", {}, adviceTitle(report)), runFacts(report), caveats(report), waterfall(report), actionList(side),
-    report.kernels.length > 0 && heading("Kernel time"), timeStrip(side),
+    report.kernels.length > 0 && heading("Kernel time"), timeStrip(side), hostTables(side),
     [...groupBy(report.agenda, (task) => task.verdict)].map(([verdict, tasks]) =>
       [heading(...VERDICT_HEADINGS[verdict]), tasks.map((task) => taskCard(side, task))]),
     gaps.length + report.notes.length > 0 && heading(gaps.length ? "Not seen" : "Notes"),

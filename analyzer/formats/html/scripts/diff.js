@@ -57,6 +57,14 @@ function pairCard(sides, pair, isOpen) {
   return foldedCard(pair.outcome, pairSummary(pair, before, after), body, isOpen);
 }
 
+function actionsTaken({ actions, before }) {
+  const fates = { yes: ["better", "taken"], partly: ["unknown", "in part"], no: ["same", "not taken"] };
+  const share = (time) => formatShare(time == null ? null : time / runTime(before));
+  return actions.length > 0 && [heading("Actions of the first report", `As shares of ${runName(before)}.`),
+    html("div", "card panel taken", simpleTable(["Action", "Promised", "Achieved", "Evidence"], actions.map((action) =>
+      [[chip(...fates[action.taken]), action.title], share(action.promised_us), share(action.achieved_us), evidenceChip(action.evidence)])))];
+}
+
 function diffView(diff, sides) {
   const { before, after } = diff, change = growth(before.total_us, after.total_us);
   return [
@@ -72,7 +80,7 @@ function diffView(diff, sides) {
       `above ${formatShare(diff.tolerance)} in counts or predicted time.`),
     diff.slowdowns.filter((text) => !diff.regressions.includes(text)).slice(0, MOST_REGRESSIONS)
       .map((text) => callout("unknown", "Slowdown:", text)),
-    noteList(diff.notes),
+    noteList(diff.notes), actionsTaken(diff),
     [...groupBy(diff.kernels, (pair) => pair.outcome)].map(([outcome, pairs]) => [
       heading(...OUTCOME_HEADINGS[outcome]),
       pairs.map((pair, place) => pairCard(sides, pair, place === 0 && pair.reason != null))]),

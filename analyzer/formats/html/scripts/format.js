@@ -50,6 +50,7 @@ const RESOURCE_TITLES = {
   dram: "DRAM", l2: "L2 cache", l1: "L1 cache", shared: "Shared memory", atomic: "Atomics",
   issue: "Issue slots", fp64: "FP64 units", special: "Special functions",
   dispatch: "Block dispatch", latency: "Latency", launch: "Launch",
+  constant: "Constant cache", link: "Link to the host",
 };
 
 function resourceTitle(key) {

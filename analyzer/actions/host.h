@@ -1,0 +1,10 @@
+/* Actions on the host's side: copies, waits and launches. Private to analyzer/actions/. */
+#pragma once
+
+#include "analyzer/report.h"
+
+/* One with nothing to do saves 0. */
+struct wg_action wg_drop_copy_action(const struct wg_report *report, bool is_doubtful);
+struct wg_action wg_pin_memory_action(const struct wg_report *report);
+struct wg_action wg_drop_sync_action(const struct wg_report *report);
+struct wg_action wg_graph_action(const struct wg_report *report, bool has_dropped_waits);

@@ -1,0 +1,18 @@
+/* Tells which copies are needless, and which are slow. Private to analyzer/program/. */
+#pragma once
+
+#include "analyzer/report.h"
+#include "base/host_costs.h"
+#include "base/map.h"
+
+/* Of one process, so far. The caller clears the map with free. */
+struct wg_copy_history {
+    uint64_t launches;
+    struct wg_map *by_address;
+    size_t address_count;
+};
+
+/* Adds to *total what could be saved of the process's next copy or memset. */
+void wg_price_copy(const struct wg_report *report, const struct wg_host_costs *costs,
+                   const struct wg_operation *operation, struct wg_copy_history *history,
+                   struct wg_call_total *total);

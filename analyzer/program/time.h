@@ -1,0 +1,40 @@
+/* Where the run's time went outside its kernels, and what of it could be saved. */
+#pragma once
+
+#include "db/profile.h"
+
+/* The copies, memsets or waits of one kind that one call on the host made. */
+struct wg_call_total {
+    const struct wg_call_site *call;
+    enum wg_operation_kind kind;
+    uint64_t count, pageable_count;
+    double bytes, total_us;
+    uint64_t device_address; /* Of the first. */
+
+    double pinning_us;            /* What pinned memory would save of the copies that are needed. */
+    double repeated_us;           /* Of copies that were seen to change nothing. */
+    double doubtful_us;           /* Of those that change nothing unless the host's data changed. */
+    uint64_t needless_wait_count; /* Waits between two launches of one stream, */
+    double needless_wait_us;      /* and what they cost. */
+};
+
+struct wg_range_total {
+    const char *name; /* Of an NVTX range. */
+    uint64_t launches;
+    double kernel_us, copy_us;
+};
+
+/* Without a wall time in the profile, the three times are NAN. */
+struct wg_run_time {
+    double wall_us, copy_us, idle_us; /* Memsets count as copies. */
+    struct wg_call_total *calls;      /* By time. */
+    size_t call_count;
+    struct wg_range_total *ranges; /* By time. */
+    size_t range_count;
+
+    /* Launches that follow each other in long chains, and what graphs would save of the gaps:
+     * between those with no wait, and between the others once their waits are gone. */
+    uint64_t chained_launches;
+    double graph_us, graph_after_waits_us;
+    const struct wg_class *most_chained;
+};

@@ -1,0 +1,233 @@
+/* Actions on the time outside kernels, fusion, and which of them a later profile has taken. */
+#include "tests/analyzer/program.h"
+
+#include <math.h>
+
+#include "analyzer/diff/diff.h"
+#include "base/memory.h"
+#include "model/host.h"
+
+#define PROGRAM WG_CLEANUP(program_destroy) struct program
+
+enum { HOST = 0x5000, MB = 1000000 };
+
+/* p: the array that is read, the one that is written, and how far away the thread reads. */
+static void pass(const struct thread *t)
+{
+    load(t, 0, (int)t->p[0], 16, t->x + t->p[2]);
+    store(t, 1, (int)t->p[1], 16, t->x);
+}
+
+static struct launch passing(int64_t from, int64_t to, int64_t shift)
+{
+    return (struct launch){pass, {1024}, {256}, {from, to, shift}, 0};
+}
+
+static uint32_t add_tiny(struct program *program)
+{
+    uint32_t id =
+        program_add(program, "tiny", record((struct launch){pass, {1}, {32}, {0, 1}, 0}), 0);
+    program->durations_us[id] = 1;
+    return id;
+}
+
+static struct wg_host_costs costs_of(const struct wg_report *report)
+{
+    return wg_host_costs_of(report->calibration, report->device);
+}
+
+static struct wg_operation copy_of(enum wg_operation_kind kind, int array, bool is_pageable)
+{
+    return (struct wg_operation){
+        kind, .duration_ns = is_pageable ? MB : MB / 5, 10 * MB, ARRAY(array), HOST, is_pageable};
+}
+
+static struct program *copying(bool is_pageable)
+{
+    struct program *program = program_create();
+    uint32_t id = program_add(program, "step", record(passing(0, 1, 0)), 0);
+    for (int step = 0; step < 3; step++) {
+        program_launch(program, id, 1);
+        program_operate(program, copy_of(WG_COPY_TO_HOST, 1, is_pageable), 12);
+    }
+    program->clock_us += 500;
+    program_launch(program, id, 1);
+    return program;
+}
+
+TEST(pageable_copies_are_priced_at_the_links_speed)
+{
+    PROGRAM *program = copying(true), *pinned = copying(false);
+    const struct wg_report *report = program_report(program);
+    struct wg_host_costs costs = costs_of(report);
+    expect_actions(report, "pin-memory");
+    expect_actions(program_report(pinned), "");
+    assert_float_equal(report->actions->saved_us,
+                       3 * (1000 - 10 * MB / costs.to_host_bytes_per_us - costs.queued_launch_us),
+                       0.01);
+    assert_true(report->actions->kernel_count == 0 && report->actions->locations->at.line == 12);
+    assert_true(has_note(&report->actions->notes, "stand in"));
+    assert_float_equal(report->time.copy_us, 3000, 0.01);
+    assert_float_equal(report->time.idle_us, 500, 0.01);
+
+    WG_CLEANUP(wg_diff_clear) struct wg_diff diff = {0};
+    assert_null(wg_diff_make(report, pinned->report, &(struct wg_diff_options){0}, &diff));
+    assert_int_equal(diff.actions->uptake, WG_TAKEN);
+    assert_float_equal(diff.actions->achieved_us, 2400, 0.01);
+}
+
+static enum wg_evidence repeated_copy(enum wg_operation_kind kind, int array, bool is_unchanged,
+                                      size_t *count)
+{
+    PROGRAM *program = program_create();
+    uint32_t id = program_add(program, "step", record(passing(0, 1, 0)), 0);
+    struct wg_operation copy = copy_of(kind, array, false);
+    for (int step = 0; step < 4; step++, copy.is_unchanged = is_unchanged) {
+        program_operate(program, copy, 7);
+        program_launch(program, id, 1);
+    }
+    const struct wg_report *report = program_report(program);
+    if ((*count = report->action_count) == 0)
+        return WG_MEASURED;
+    assert_int_equal(report->actions->cures, WG_CURE(DROP_COPY));
+    assert_float_equal(report->actions->saved_us, 600, 0.01);
+    return report->actions->evidence;
+}
+
+TEST(a_copy_is_dropped_only_if_neither_side_changed)
+{
+    size_t count;
+    assert_int_equal(repeated_copy(WG_COPY_TO_DEVICE, 0, true, &count), WG_PREDICTED);
+    assert_int_equal(repeated_copy(WG_COPY_TO_DEVICE, 0, false, &count), WG_BOUND);
+    assert_int_equal(repeated_copy(WG_COPY_TO_HOST, 0, false, &count), WG_PREDICTED);
+    repeated_copy(WG_COPY_TO_DEVICE, 1, true, &count); /* It resets what the kernel wrote. */
+    assert_int_equal(count, 0);
+    repeated_copy(WG_COPY_TO_HOST, 1, false, &count);
+    assert_int_equal(count, 0);
+}
+
+TEST(waits_go_first_and_then_the_launches_become_a_graph)
+{
+    PROGRAM *program = program_create();
+    uint32_t id = add_tiny(program);
+    for (int i = 0; i < 100; i++) {
+        program_launch(program, id, 1);
+        program_wait(program, 8, 30);
+    }
+    const struct wg_report *report = program_report(program);
+    expect_actions(report, "drop-sync; graph");
+    assert_int_equal(report->actions->locations->at.line, 30);
+    assert_true(report->actions[0].saved_us + report->actions[1].saved_us < report->time.idle_us);
+}
+
+TEST(a_wait_for_a_result_stays_and_so_do_the_hosts_work_and_the_profilers)
+{
+    for (int kind = 0; kind < 3; kind++) {
+        PROGRAM *program = program_create();
+        uint32_t id = add_tiny(program);
+        for (int i = 0; i < 100; i++) {
+            program_launch(program, id, 1);
+            program_wait(program, kind == 1 ? 5000 : 8, 30);
+            if (kind != 1)
+                program_operate(program,
+                                (struct wg_operation){kind ? WG_PAUSE : WG_COPY_TO_HOST,
+                                                      .duration_ns = 2000, 4},
+                                31);
+        }
+        expect_actions(program_report(program), "");
+    }
+}
+
+static struct program *pipeline(const char *first, const char *second, struct launch consumer,
+                                bool has_third)
+{
+    struct program *program = program_create();
+    uint32_t producer = program_run(program, first, passing(0, 1, 0), 1);
+    program_launch(program, program_add(program, second, record(consumer), producer), 1);
+    if (has_third)
+        program_run(program, "later", passing(1, 3, 0), 1);
+    program_report(program);
+    return program;
+}
+
+TEST(kernels_fuse_where_each_thread_reads_its_own_result)
+{
+    PROGRAM *alone = pipeline("first", "second", passing(1, 2, 0), false);
+    PROGRAM *shared = pipeline("first", "second", passing(1, 2, 0), true);
+    PROGRAM *shifted = pipeline("first", "second", passing(1, 2, 2), false);
+    expect_actions(alone->report, "fuse");
+    expect_actions(shared->report, "fuse");
+    expect_actions(shifted->report, "");
+    expect_text(alone->report->actions->advice, "stop storing");
+    assert_float_equal(alone->report->actions->saved_us / alone->report->total_us, 0.45, 0.1);
+    assert_true(shared->report->actions->saved_us < 0.6 * alone->report->actions->saved_us);
+
+    PROGRAM *fused = program_create();
+    program_run(fused, "first", passing(0, 2, 0), 1);
+    WG_CLEANUP(wg_diff_clear) struct wg_diff diff = {0};
+    assert_null(
+        wg_diff_make(alone->report, program_report(fused), &(struct wg_diff_options){0}, &diff));
+    assert_int_equal(diff.actions->uptake, WG_TAKEN);
+    assert_float_equal(diff.actions->achieved_us, alone->report->total_us - fused->report->total_us,
+                       0.01);
+}
+
+TEST(a_librarys_operations_are_named_as_a_chain)
+{
+    static const char *const chains[][3] = {
+        {"cupy_add__float32_float32", "cupy_true_divide__float32",
+         "add, true_divide. Put each expression"},
+        {"at::elementwise_kernel<at::CUDAFunctor_add<float>>",
+         "at::elementwise_kernel<at::gpu_kernel_impl<at::BinaryFunctor<at::MulFunctor<float>>>>",
+         "add, mul. Put these"},
+    };
+    for (size_t i = 0; i < WG_COUNT(chains); i++) {
+        PROGRAM *program = pipeline(chains[i][0], chains[i][1], passing(1, 2, 0), false);
+        expect_actions(program->report, "fuse");
+        expect_text(program->report->actions->advice, chains[i][2]);
+        assert_float_equal(program->report->actions->saved_us / program->report->total_us, 0.5,
+                           0.02);
+    }
+}
+
+/* p: whether the axes are swapped. */
+static void grid_copy(const struct thread *t)
+{
+    store(t, 0, 0, 4, t->p[0] ? t->x * 512 + t->y : t->y * 512 + t->x);
+}
+
+TEST(a_comparison_says_whether_a_kernels_action_was_taken)
+{
+    struct program *programs[2];
+    for (int is_swapped = 0; is_swapped <= 1; is_swapped++) {
+        programs[is_swapped] = program_create();
+        program_run(programs[is_swapped], "step",
+                    (struct launch){grid_copy, {16, 64}, {32, 8}, {is_swapped}, 0}, 3);
+        program_report(programs[is_swapped]);
+    }
+    for (int is_swapped = 0; is_swapped <= 1; is_swapped++) {
+        WG_CLEANUP(wg_diff_clear) struct wg_diff diff = {0};
+        assert_null(wg_diff_make(programs[1]->report, programs[is_swapped]->report,
+                                 &(struct wg_diff_options){0}, &diff));
+        assert_int_equal(diff.actions->uptake, is_swapped ? WG_NOT_TAKEN : WG_TAKEN);
+        assert_true(is_swapped ? isnan(diff.actions->achieved_us)
+                               : fabs(diff.actions->achieved_us / diff.actions->action->saved_us -
+                                      1) < 0.05);
+    }
+    program_destroy(&programs[0]);
+    program_destroy(&programs[1]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(pageable_copies_are_priced_at_the_links_speed),
+        cmocka_unit_test(a_copy_is_dropped_only_if_neither_side_changed),
+        cmocka_unit_test(waits_go_first_and_then_the_launches_become_a_graph),
+        cmocka_unit_test(a_wait_for_a_result_stays_and_so_do_the_hosts_work_and_the_profilers),
+        cmocka_unit_test(kernels_fuse_where_each_thread_reads_its_own_result),
+        cmocka_unit_test(a_librarys_operations_are_named_as_a_chain),
+        cmocka_unit_test(a_comparison_says_whether_a_kernels_action_was_taken),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
