@@ -55,7 +55,7 @@ struct wg_writer *wg_writer_extend(const char *path)
 
 struct wg_error *wg_writer_publish(struct wg_writer *writer)
 {
-    sqlite3_finalize(writer->insert_launch);
+    wg_writer_finish_launches(writer);
     sqlite3_finalize(writer->insert_operation);
     wg_map_clear(&writer->call_sites, NULL);
     wg_sql_script(&writer->sql, "COMMIT");

@@ -78,16 +78,6 @@ void wg_write_source(struct wg_writer *writer, const char *path, const char *tex
     free(packed.bytes);
 }
 
-void wg_write_launch(struct wg_writer *writer, const struct wg_launch_row *launch)
-{
-    if (!writer->insert_launch)
-        writer->insert_launch = wg_sql_query(
-            &writer->sql, "INSERT INTO launch VALUES (?, ?, ?, ?, nullif(?, 0), ?, ?)", "");
-    wg_sql_rerun(&writer->sql, writer->insert_launch, "uuuiiuu", launch->class_id,
-                 launch->process_id, launch->stream, launch->start_ns, launch->duration_ns,
-                 launch->disturbed, launch->flags);
-}
-
 void wg_write_target(struct wg_writer *writer, const struct wg_target_row *target)
 {
     wg_sql_run(&writer->sql, "INSERT INTO target VALUES (?, ?, ?, ?, ?, ?)", "uiuuui",

@@ -19,10 +19,8 @@ static void print_safely(const char *text)
 }
 
 /* The short report has the notes, so they are printed here only in its place. */
-static struct wg_error *print_summary(const char *path, bool with_notes)
+static void print_summary(const char *path, const struct wg_profile *profile, bool with_notes)
 {
-    struct wg_profile *profile;
-    WG_TRY(wg_profile_open(&path, 1, &profile));
     unsigned long long launches = 0;
     double total_ns = 0, traced_ns = 0;
     for (size_t i = 0; i < profile->class_count; i++) {
@@ -38,8 +36,6 @@ static struct wg_error *print_summary(const char *path, bool with_notes)
                   profile->complete ? "" : " (incomplete)", launches, launches == 1 ? "" : "es",
                   total_ns > 0 ? 100 * traced_ns / total_ns : 0);
     print_safely(summary);
-    wg_profile_close(profile);
-    return NULL;
 }
 
 static struct wg_error *prove(const struct wg_profile_options *options, struct wg_outcome *outcome)
@@ -73,7 +69,10 @@ static struct wg_error *finish_profile(const struct wg_profile_options *options,
             ? NULL
             : wg_profile_add_calibrations(path, options->calibration_store, !outcome->interruption);
     bool reports = !options->is_quiet && !outcome->interruption && wg_job_size() == 1 && !error;
-    struct wg_error *unread = print_summary(path, !reports);
+    WG_CLEANUP(wg_analysis_clear) struct wg_analysis analysis = {0};
+    struct wg_error *unread = wg_analysis_open(&analysis, &path, 1, &(struct wg_card){0});
+    if (!unread)
+        print_summary(path, analysis.profile, !reports);
     if (error) {
         wg_error_destroy(unread);
         return wg_error_wrap(error, "the profile has no calibration");
@@ -81,8 +80,9 @@ static struct wg_error *finish_profile(const struct wg_profile_options *options,
     WG_TRY(unread);
     if (options->proves && wg_outcome_was_stopped(outcome))
         print_safely("the program was stopped, so no cure was tried; 'warpgauge prove' does that");
-    else if (options->proves)
-        WG_TRY(prove(options, outcome));
+    if (!options->proves || wg_outcome_was_stopped(outcome))
+        return reports ? wg_analysis_print_short(&analysis, stderr) : NULL;
+    WG_TRY(prove(options, outcome));
     return reports && !outcome->interruption ? wg_report_print_short(path, stderr) : NULL;
 }
 

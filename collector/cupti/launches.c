@@ -155,6 +155,8 @@ static bool begin_counting(CUcontext context)
 static void take(const CUpti_CallbackData *api)
 {
     struct wg_shape *shape = current.node.call.shape;
+    if (!current.may_count && !(shape->code->record.traits & WG_CODE_MAY_WAIT))
+        return;
     current.treatment = plan_treatment(shape);
     const char *obstacle =
         current.treatment == TIME ? NULL : wg_gate_close(api->context, patience_s);

@@ -6,9 +6,11 @@
 
 #include "base/hash.h"
 #include "base/map.h"
+#include "base/mix.h"
 #include "collector/guest/spool_writer.h"
 
 enum { MAX_SHAPES = 50000, MAX_CUBIN_BYTES = 128 << 20, MAX_KEPT_BYTES = 1 << 30 };
+enum { RECENT_KERNELS = 16 };
 enum { MAX_LINGERING = 1024, MAX_LINGERING_BYTES = 64 << 20 };
 
 /* Never held across a driver call: the driver calls back with its own locks held. */
@@ -18,6 +20,7 @@ static struct wg_module *released;           /* The latest of the unloaded whose
 static struct wg_map *codes, *codes_by_name, *shapes, *bindings;
 static size_t shape_count, kept_bytes;
 static _Thread_local struct wg_module *just_loaded;
+static atomic_uint unloadings; /* After one, a handle may mean another kernel. */
 
 void wg_registry_load(CUcontext context, uint64_t id, CUmodule handle, struct wg_bytes cubin)
 {
@@ -69,7 +72,8 @@ static void unload(CUcontext context, const uint64_t *id)
         unloaded = module;
     }
     release_old_cubins();
-    wg_map_clear(&bindings, free); /* The driver reuses handles. */
+    wg_map_clear(&bindings, free);
+    unloadings++;
     pthread_mutex_unlock(&lock);
 }
 
@@ -255,8 +259,22 @@ static bool bind_anew(CUcontext context, void *handle, uint64_t key, struct wg_b
     return code != NULL;
 }
 
+/* Every launch comes here, so a thread's recent answers are kept without a lock. */
 bool wg_registry_bind(CUcontext context, void *handle, struct wg_binding *binding)
 {
+    static _Thread_local struct recent {
+        CUcontext context;
+        void *handle;
+        unsigned unloadings;
+        struct wg_binding binding;
+    } recents[RECENT_KERNELS];
+    struct recent *recent = &recents[(wg_mix32((uintptr_t)handle) >> 16) % RECENT_KERNELS];
+    unsigned now = unloadings;
+    if (handle && recent->handle == handle && recent->context == context &&
+        recent->unloadings == now) {
+        *binding = recent->binding;
+        return true;
+    }
     const void *const pair[] = {context, handle};
     uint64_t key = wg_hash(WG_HASH_START, pair, sizeof pair);
     pthread_mutex_lock(&lock);
@@ -264,12 +282,20 @@ bool wg_registry_bind(CUcontext context, void *handle, struct wg_binding *bindin
     if (known)
         *binding = *known;
     pthread_mutex_unlock(&lock);
-    return known || (handle && bind_anew(context, handle, key, binding));
+    if (!known && !(handle && bind_anew(context, handle, key, binding)))
+        return false;
+    *recent = (struct recent){context, handle, now, *binding};
+    return true;
 }
 
 struct wg_shape *wg_registry_shape(struct wg_code *code, const uint32_t grid[3],
                                    const uint32_t block[3], uint32_t dynamic_shared_bytes)
 {
+    struct wg_shape *latest = code->latest_shape;
+    if (latest && latest->dynamic_shared_bytes == dynamic_shared_bytes &&
+        memcmp(latest->record.grid, grid, sizeof latest->record.grid) == 0 &&
+        memcmp(latest->record.block, block, sizeof latest->record.block) == 0)
+        return latest;
     struct wg_spool_shape record = {.code = code->record.key};
     memcpy(record.grid, grid, sizeof record.grid);
     memcpy(record.block, block, sizeof record.block);
@@ -280,6 +306,7 @@ struct wg_shape *wg_registry_shape(struct wg_code *code, const uint32_t grid[3],
     if (!shape && shape_count < MAX_SHAPES && (shape = calloc(1, sizeof *shape))) {
         shape->record = record;
         shape->code = code;
+        shape->dynamic_shared_bytes = dynamic_shared_bytes;
         shape_count++;
         if (!wg_map_add(&shapes, record.key, shape)) {
             free(shape);
@@ -287,6 +314,7 @@ struct wg_shape *wg_registry_shape(struct wg_code *code, const uint32_t grid[3],
         }
     }
     pthread_mutex_unlock(&lock);
+    code->latest_shape = shape;
     return shape;
 }
 

@@ -28,6 +28,7 @@ struct wg_code {
     uint32_t argument_count, argument_bytes;
     uint32_t (*layout)[2]; /* Offset and size. */
     bool is_spooled;
+    struct wg_shape *_Atomic latest_shape;
     atomic_int name_verdict; /* The name filter's: 0 before it was asked, then 1 or -1. */
     atomic_bool waits;       /* It was seen waiting for something else. */
 };
@@ -35,6 +36,7 @@ struct wg_code {
 struct wg_shape {
     struct wg_spool_shape record;
     struct wg_code *code;
+    uint32_t dynamic_shared_bytes;
     atomic_uint launches, node_launches;
     atomic_uint queued_nodes; /* Under CUPTI, which reports the others only once they have run. */
     atomic_bool is_spooled;

@@ -16,7 +16,10 @@ function(wg_hazard_program name)
 endfunction()
 
 wg_hazard_program(hazards SOURCES ../cases/hazards.cu OPTIONS -lineinfo)
-foreach(name features launches lifetimes modules)
+foreach(name field proofs)
+  wg_hazard_program(${name} SOURCES ../cases/${name}.cu OPTIONS -lineinfo)
+endforeach()
+foreach(name features launches lifetimes modules reach)
   wg_hazard_program(${name} SOURCES programs/${name}.cu OPTIONS -lineinfo)
 endforeach()
 wg_hazard_program(nested SOURCES programs/nested.cu OPTIONS -lineinfo

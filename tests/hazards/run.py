@@ -23,6 +23,8 @@ FAMILIES = (
     "faults",
     "modes",
     "features",
+    "replays",
+    "proofs",
     "builds",
     "filters",
     "scaling",

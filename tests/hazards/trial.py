@@ -155,4 +155,7 @@ class Trial:
         self.profiled = self.run([*self.profiler(*options), *command], stdin)
         expect_alike(self.profiled, self.alone)
         self.expect_no_spool()
-        return self.report()
+        report = self.report()
+        if report["program"]["runs"] > 1:
+            self.figures.append("two runs")
+        return report

@@ -35,7 +35,8 @@ def autotune(trial):
     report = trial.compare(trial.program("lifetimes", "autotune"))
     hottest = report["kernels"][0]
     assert (hottest["launches"], hottest["coverage"]) == (10000, "traced")
-    assert len(report["kernels"]) == 101 and report["traced_share"] > 0.9
+    assert [kernel["launches"] for kernel in report["kernels"]] == [10000, 100]
+    assert report["traced_share"] > 0.9
     size = (trial.folder / "run.wgp").stat().st_size
     trial.figures.append(f"{report['traced_share']:.1%} traced, {size} bytes")
 
@@ -55,8 +56,10 @@ def first_pass_alone(trial):
 
 @case()
 def second_run_differs(trial):
-    run = trial.run([*trial.profiler(), *trial.program("lifetimes", "differs", "mark")])
+    program = trial.program("lifetimes", "differs", "mark")
+    run = trial.run([*trial.profiler("--pass", "cupti"), *program])
     expect_alike(run, trial.run(trial.program("lifetimes", "differs", "another-mark")))
+    assert trial.run([*trial.profiler("--pass", "trace"), *program]).status == 0
     report = trial.report()
     report.expect_strided("prepare", 8)
     lost = report.kernel("solve")

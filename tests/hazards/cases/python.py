@@ -14,6 +14,7 @@ def script(trial, name, *modules):
 def pytorch(trial):
     report = trial.compare(script(trial, "with_torch.py", "torch", "triton"))
     expect_flagged_line(report.expect_strided("every_eighth", 4), "with_torch.py")
+    assert report["program"]["runs"] == 1
     (copy,) = report.kernels("direct_copy")
     assert copy["coverage"] == "traced" and uncoalesced(copy), copy["notes"]
     trial.figures.append(f"the copy is {uncoalesced(copy)[0]['pattern']}")
