@@ -141,8 +141,10 @@ struct wg_error *wg_import_traces(const char *spool_folder, const char *path,
 #pragma omp parallel for schedule(dynamic)
     for (size_t i = 0; i < plan->class_count; i++) {
         struct outcome *outcome = import.outcomes[i];
-        if (outcome)
-            outcome->error = wg_traced_launch_pack(&outcome->launch, &plan->classes[i]);
+        if (!outcome)
+            continue;
+        outcome->error = wg_traced_launch_pack(&outcome->launch, &plan->classes[i]);
+        wg_recording_clear(&outcome->launch.recording);
     }
     if (!error)
         error = write_traces(&import, path, ending);

@@ -1,8 +1,10 @@
 #include "record/replayed_traces.h"
 
 #include "base/memory.h"
+#include "collector/guest/cubin_scan.h"
 #include "collector/spool/config.h"
 #include "db/packing.h"
+#include "isa/straight.h"
 #include "record/traced_launch.h"
 
 struct recording {
@@ -36,6 +38,30 @@ static struct wg_error *pack_counts(struct wg_span counts, struct wg_blob *packe
     return error;
 }
 
+static struct wg_bytes straight_code(const struct wg_run *run, const struct wg_launch_class *class)
+{
+    const struct wg_run_code *code = class->shape->code;
+    const struct wg_span *cubin = wg_map_find(run->cubins, code->record->cubin);
+    if (!cubin || class->counts.size > 0 || !(code->record->traits & WG_CODE_STRAIGHT))
+        return (struct wg_bytes){0};
+    return wg_cubin_code((struct wg_bytes){cubin->bytes, cubin->size}, code->name);
+}
+
+static struct wg_error *derive_counts(const struct wg_run *run, const struct wg_launch_class *class,
+                                      struct recording *recording)
+{
+    struct wg_bytes code = straight_code(run, class);
+    if (!code.data)
+        return NULL;
+    WG_AUTO_FREE struct wg_count *counts =
+        wg_allocate(code.size / WG_INSTRUCTION_BYTES, sizeof *counts);
+    size_t count = wg_count_straight(
+        code.data, code.size, run->devices[class->shape->code->device].device.architecture,
+        &recording->planned.row.geometry, &recording->launch.recording.trace, counts);
+    return pack_counts((struct wg_span){(const unsigned char *)counts, count * sizeof *counts},
+                       &recording->planned.counts);
+}
+
 static void add_caveats(const struct wg_launch_class *class, struct wg_traced_launch *launch)
 {
     if (class->replay->trust == WG_TRUST_PART)
@@ -56,6 +82,9 @@ static struct wg_error *pack_trace(const struct wg_run *run, const struct wg_lau
     for (struct wg_record record; wg_spool_reader_next(&reader, &record);)
         wg_traced_launch_add(launch, finder, &record);
     WG_TRY(wg_traced_launch_pack(launch, &recording->planned));
+    recording->counts_error =
+        recording->counts_error ? recording->counts_error : derive_counts(run, class, recording);
+    wg_recording_clear(&launch->recording);
     add_caveats(class, launch);
     return NULL;
 }
@@ -70,7 +99,7 @@ static void write_recording(struct wg_writer *writer, uint32_t id, struct wg_lau
     else if (recording->launch.differs_from_counts)
         wg_write_note(writer, id, WG_PASS_CUPTI,
                       "Its instruction counts are left out: they disagree with its trace.");
-    else if (class->counts.size > 0)
+    else if (recording->planned.counts.size > 0)
         wg_write_counts(writer, id, recording->planned.counts);
     for (size_t i = 0; class->counts.size == 0 && i < reasons->count; i++)
         wg_write_note(writer, id, WG_PASS_CUPTI, "%s", reasons->items[i]);

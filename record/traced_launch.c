@@ -195,7 +195,6 @@ struct wg_error *wg_traced_launch_pack(struct wg_traced_launch *launch,
               compare_regions);
     WG_TRY(wg_trace_pack(&recording->trace, &class->row.geometry, &launch->samples));
     WG_TRY(wg_context_pack(recording, launch->predecessor_classes, &launch->context));
-    wg_recording_clear(recording);
     return NULL;
 }
 

@@ -35,6 +35,7 @@ struct wg_traced_launch {
 void wg_traced_launch_add(struct wg_traced_launch *launch, const struct wg_class_finder *finder,
                           const struct wg_record *record);
 
+/* The recording stays, and is large. */
 struct wg_error *wg_traced_launch_pack(struct wg_traced_launch *launch,
                                        const struct wg_planned_class *class);
 

@@ -43,6 +43,14 @@ static const struct wg_snapshot_step *longest_wanted(const struct wg_tracing_job
     return longest;
 }
 
+static bool needs_counting(const struct wg_manifest *manifest)
+{
+    for (size_t i = 0; i < manifest->step_count; i++)
+        if (manifest->steps[i].is_wanted && !(manifest->steps[i].traits & WG_CODE_STRAIGHT))
+            return true;
+    return false;
+}
+
 /* The counts tell the tracer whether shared memory is worth tracing, and a kernel that is cut is
  * timed on the way. */
 static bool may_run_together(const struct wg_manifest *manifest)
@@ -78,7 +86,8 @@ static struct wg_job_report run_job(struct wg_tracing_jobs *jobs, struct wg_crew
                                     const char *activity)
 {
     WG_AUTO_FREE struct wg_job *job = wg_allocate(1, sizeof *job);
-    bool is_counted = !jobs->gives_no_counts, are_together = may_run_together(manifest);
+    bool is_counted = !jobs->gives_no_counts && needs_counting(manifest),
+         are_together = may_run_together(manifest);
     struct wg_job_report counted = {0};
     if (is_counted && are_together)
         wg_crew_send(crew, WG_ROLE_COUNT, job, files);

@@ -129,7 +129,7 @@ static struct wg_job_report await(struct wg_crew *crew, struct wg_worker *worker
             if (!worker->pid || errno != ETIMEDOUT)
                 return lose(worker, WG_REPLAY_BROKEN, "the replay process died");
             if (wg_clock_s() > worker->deadline_s)
-                return lose(worker, WG_REPLAY_HOPELESS,
+                return lose(worker, WG_REPLAY_HUNG,
                             "its replay did not end; it may wait for something outside itself");
             continue;
         }

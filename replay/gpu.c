@@ -40,12 +40,12 @@ bool wg_replay_gpu_open(const char *uuid, void (*warm_up)(int device), struct wg
     int device = find_device(uuid);
     if (device < 0)
         return wg_job_fail(end, WG_REPLAY_HOPELESS, "the replay process does not see its GPU");
-    if (warm_up)
-        warm_up(device);
     CUresult result = wg_cuda.cuDevicePrimaryCtxRetain(&context, device);
     end->was_shut_out = result != CUDA_SUCCESS;
     if (!wg_job_check(end, result ? result : wg_driver.cuCtxSetCurrent(context), "use the GPU"))
         return false;
     wg_replay_gpu = (struct wg_replay_gpu){context, device};
+    if (warm_up)
+        warm_up(device);
     return true;
 }

@@ -8,7 +8,7 @@ struct wg_role {
     /* Before the driver starts. False, with the cause in the spool, if the role cannot be played.
      */
     bool (*start)(const struct wg_collector_config *config);
-    void (*warm_up)(int device); /* Once the GPU is known, before its context. May be NULL. */
+    void (*warm_up)(int device); /* Once there is a context. May be NULL. */
     bool (*run)(struct wg_stage *stage, const struct wg_job *job, struct wg_job_report *end);
 };
 

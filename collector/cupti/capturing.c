@@ -175,6 +175,9 @@ static bool choose_steps(struct capture *capture, double wall_s)
             give_up(wish, call, obstacle);
         is_any_wanted |= step->is_wanted;
     }
+    /* A snapshot that waits on the host takes its time later. */
+    if (!capture->snapshot.arena_bytes)
+        wg_choice_spend(planned_s);
     return is_any_wanted;
 }
 
@@ -192,6 +195,9 @@ static void conclude_step(struct capture *capture, size_t index, uint32_t correl
     }
     wg_choice_add_outcome(&wish->candidate, &node->call, step,
                           obstacle ? WG_REPLAY_HOPELESS : snapshot->reply.outcome);
+    /* As a collective does, it may wait for other GPUs, and then so would all its other shapes. */
+    if (!obstacle && snapshot->reply.outcome == WG_REPLAY_HUNG && step->traits & WG_CODE_MAY_WAIT)
+        node->call.binding.code->waits = true;
     if (obstacle)
         give_up(wish, &node->call, obstacle);
     else

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "collector/spool/format.h"
-#include "isa/sass.h"
+#include "isa/straight.h"
 
 static struct wg_bytes slice(struct wg_bytes bytes, uint64_t offset, uint64_t size)
 {
@@ -151,7 +151,7 @@ uint32_t wg_code_traits(struct wg_bytes code, uint32_t architecture)
 {
     if (!code.data)
         return WG_CODE_MAY_WAIT;
-    uint32_t traits = 0;
+    uint32_t traits = wg_is_straight(code.data, code.size, architecture) ? WG_CODE_STRAIGHT : 0;
     for (size_t at = 0; at + WG_INSTRUCTION_BYTES <= code.size; at += WG_INSTRUCTION_BYTES)
         traits |= instruction_traits(wg_instruction_decode(code.data + at, architecture));
     return traits;

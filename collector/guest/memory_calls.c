@@ -3,12 +3,14 @@
 #include <cupti.h>
 #include <sys/param.h>
 
+#include "collector/guest/gate.h"
+
 #define ID(name) CUPTI_DRIVER_TRACE_CBID_##name
 #define SYNCHRONOUS(name) ID(name) : case ID(name##_ptds)
 #define ASYNCHRONOUS(name) ID(name) : case ID(name##_ptsz)
 
 /* No GPU holds more threads at once, and no array has a larger element. */
-enum { MOST_RESIDENT_THREADS = 1 << 19, LARGEST_TEXEL_BYTES = 16 };
+enum { MOST_RESIDENT_THREADS = 1 << 19, LARGEST_TEXEL_BYTES = 16, MAX_UNMAPPED = 8192 };
 
 static uint64_t array_bytes(size_t width, size_t height, size_t depth)
 {
@@ -57,6 +59,36 @@ static struct wg_spool_region opened_region(CUdeviceptr address)
     return region(address, size, WG_MEMORY_DEVICE);
 }
 
+/* While a stream is captured, the addresses that it gets have no memory behind them yet. */
+static struct wg_spool_region pooled_region(const cuMemAlloc_v2_params *call, CUstream stream)
+{
+    bool is_captured = wg_gate_is_capturing(stream ? stream : CU_STREAM_PER_THREAD);
+    return region(*call->dptr, is_captured ? 0 : call->bytesize, WG_MEMORY_DEVICE);
+}
+
+/* Whether a handle is of plain memory that this process has made, and has yet to map. Others may be
+ * multicast objects, which a load must not touch. */
+static bool is_own_memory(CUmemGenericAllocationHandle handle, bool is_new)
+{
+    static _Atomic CUmemGenericAllocationHandle unmapped[MAX_UNMAPPED];
+    static atomic_uint next;
+    if (is_new)
+        unmapped[next++ % MAX_UNMAPPED] = handle;
+    for (unsigned age = 1, end = next; !is_new && age <= MAX_UNMAPPED && age <= end; age++) {
+        CUmemGenericAllocationHandle expected = handle;
+        if (atomic_compare_exchange_strong(&unmapped[(end - age) % MAX_UNMAPPED], &expected, 0))
+            return true;
+    }
+    return is_new;
+}
+
+/* A device's registers can be registered too, and reading those has effects. */
+static struct wg_spool_region registered_region(const cuMemHostRegister_v2_params *call)
+{
+    bool is_memory = !(call->Flags & CU_MEMHOSTREGISTER_IOMEMORY);
+    return region((uintptr_t)call->p, is_memory ? call->bytesize : 0, WG_MEMORY_HOST);
+}
+
 struct wg_spool_region wg_api_allocated(uint32_t id, const void *parameters)
 {
     const cuMemAlloc_v2_params *plain = parameters;
@@ -64,9 +96,11 @@ struct wg_spool_region wg_api_allocated(uint32_t id, const void *parameters)
     const cuMemMap_params *placed = parameters;
     switch (id) {
     case ID(cuMemAlloc_v2):
-    case ASYNCHRONOUS(cuMemAllocAsync):
-    case ASYNCHRONOUS(cuMemAllocFromPoolAsync):
         return region(*plain->dptr, plain->bytesize, WG_MEMORY_DEVICE);
+    case ASYNCHRONOUS(cuMemAllocAsync):
+        return pooled_region(plain, ((const cuMemAllocAsync_params *)parameters)->hStream);
+    case ASYNCHRONOUS(cuMemAllocFromPoolAsync):
+        return pooled_region(plain, ((const cuMemAllocFromPoolAsync_params *)parameters)->hStream);
     case ID(cuMemAllocManaged):
         return region(*plain->dptr, plain->bytesize, WG_MEMORY_MANAGED);
     case ID(cuMemHostAlloc):
@@ -75,9 +109,13 @@ struct wg_spool_region wg_api_allocated(uint32_t id, const void *parameters)
     case ID(cuMemAllocPitch_v2):
         return region(*pitched->dptr, *pitched->pPitch * pitched->Height, WG_MEMORY_DEVICE);
     case ID(cuMemHostRegister_v2):
-        return region(placed->ptr, placed->size, WG_MEMORY_HOST);
+        return registered_region(parameters);
+    case ID(cuMemCreate):
+        is_own_memory(*((const cuMemCreate_params *)parameters)->handle, true);
+        return region(0, 0, WG_MEMORY_DEVICE);
     case ID(cuMemMap):
-        return region(placed->ptr, placed->size, WG_MEMORY_MAPPED);
+        return region(placed->ptr, is_own_memory(placed->handle, false) ? placed->size : 0,
+                      WG_MEMORY_MAPPED);
     case ID(cuIpcOpenMemHandle_v2):
         return opened_region(*plain->dptr);
     default:

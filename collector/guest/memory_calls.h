@@ -6,7 +6,8 @@
 /* How much of the GPU's memory a WG_API_ALLOCATE call is about to take, as far as it says. */
 uint64_t wg_api_wanted_bytes(uint32_t id, const void *parameters);
 
-/* What it has mapped, once it has succeeded. The size is 0 if it maps nothing. */
+/* What it has mapped, once it has succeeded. The size is 0 if that is nothing that a snapshot may
+ * read. */
 struct wg_spool_region wg_api_allocated(uint32_t id, const void *parameters);
 
 /* What a WG_API_RELEASE call is about to unmap. The size is 0 if it is no allocation. */

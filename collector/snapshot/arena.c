@@ -6,7 +6,8 @@
 void wg_await_wiping(uint64_t bytes)
 {
     enum { BYTES_PER_US = 350000 }; /* It took 450 GB/s from an H100's kernels. */
-    usleep(bytes / BYTES_PER_US);
+    if (bytes > 0)
+        usleep(bytes / BYTES_PER_US);
 }
 
 CUresult wg_map_writable(CUdeviceptr address, size_t size, CUmemGenericAllocationHandle memory,

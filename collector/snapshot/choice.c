@@ -204,8 +204,7 @@ void wg_choice_add_outcome(const struct wg_candidate *candidate, const struct wg
         series->replay_count--;
         series->is_gap_known = false;
         series->needs_everything |= outcome == WG_REPLAY_UNTRUSTED;
-        series->is_hopeless = outcome == WG_REPLAY_HOPELESS || ++series->failures >= MAX_FAILURES;
-        series->failures += outcome == WG_REPLAY_HOPELESS;
+        series->is_hopeless = ++series->failures >= MAX_FAILURES || outcome >= WG_REPLAY_HOPELESS;
     } else if (series->replay_count == 1) {
         series->early_ticket = step->ticket;
         series->early_pointers = call->pointers;

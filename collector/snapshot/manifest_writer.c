@@ -116,12 +116,12 @@ static uint64_t limit_of(CUlimit limit)
 int wg_manifest_write(const struct wg_snapshot *snapshot)
 {
     enum { COPIES_FOR_BOTH = 3 };
-    struct wg_snapshot_head head = {.arena_bytes = snapshot->arena.size,
+    struct wg_snapshot_head head = {.arena_bytes = snapshot->arena_bytes,
                                     .stack_bytes = limit_of(CU_LIMIT_STACK_SIZE),
                                     .heap_bytes = limit_of(CU_LIMIT_MALLOC_HEAP_SIZE),
                                     .has_room_for_both = snapshot->room >= COPIES_FOR_BOTH,
                                     .may_keep_memory =
-                                        wg_room_is_ample(snapshot->room) && snapshot->arena.size};
+                                        wg_room_is_ample(snapshot->room) && snapshot->arena_bytes};
     struct writer writer = {memfd_create("warpgauge-manifest", MFD_CLOEXEC), sizeof head, false};
     if (writer.file < 0)
         return -1;

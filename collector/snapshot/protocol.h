@@ -36,7 +36,8 @@ enum wg_replay_outcome {
     WG_REPLAY_TRUSTED,   /* Or it waits for the program's end, or another process has given one. */
     WG_REPLAY_UNTRUSTED, /* It faulted or differed. A snapshot of more memory may do better. */
     WG_REPLAY_BROKEN,    /* Through no fault of the snapshot. */
-    WG_REPLAY_HOPELESS,
+    WG_REPLAY_HOPELESS,  /* Neither this nor the next is worth another try. */
+    WG_REPLAY_HUNG,
 };
 
 struct wg_broker_reply {

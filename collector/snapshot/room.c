@@ -26,7 +26,7 @@ static atomic_int vacated_queries;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct estimate {
-    uint64_t free_bytes;
+    uint64_t safe_bytes; /* That may be allocated without asking the driver again. */
     double taken_s;
 } estimates[WG_MAX_DEVICES];
 
@@ -99,9 +99,8 @@ static bool surely_fits(int device, uint64_t bytes)
 {
     struct estimate *estimate = &estimates[device];
     pthread_mutex_lock(&lock);
-    bool fits = wg_clock_s() < estimate->taken_s + freshness_s &&
-                estimate->free_bytes / 2 > bytes && estimate->free_bytes / 2 > margin_bytes;
-    estimate->free_bytes -= fits ? bytes : 0;
+    bool fits = wg_clock_s() < estimate->taken_s + freshness_s && bytes <= estimate->safe_bytes;
+    estimate->safe_bytes -= fits ? bytes : 0;
     pthread_mutex_unlock(&lock);
     return fits;
 }
@@ -115,7 +114,8 @@ void wg_room_claim(uint64_t bytes)
     uint64_t left = free_bytes - MIN(free_bytes, bytes);
     pthread_mutex_lock(&lock);
     if (device >= 0)
-        estimates[device] = (struct estimate){left, wg_clock_s()};
+        estimates[device] = (struct estimate){
+            (left - MIN(left, margin_bytes + replay_bytes)) / AMPLE_COPIES, wg_clock_s()};
     pthread_mutex_unlock(&lock);
     /* Processes that are only starting have yet to take their share. */
     if (left < margin_bytes + replay_bytes)

@@ -6,6 +6,7 @@
 
 #include "collector/guest/aside.h"
 #include "collector/guest/spool_writer.h"
+#include "collector/snapshot/arena.h"
 #include "collector/snapshot/manifest_writer.h"
 #include "collector/snapshot/request.h"
 #include "collector/snapshot/room.h"
@@ -20,7 +21,6 @@ enum { MAX_CONTEXTS = 64, PATIENCE_S = 3600 };
 static struct context {
     _Atomic(CUcontext) handle;
     struct wg_digester digester;
-    struct wg_arena abandoned;
 } contexts[MAX_CONTEXTS];
 
 static struct context *context_of(CUcontext handle)
@@ -74,46 +74,50 @@ static bool lay_out(struct wg_snapshot *snapshot, uint64_t *arena_bytes)
 }
 
 /* A new one is made generously, as outgrowing it costs a wait. */
-static CUresult find_arena(struct wg_snapshot *snapshot, uint64_t size)
+static CUresult find_arena(struct wg_snapshot *snapshot, uint64_t size, struct wg_arena *arena)
 {
     uint64_t kept_bytes;
     int kept = wg_broker_borrow_arena(snapshot->device, &kept_bytes);
     if (kept >= 0 && kept_bytes >= size) {
         snapshot->arena_file = kept;
-        return wg_arena_import(&snapshot->arena, snapshot->device, kept, kept_bytes);
+        return wg_arena_import(arena, snapshot->device, kept, kept_bytes);
     }
     snapshot->outgrown_file = kept;
     snapshot->outgrown_bytes = kept_bytes;
     uint64_t generous = MIN(2 * size + LEAST_ARENA_BYTES, snapshot->room * size / ROOM_PER_ARENA);
-    WG_DRIVER_TRY(wg_arena_create(&snapshot->arena, snapshot->device, MAX(size, generous)));
-    snapshot->arena_file = wg_arena_export(&snapshot->arena);
+    WG_DRIVER_TRY(wg_arena_create(arena, snapshot->device, MAX(size, generous)));
+    snapshot->arena_file = wg_arena_export(arena);
     return snapshot->arena_file < 0 ? CUDA_ERROR_NOT_SUPPORTED : CUDA_SUCCESS;
 }
 
-/* Returns how many bytes that frees. */
-static uint64_t drop_arena(struct wg_snapshot *snapshot, bool keeps)
+static CUresult copy_regions(const struct wg_snapshot *snapshot, CUdeviceptr arena)
 {
-    uint64_t size = snapshot->arena.size;
-    wg_arena_destroy(&snapshot->arena);
-    if (snapshot->arena_file >= 0 && keeps)
-        wg_broker_keep_arena(snapshot->device, snapshot->arena_file, size);
-    if (snapshot->arena_file >= 0)
-        close(snapshot->arena_file);
-    snapshot->arena_file = -1;
-    return keeps ? 0 : size;
-}
-
-static CUresult fill_arena(struct wg_snapshot *snapshot, uint64_t size)
-{
-    WG_DRIVER_TRY(find_arena(snapshot, size));
     const struct wg_snapshot_chunk *chunk = snapshot->chunks;
     for (size_t i = 0; i < snapshot->reach.region_count; i++) {
         const struct wg_spool_region *region = &snapshot->reach.regions[i].region;
-        WG_DRIVER_TRY(wg_driver.cuMemcpyAsync(snapshot->arena.address + chunk->offset,
-                                              region->address, region->size, NULL));
+        WG_DRIVER_TRY(
+            wg_driver.cuMemcpyAsync(arena + chunk->offset, region->address, region->size, NULL));
         chunk += wg_chunks_in(region->size);
     }
-    return wg_driver.cuCtxSynchronize();
+    return CUDA_SUCCESS;
+}
+
+static void close_file(int *file)
+{
+    if (*file >= 0)
+        close(*file);
+    *file = -1;
+}
+
+static void fill_arena(struct wg_snapshot *snapshot, uint64_t size)
+{
+    struct wg_arena arena = {0};
+    bool is_copied = !find_arena(snapshot, size, &arena) && !copy_regions(snapshot, arena.address);
+    if (!wg_driver.cuCtxSynchronize() && is_copied)
+        snapshot->arena_bytes = arena.size;
+    else
+        close_file(&snapshot->arena_file);
+    wg_arena_destroy(&arena);
 }
 
 static bool reaches_managed_memory(const struct wg_reach *reach)
@@ -126,9 +130,6 @@ static bool reaches_managed_memory(const struct wg_reach *reach)
 
 static const char *take(struct wg_snapshot *snapshot)
 {
-    struct context *context = context_of(snapshot->context);
-    if (context)
-        wg_arena_destroy(&context->abandoned);
     wg_reach_begin(&snapshot->reach);
     for (size_t i = 0; i < snapshot->step_count; i++)
         snapshot->steps[i].module = wg_reach_add(&snapshot->reach, snapshot->nodes[i]);
@@ -140,14 +141,14 @@ static const char *take(struct wg_snapshot *snapshot)
     snapshot->room = wg_room_for_copies(size);
     if (snapshot->room < needed && wg_room_reclaim())
         snapshot->room = wg_room_for_copies(size);
-    if (snapshot->room >= needed && fill_arena(snapshot, size))
-        drop_arena(snapshot, false);
-    if (!snapshot->arena.size && reaches_managed_memory(&snapshot->reach))
+    if (snapshot->room >= needed)
+        fill_arena(snapshot, size);
+    if (!snapshot->arena_bytes && reaches_managed_memory(&snapshot->reach))
         return "it uses managed memory, and the GPU had no room for a copy of that";
     obstacle = digest(snapshot);
     for (size_t i = 0; i < snapshot->chunk_count; i++)
         snapshot->chunks[i].before = snapshot->digests[i].value;
-    if (obstacle || snapshot->arena.size)
+    if (obstacle || snapshot->arena_bytes)
         return obstacle;
     return wg_store_add(snapshot->device, snapshot->digests, snapshot->chunks,
                         snapshot->chunk_count, snapshot->allowance_s);
@@ -176,13 +177,10 @@ static const char *submit(struct wg_snapshot *snapshot)
     return is_answered ? NULL : "its snapshot could not be handed to the replay";
 }
 
-/* On a GPU that is nearly full, even the digest's code is given back. */
-static const char *release(struct wg_snapshot *snapshot)
+static const char *unload_digester(struct wg_snapshot *snapshot)
 {
     struct context *context = context_of(snapshot->context);
-    uint64_t freed_bytes = drop_arena(snapshot, wg_room_is_ample(snapshot->room));
-    wg_await_wiping(freed_bytes + snapshot->outgrown_bytes);
-    if (context && snapshot->room == 0)
+    if (context)
         wg_digester_unload(&context->digester);
     return NULL;
 }
@@ -225,15 +223,15 @@ const char *wg_snapshot_submit(struct wg_snapshot *snapshot)
 
 void wg_snapshot_clear(struct wg_snapshot *snapshot, bool is_gpu_idle)
 {
-    struct context *context = context_of(snapshot->context);
-    if (snapshot->outgrown_file >= 0)
-        close(snapshot->outgrown_file);
-    if (is_gpu_idle)
-        run_aside(release, snapshot);
-    else if (context)
-        context->abandoned = snapshot->arena;
-    if (snapshot->arena_file >= 0)
-        close(snapshot->arena_file);
+    bool is_kept = snapshot->arena_bytes && wg_room_is_ample(snapshot->room);
+    if (is_kept)
+        wg_broker_keep_arena(snapshot->device, snapshot->arena_file, snapshot->arena_bytes);
+    close_file(&snapshot->arena_file);
+    close_file(&snapshot->outgrown_file);
+    wg_await_wiping(snapshot->outgrown_bytes + (is_kept ? 0 : snapshot->arena_bytes));
+    /* On a GPU that is nearly full, even the digest's code is given back. */
+    if (is_gpu_idle && snapshot->room == 0)
+        run_aside(unload_digester, snapshot);
     wg_reach_clear(&snapshot->reach);
     free(snapshot->digests);
     free(snapshot->chunks);

@@ -3,7 +3,6 @@
  * that says why it failed. */
 #pragma once
 
-#include "collector/snapshot/arena.h"
 #include "collector/snapshot/digest.h"
 #include "collector/snapshot/protocol.h"
 #include "collector/snapshot/reach.h"
@@ -22,9 +21,10 @@ struct wg_snapshot {
     struct wg_digest *digests;
     struct wg_snapshot_chunk *chunks;
     size_t chunk_count;
-    struct wg_arena arena;
-    int arena_file, outgrown_file; /* The latter is freed only after the launch. */
-    uint64_t outgrown_bytes;
+    /* Only the file holds the arena once it is filled: unmapping could wait for a kernel. It is -1
+     * if the contents are on the host. An arena that was too small is freed after the launch. */
+    int arena_file, outgrown_file;
+    uint64_t arena_bytes, outgrown_bytes;
     uint64_t room; /* For how many copies of the contents, on the GPU. */
     struct wg_broker_reply reply;
 };
@@ -35,8 +35,7 @@ const char *wg_snapshot_seal(struct wg_snapshot *snapshot);
 /* Returns when the replay has ended, or has been put off until the program has. */
 const char *wg_snapshot_submit(struct wg_snapshot *snapshot);
 
-/* Releases all but the nodes and steps. Freeing the arena waits for the GPU, so if a kernel still
- * runs, that is put off until the next snapshot. */
+/* Releases all but the nodes and steps. */
 void wg_snapshot_clear(struct wg_snapshot *snapshot, bool is_gpu_idle);
 
 void wg_snapshots_drop_context(CUcontext context);

@@ -82,6 +82,7 @@ enum wg_code_trait {
     WG_CODE_CALLS = 8,       /* A separately compiled function. */
     WG_CODE_MAY_LAUNCH = 16, /* Kernels, by dynamic parallelism. */
     WG_CODE_GENERIC = 32,    /* Some addresses may lie in any space. */
+    WG_CODE_STRAIGHT = 64,   /* Its counts follow from its trace; see isa/straight.h. */
 };
 
 /* A kernel's machine code on one model of GPU. */

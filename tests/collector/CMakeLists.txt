@@ -1,10 +1,9 @@
-add_library(wg_cubin_scan STATIC ${PROJECT_SOURCE_DIR}/collector/guest/cubin_scan.c)
-target_link_libraries(wg_cubin_scan PUBLIC wg_isa)
-wg_unit_tests(collector wg_cli wg_cubin_scan)
+wg_unit_tests(collector wg_cli)
+target_sources(collector_budget PRIVATE ${PROJECT_SOURCE_DIR}/collector/snapshot/budget.c)
 
 if(WG_CUDA)
   add_subdirectory(fake)
-  foreach(name passes filters faults usage source_names)
+  foreach(name passes replay filters faults usage source_names)
     add_test(NAME collector_${name}
              COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
     set_property(TEST collector_${name} PROPERTY ENVIRONMENT

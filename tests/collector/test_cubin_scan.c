@@ -19,7 +19,7 @@ UNIT(inlined_code_knows_its_spaces_and_cannot_wait)
 {
     struct wg_bytes cubin = read_cubin("sm_90");
     assert_false(wg_cubin_has_generic(cubin, false));
-    assert_int_equal(wg_code_traits(wg_cubin_code(cubin, "flat"), 90), 0);
+    assert_int_equal(wg_code_traits(wg_cubin_code(cubin, "flat"), 90), WG_CODE_STRAIGHT);
 }
 
 UNIT(a_debug_build_calls_and_so_may_wait)

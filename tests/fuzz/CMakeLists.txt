@@ -4,7 +4,6 @@ link_libraries(wg_cli wg_trial_logic)
 add_compile_definitions(WG_TESTS_DIR="${PROJECT_SOURCE_DIR}/tests")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzzers)
 add_library(wg_fuzzing STATIC fuzzing.c)
-target_link_libraries(wg_fuzzing PUBLIC wg_cubin_scan)
 
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz_*.c)
 if(NOT WG_FUZZ)

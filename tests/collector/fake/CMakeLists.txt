@@ -4,7 +4,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_compile_options(-Wno-unused-parameter)
 
 file(GLOB opcodes ${PROJECT_SOURCE_DIR}/isa/opcodes/*.c)
-add_library(fake_driver SHARED driver.c memory.c unsupported.c ${PROJECT_SOURCE_DIR}/isa/sass.c ${opcodes}
+add_library(fake_driver SHARED driver.c memory.c unsupported.c ${PROJECT_SOURCE_DIR}/isa/sass.c
+            ${PROJECT_SOURCE_DIR}/isa/straight.c ${opcodes}
             ${PROJECT_SOURCE_DIR}/collector/guest/cubin_scan.c)
 add_library(fake_cupti SHARED cupti.c)
 add_library(fake_sanitizer SHARED sanitizer.c patch.c)

@@ -3,6 +3,7 @@
 #include <cudaProfiler.h>
 #include <cupti.h>
 #include <dlfcn.h>
+#include <inttypes.h>
 #include <nvtx3/nvToolsExt.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -107,6 +108,15 @@ static size_t free_bytes(void)
     return left;
 }
 
+/* No two chunks are alike, and all can be told in a file. */
+static void fill_with_noise(void)
+{
+    if (!module)
+        use_device(0);
+    for (uint64_t at = 0; at < array_bytes; at += BLOCK_BYTES)
+        snprintf((char *)data + at + sizeof at, BLOCK_BYTES / 2, "%s %" PRIu64, "private", at);
+}
+
 static void print_result(void)
 {
     int first;
@@ -132,6 +142,8 @@ static void take_gpu_step(const char *step, long number)
         check(cuMemAlloc(&(CUdeviceptr){0}, number << 20));
     else if (IS("free"))
         printf("free %zu\n", free_bytes());
+    else if (IS("noise"))
+        fill_with_noise();
     else if (IS("result"))
         print_result();
     else if (IS("managed"))
