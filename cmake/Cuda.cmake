@@ -14,6 +14,14 @@ if(NOT WG_CUDA)
   return()
 endif()
 
+execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE banner
+                COMMAND_ERROR_IS_FATAL ANY)
+if(banner MATCHES "release ([0-9]+\\.[0-9]+)" AND CMAKE_MATCH_1 VERSION_LESS 12.2)
+  message(FATAL_ERROR "${CMAKE_CUDA_COMPILER} is of CUDA ${CMAKE_MATCH_1}, but warpgauge needs 12.2 "
+          "or later. Name a newer toolkit with CUDA_HOME in a fresh build folder, or build only "
+          "the reports with -DWG_CUDA=OFF.")
+endif()
+
 if(NOT CMAKE_CUDA_ARCHITECTURES)
   # Machine code for every architecture from sm_75 on, and PTX of the newest for later cards.
   execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known

@@ -1,5 +1,7 @@
 #include "microbench/gpu.h"
 
+#include <dlfcn.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 #include "base/uuid.h"
@@ -36,6 +38,21 @@ static uint32_t attribute(int ordinal, enum cudaDeviceAttr which)
     return value;
 }
 
+/* By the call that the collectors make, which tells MIG slices apart under every release. */
+static struct wg_error *read_uuid(int ordinal, struct wg_device *device)
+{
+    cudaUUID_t uuid;
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NODELETE);
+    int (*get_uuid)(cudaUUID_t *, int) = driver ? dlsym(driver, "cuDeviceGetUuid_v2") : NULL;
+    bool has_answered = get_uuid && get_uuid(&uuid, ordinal) == 0;
+    if (driver)
+        dlclose(driver);
+    if (!has_answered)
+        return wg_error_create("the driver does not give the UUID of GPU %d", ordinal);
+    wg_uuid_format(uuid.bytes, device->uuid);
+    return NULL;
+}
+
 struct wg_error *wg_gpu_describe(int ordinal, struct wg_device *device)
 {
     int count = 0, driver = 0;
@@ -63,6 +80,5 @@ struct wg_error *wg_gpu_describe(int ordinal, struct wg_device *device)
     };
     snprintf(device->name, sizeof device->name, "%.*s", (int)sizeof device->name - 1,
              properties.name);
-    wg_uuid_format(properties.uuid.bytes, device->uuid);
-    return NULL;
+    return read_uuid(ordinal, device);
 }

@@ -4,9 +4,9 @@ if(NOT WG_CUDA)
   return()
 endif()
 
-add_library(wg_replay_driver STATIC driver.c)
+add_library(wg_replay_driver STATIC driver.c ../collector/guest/cubin_scan.c)
 target_include_directories(wg_replay_driver SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
-target_link_libraries(wg_replay_driver PUBLIC wg_base ${CMAKE_DL_LIBS})
+target_link_libraries(wg_replay_driver PUBLIC wg_base wg_isa ${CMAKE_DL_LIBS})
 
 add_executable(warpgauge-replay address_space.c check.c counter.c gpu.c main.c modules.c
                                 page_pool.c prover.c report.c stage.c steps.c tracer.c)

@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <stddef.h>
 
+#include "collector/guest/cubin_scan.h"
+
 struct wg_cuda wg_cuda;
 
 /* The name is quoted after expansion, since cuda.h maps names to their versions. */
@@ -23,7 +25,16 @@ struct wg_error *wg_cuda_load(void)
         if (!*entries[i].function)
             return wg_error_create("the CUDA driver is too old: it lacks %s", entries[i].name);
     }
+    wg_cuda.cuFuncGetParamInfo = dlsym(library, "cuFuncGetParamInfo");
     return NULL;
+}
+
+bool wg_cuda_parameter(struct wg_cuda_kernel kernel, size_t index, size_t *offset, size_t *size)
+{
+    if (wg_cuda.cuFuncGetParamInfo)
+        return wg_cuda.cuFuncGetParamInfo(kernel.function, index, offset, size) == CUDA_SUCCESS;
+    return wg_cubin_parameter((struct wg_bytes){kernel.cubin, kernel.cubin_bytes}, kernel.name,
+                              index, offset, size);
 }
 
 struct wg_error *wg_cuda_error(CUresult result, const char *call)

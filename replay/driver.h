@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuda.h>
+#include <stdbool.h>
 
 #include "base/error.h"
 
@@ -17,7 +18,6 @@
     X(cuEventQuery)                                                                                \
     X(cuEventRecord)                                                                               \
     X(cuFuncGetAttribute)                                                                          \
-    X(cuFuncGetParamInfo)                                                                          \
     X(cuFuncSetAttribute)                                                                          \
     X(cuGetErrorString)                                                                            \
     X(cuInit)                                                                                      \
@@ -46,9 +46,21 @@
 
 extern struct wg_cuda {
     WG_CUDA_FUNCTIONS(WG_CUDA_MEMBER)
+    /* NULL in drivers before CUDA 12.4. */
+    CUresult (*cuFuncGetParamInfo)(CUfunction function, size_t index, size_t *offset, size_t *size);
 } wg_cuda;
 
 struct wg_error *wg_cuda_load(void);
+
+struct wg_cuda_kernel {
+    CUfunction function;
+    const char *name;
+    const void *cubin;
+    size_t cubin_bytes;
+};
+
+/* Where a kernel's parameter lies in its block. False past the last one. */
+bool wg_cuda_parameter(struct wg_cuda_kernel kernel, size_t index, size_t *offset, size_t *size);
 
 /* NULL for CUDA_SUCCESS; otherwise the driver's words for `result`, after the name of the call. */
 struct wg_error *wg_cuda_error(CUresult result, const char *call);

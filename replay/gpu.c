@@ -24,7 +24,7 @@ static int find_device(const char *wanted)
     for (int device = 0; device < count; device++) {
         CUuuid uuid = {0};
         char text[sizeof((struct wg_job){0}).uuid];
-        wg_driver.cuDeviceGetUuid(&uuid, device);
+        wg_driver.cuDeviceGetUuid_v2(&uuid, device);
         wg_uuid_format(uuid.bytes, text);
         if (strcmp(text, wanted) == 0)
             return device;

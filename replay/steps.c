@@ -50,8 +50,11 @@ CUresult wg_step_launch(struct wg_stage *stage, const struct wg_snapshot_step *s
 {
     void *arguments[WG_MAX_ARGUMENTS];
     size_t count = 0;
-    for (size_t offset, size;
-         !wg_driver.cuFuncGetParamInfo(launch->function, count, &offset, &size);) {
+    const struct wg_manifest *manifest = &stage->manifest;
+    const struct wg_snapshot_module *module = &manifest->modules[step->module];
+    struct wg_cuda_kernel kernel = {launch->function, wg_manifest_at(manifest, step->name),
+                                    wg_manifest_at(manifest, module->cubin), module->cubin.size};
+    for (size_t offset, size; wg_cuda_parameter(kernel, count, &offset, &size);) {
         if (count == WG_MAX_ARGUMENTS || offset + size > step->arguments.size)
             return CUDA_ERROR_NOT_SUPPORTED;
         arguments[count++] = launch->arguments + offset;

@@ -1,5 +1,6 @@
 /* Traces a snapshot's launches with the Sanitizer API, and judges the snapshot. */
 #include "base/memory.h"
+#include "collector/guest/handles.h"
 #include "collector/trace/capture.h"
 #include "collector/trace/patching.h"
 #include "replay/check.h"
@@ -76,6 +77,7 @@ static bool trace(struct wg_stage *stage, struct wg_snapshot_step *step, struct 
     struct wg_binding binding;
     if (!wg_job_check(end, wg_step_prepare(stage, step, &launch), "find its kernel"))
         return false;
+    wg_handles_note(launch.function, wg_manifest_at(&stage->manifest, step->name), NULL);
     if (!wg_registry_bind(wg_replay_gpu.context, launch.function, &binding) || !binding.module)
         return wg_job_fail(end, WG_REPLAY_HOPELESS, "the Sanitizer API did not see its module");
     struct wg_target target = target_of(step, launch.function);

@@ -13,6 +13,7 @@
 #include "collector/cupti/timing.h"
 #include "collector/guest/aside.h"
 #include "collector/guest/gate.h"
+#include "collector/guest/handles.h"
 #include "collector/guest/spool_writer.h"
 #include "collector/snapshot/images.h"
 #include "collector/snapshot/snapshot.h"
@@ -106,6 +107,8 @@ static void leave_api(enum wg_api_kind kind, uint32_t id, const CUpti_CallbackDa
         leave_synchronize(kind == WG_API_CONTEXT_SYNCHRONIZE, result);
     else if (kind == WG_API_MODULE_LOAD && result == CUDA_SUCCESS)
         wg_registry_name_loaded(wg_api_loaded_module(api->functionParams));
+    else if (kind == WG_API_KERNEL_LOOKUP && result == CUDA_SUCCESS)
+        wg_handles_saw_lookup(id, api->functionParams);
     else if (kind == WG_API_PROFILER_START || kind == WG_API_PROFILER_STOP)
         wg_filter_set_profiling(kind == WG_API_PROFILER_START);
     if (wg_replaying_is_on() && !wg_api_is_launch(kind))

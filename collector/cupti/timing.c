@@ -73,7 +73,7 @@ bool wg_timing_start(void)
     if (result)
         wg_spool_fail("CUPTI cannot time kernels: %s", wg_cupti_text(result));
     else
-        wg_run_detached(flush_periodically);
+        wg_run_detached(flush_periodically, NULL);
     return !result;
 }
 

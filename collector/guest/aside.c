@@ -44,9 +44,8 @@ bool wg_run_aside(CUcontext context, void (*work)(void *argument), void *argumen
     return true;
 }
 
-void wg_run_detached(void *(*work)(void *unused))
+bool wg_run_detached(void *(*work)(void *argument), void *argument)
 {
     pthread_t thread;
-    if (start(&thread, work, NULL))
-        pthread_detach(thread);
+    return start(&thread, work, argument) && pthread_detach(thread) == 0;
 }

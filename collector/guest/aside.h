@@ -11,4 +11,4 @@ extern _Thread_local bool wg_is_in_collector;
 bool wg_run_aside(CUcontext context, void (*work)(void *argument), void *argument);
 
 /* Starts a thread that takes none of the program's signals, and does not wait for it. */
-void wg_run_detached(void *(*work)(void *unused));
+bool wg_run_detached(void *(*work)(void *argument), void *argument);

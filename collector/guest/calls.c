@@ -5,11 +5,16 @@
 
 #include "base/hash.h"
 #include "base/mix.h"
+#include "collector/guest/handles.h"
+#include "collector/guest/newer_calls.h"
 
 #define CALL(name, kind) [CUPTI_DRIVER_TRACE_CBID_##name] = {kind, false}
 #define STREAM_CALL(name, kind)                                                                    \
     [CUPTI_DRIVER_TRACE_CBID_##name] = {kind, false},                                              \
     [CUPTI_DRIVER_TRACE_CBID_##name##_ptsz] = {kind, true}
+
+#define NEWER_CALL(name, kind) [WG_CBID_##name] = {kind, false}
+#define NEWER_STREAM_CALL(name, kind) NEWER_CALL(name, kind), [WG_CBID_##name##_ptsz] = {kind, true}
 
 #define BLOCKING_CALL(name, kind)                                                                  \
     [CUPTI_DRIVER_TRACE_CBID_##name] = {kind, false},                                              \
@@ -33,9 +38,11 @@ static const struct {
     CALL(cuGraphExecNodeSetParams, WG_API_GRAPH_EDIT),
     STREAM_CALL(cuStreamBeginCapture, WG_API_CAPTURE_BEGIN),
     STREAM_CALL(cuStreamBeginCapture_v2, WG_API_CAPTURE_BEGIN),
-    STREAM_CALL(cuStreamBeginCaptureToGraph, WG_API_CAPTURE_BEGIN),
+    NEWER_STREAM_CALL(cuStreamBeginCaptureToGraph, WG_API_CAPTURE_BEGIN),
+    NEWER_STREAM_CALL(cuStreamBeginRecaptureToGraph, WG_API_CAPTURE_BEGIN),
     STREAM_CALL(cuStreamEndCapture, WG_API_CAPTURE_END),
     STREAM_CALL(cuLaunchHostFunc, WG_API_STREAM_BLOCKER),
+    NEWER_STREAM_CALL(cuLaunchHostFunc_v2, WG_API_STREAM_BLOCKER),
     STREAM_CALL(cuStreamAddCallback, WG_API_STREAM_BLOCKER),
     STREAM_CALL(cuStreamWaitValue32, WG_API_STREAM_BLOCKER),
     STREAM_CALL(cuStreamWaitValue32_v2, WG_API_STREAM_BLOCKER),
@@ -47,9 +54,7 @@ static const struct {
     CALL(cuStreamCreate, WG_API_STREAM_CREATE),
     CALL(cuStreamCreateWithPriority, WG_API_STREAM_CREATE),
     CALL(cuCtxSynchronize, WG_API_CONTEXT_SYNCHRONIZE),
-#if CUDA_VERSION >= 13000
-    CALL(cuCtxSynchronize_v2, WG_API_CONTEXT_SYNCHRONIZE),
-#endif
+    NEWER_CALL(cuCtxSynchronize_v2, WG_API_CONTEXT_SYNCHRONIZE),
     STREAM_CALL(cuStreamSynchronize, WG_API_PARTIAL_SYNCHRONIZE),
     CALL(cuEventSynchronize, WG_API_PARTIAL_SYNCHRONIZE),
     CALL(cuModuleLoad, WG_API_MODULE_LOAD),
@@ -57,6 +62,9 @@ static const struct {
     CALL(cuModuleLoadDataEx, WG_API_MODULE_LOAD),
     CALL(cuModuleLoadFatBinary, WG_API_MODULE_LOAD),
     CALL(cuLibraryGetModule, WG_API_MODULE_LOAD),
+    CALL(cuModuleGetFunction, WG_API_KERNEL_LOOKUP),
+    CALL(cuLibraryGetKernel, WG_API_KERNEL_LOOKUP),
+    CALL(cuKernelGetFunction, WG_API_KERNEL_LOOKUP),
     CALL(cuGraphExecChildGraphNodeSetParams, WG_API_GRAPH_CHANGE),
     CALL(cuGraphExecMemcpyNodeSetParams, WG_API_GRAPH_CHANGE),
     CALL(cuGraphExecMemsetNodeSetParams, WG_API_GRAPH_CHANGE),
@@ -111,7 +119,8 @@ static const struct {
 
 enum wg_api_kind wg_api_kind(uint32_t id)
 {
-    return id < WG_API_IDS ? apis[id].kind : WG_API_OTHER;
+    enum wg_api_kind kind = id < WG_API_IDS ? apis[id].kind : WG_API_OTHER;
+    return kind == WG_API_KERNEL_LOOKUP && !wg_handles_need_watching() ? WG_API_OTHER : kind;
 }
 
 static void copy_arguments(const CUDA_KERNEL_NODE_PARAMS *node, struct wg_call *call)

@@ -24,6 +24,7 @@ enum wg_api_kind {
     WG_API_CONTEXT_SYNCHRONIZE,
     WG_API_PARTIAL_SYNCHRONIZE,
     WG_API_MODULE_LOAD,
+    WG_API_KERNEL_LOOKUP, /* Only under a driver that cannot say what a handle stands for. */
     WG_API_PROFILER_START,
     WG_API_PROFILER_STOP,
     WG_API_GRAPH_CHANGE, /* An edit that is not followed. */

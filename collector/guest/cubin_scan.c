@@ -64,18 +64,57 @@ static const char *after_prefix(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
-struct wg_bytes wg_cubin_code(struct wg_bytes cubin, const char *name)
+/* The section whose name is `prefix` and then `name`, and which has these flags. */
+static struct wg_bytes function_section(struct wg_bytes cubin, const char *prefix, const char *name,
+                                        uint64_t flags)
 {
     struct elf elf = open_elf(cubin);
     Elf64_Shdr section;
     for (size_t i = 0; read_section(&elf, i, &section); i++) {
-        if (!(section.sh_flags & SHF_EXECINSTR))
+        if ((section.sh_flags & flags) != flags)
             continue;
-        const char *owner = after_prefix(string_at(elf.section_names, section.sh_name), ".text.");
+        const char *owner = after_prefix(string_at(elf.section_names, section.sh_name), prefix);
         if (owner && strcmp(owner, name) == 0)
             return section_bytes(&elf, i);
     }
     return (struct wg_bytes){0};
+}
+
+struct wg_bytes wg_cubin_code(struct wg_bytes cubin, const char *name)
+{
+    return function_section(cubin, ".text.", name, SHF_EXECINSTR);
+}
+
+/* A function's .nv.info section is a list of attributes. Those of one format have a body. */
+enum { FORMAT_WITH_BODY = 4, PARAMETER = 0x17, PARAMETER_OF_LARGE_BLOCK = 0x45, SIZE_SHIFT = 18 };
+
+bool wg_cubin_parameter(struct wg_bytes cubin, const char *name, size_t index, size_t *offset,
+                        size_t *size)
+{
+    struct wg_bytes info = function_section(cubin, ".nv.info.", name, 0);
+    struct {
+        uint8_t format, kind;
+        uint16_t body_bytes;
+    } head;
+    struct {
+        uint32_t symbol;
+        uint16_t ordinal, offset;
+        uint32_t size_and_flags;
+    } body;
+    for (size_t at = 0; read_at(info, at, &head, sizeof head);) {
+        at += sizeof head;
+        if (head.format != FORMAT_WITH_BODY)
+            continue;
+        if ((head.kind == PARAMETER || head.kind == PARAMETER_OF_LARGE_BLOCK) &&
+            read_at(info, at, &body, sizeof body) && body.ordinal == index) {
+            *offset = body.offset;
+            *size = head.kind == PARAMETER ? body.size_and_flags >> SIZE_SHIFT
+                                           : (uint16_t)body.size_and_flags;
+            return true;
+        }
+        at += head.body_bytes;
+    }
+    return false;
 }
 
 enum { KERNEL_SYMBOL = 0x10 }; /* In st_other. */

@@ -13,6 +13,11 @@ struct wg_bytes {
 /* The machine code of a function; data is NULL if the cubin does not define it. */
 struct wg_bytes wg_cubin_code(struct wg_bytes cubin, const char *name);
 
+/* Where a kernel's parameter lies in its block, as cuFuncGetParamInfo says from CUDA 12.4 on. False
+ * past the last one. */
+bool wg_cubin_parameter(struct wg_bytes cubin, const char *name, size_t index, size_t *offset,
+                        size_t *size);
+
 /* Calls `visit` with the name of each __device__ and __constant__ variable. */
 void wg_cubin_each_variable(struct wg_bytes cubin, void (*visit)(const char *name, void *context),
                             void *context);

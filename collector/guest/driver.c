@@ -18,7 +18,16 @@ static atomic_bool is_described[WG_MAX_DEVICES];
 bool wg_driver_load(void)
 {
     static const char *const names[] = {WG_DRIVER_FUNCTIONS(WG_VENDOR_NAME) NULL};
-    return wg_vendor_load("libcuda.so.1", names, &wg_driver);
+    static const char library[] = "libcuda.so.1";
+    if (!wg_vendor_load(library, names, &wg_driver))
+        return false;
+    wg_driver.cuFuncGetName = wg_vendor_find(library, "cuFuncGetName");
+    wg_driver.cuGraphGetEdges_v2 = wg_vendor_find(library, "cuGraphGetEdges_v2");
+    wg_driver.cuFuncGetParamInfo = wg_vendor_find(library, "cuFuncGetParamInfo");
+    wg_driver.cuCtxRecordEvent = wg_vendor_find(library, "cuCtxRecordEvent");
+    wg_driver.cuKernelGetLibrary = wg_vendor_find(library, "cuKernelGetLibrary");
+    wg_driver.cuGraphGetEdges_v1 = wg_vendor_find(library, "cuGraphGetEdges");
+    return true;
 }
 
 const char *wg_driver_text(CUresult result)
@@ -49,7 +58,7 @@ static void describe(CUdevice gpu, struct wg_spool_device *record)
     CUuuid uuid = {0};
     wg_driver.cuDriverGetVersion(&version);
     wg_driver.cuDeviceTotalMem(&memory_bytes, gpu);
-    wg_driver.cuDeviceGetUuid(&uuid, gpu);
+    wg_driver.cuDeviceGetUuid_v2(&uuid, gpu); /* The first version gives all MIG slices one id. */
     struct wg_device *device = &record->device;
     *device = (struct wg_device){
         .architecture = attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10 +

@@ -10,12 +10,11 @@
     X(cuCtxGetCurrent)                                                                             \
     X(cuCtxGetDevice)                                                                              \
     X(cuCtxGetLimit)                                                                               \
-    X(cuCtxRecordEvent)                                                                            \
     X(cuCtxSetCurrent)                                                                             \
     X(cuCtxSynchronize)                                                                            \
     X(cuDeviceGetAttribute)                                                                        \
     X(cuDeviceGetName)                                                                             \
-    X(cuDeviceGetUuid)                                                                             \
+    X(cuDeviceGetUuid_v2)                                                                          \
     X(cuDeviceTotalMem)                                                                            \
     X(cuDriverGetVersion)                                                                          \
     X(cuEventCreate)                                                                               \
@@ -23,11 +22,8 @@
     X(cuEventQuery)                                                                                \
     X(cuFuncGetAttribute)                                                                          \
     X(cuFuncGetModule)                                                                             \
-    X(cuFuncGetName)                                                                               \
-    X(cuFuncGetParamInfo)                                                                          \
     X(cuGetErrorString)                                                                            \
     X(cuGraphChildGraphNodeGetGraph)                                                               \
-    X(cuGraphGetEdges_v2)                                                                          \
     X(cuGraphGetNodes)                                                                             \
     X(cuGraphKernelNodeGetAttribute)                                                               \
     X(cuGraphKernelNodeGetParams)                                                                  \
@@ -35,7 +31,6 @@
     X(cuGraphMemsetNodeGetParams)                                                                  \
     X(cuGraphNodeGetType)                                                                          \
     X(cuKernelGetFunction)                                                                         \
-    X(cuKernelGetLibrary)                                                                          \
     X(cuLaunchKernel)                                                                              \
     X(cuMemAddressFree)                                                                            \
     X(cuMemAddressReserve)                                                                         \
@@ -62,6 +57,17 @@
 
 extern struct wg_driver {
     WG_DRIVER_FUNCTIONS(WG_VENDOR_MEMBER)
+    /* NULL in drivers before the release of CUDA that is named. */
+    CUresult (*cuFuncGetName)(const char **name, CUfunction function); /* 12.3 */
+    CUresult (*cuGraphGetEdges_v2)(CUgraph graph, CUgraphNode *from, CUgraphNode *to,
+                                   uint64_t *kinds, size_t *count); /* 12.3 */
+    CUresult (*cuFuncGetParamInfo)(CUfunction function, size_t index, size_t *offset,
+                                   size_t *size);                        /* 12.4 */
+    CUresult (*cuCtxRecordEvent)(CUcontext context, CUevent event);      /* 12.5 */
+    CUresult (*cuKernelGetLibrary)(CUlibrary *library, CUkernel kernel); /* 12.5 */
+    /* For where its successor is missing. */
+    CUresult (*cuGraphGetEdges_v1)(CUgraph graph, CUgraphNode *from, CUgraphNode *to,
+                                   size_t *count);
 } wg_driver;
 
 /* Returns from the calling function if a driver call fails. */

@@ -1,11 +1,11 @@
 #include "collector/guest/gate.h"
 
 #include <pthread.h>
-#include <unistd.h>
+#include <time.h>
 
-#include "base/clock.h"
+#include "collector/guest/idle.h"
 
-enum { LOCK_PATIENCE_S = 1, MAX_REFUSALS = 6, POLL_US = 50 };
+enum { LOCK_PATIENCE_S = 1, MAX_REFUSALS = 6 };
 static const double glance_s = 1e-3;
 
 /* Readers go first, so a launch that others depend on never queues behind a closing thread. */
@@ -53,17 +53,7 @@ void wg_gate_suspect(void)
 
 bool wg_gate_await(CUcontext context, double patience_s)
 {
-    CUevent idle;
-    if (wg_driver.cuEventCreate(&idle, CU_EVENT_DISABLE_TIMING))
-        return false;
-    CUresult result = wg_driver.cuCtxRecordEvent(context, idle);
-    double deadline_s = wg_clock_s() + patience_s;
-    if (result == CUDA_SUCCESS)
-        while ((result = wg_driver.cuEventQuery(idle)) == CUDA_ERROR_NOT_READY &&
-               wg_clock_s() < deadline_s)
-            usleep(POLL_US);
-    wg_driver.cuEventDestroy(idle);
-    return result == CUDA_SUCCESS;
+    return wg_await_idle(context, patience_s);
 }
 
 static bool lock_out_others(void)

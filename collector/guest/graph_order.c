@@ -35,16 +35,24 @@ static void raise_ranks(struct wg_map *by_node, const CUgraphNode *from, const C
     }
 }
 
+/* Drivers without the second version know only one kind of edge. */
+static CUresult get_edges(CUgraph graph, CUgraphNode *from, CUgraphNode *to, uint64_t *kinds,
+                          size_t *count)
+{
+    return wg_driver.cuGraphGetEdges_v2
+               ? wg_driver.cuGraphGetEdges_v2(graph, from, to, kinds, count)
+               : wg_driver.cuGraphGetEdges_v1(graph, from, to, count);
+}
+
 static bool follow_edges(CUgraph graph, struct wg_map *by_node)
 {
     size_t count = 0;
-    if (wg_driver.cuGraphGetEdges_v2(graph, NULL, NULL, NULL, &count))
+    if (get_edges(graph, NULL, NULL, NULL, &count))
         return false;
     CUgraphNode *ends = calloc(2 * count + 1, sizeof(CUgraphNode));
-    CUgraphEdgeData *kinds = calloc(count + 1, sizeof *kinds);
+    uint64_t *kinds = calloc(count + 1, sizeof *kinds); /* CUgraphEdgeData, which is not read. */
     CUgraphNode *to = ends ? ends + count : NULL;
-    bool is_known = ends && kinds &&
-                    (count == 0 || !wg_driver.cuGraphGetEdges_v2(graph, ends, to, kinds, &count));
+    bool is_known = ends && kinds && (count == 0 || !get_edges(graph, ends, to, kinds, &count));
     if (is_known)
         raise_ranks(by_node, ends, to, count);
     free(ends);

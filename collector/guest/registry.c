@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/mix.h"
+#include "collector/guest/handles.h"
 #include "collector/guest/spool_writer.h"
 
 enum { MAX_SHAPES = 50000, MAX_CUBIN_BYTES = 128 << 20, MAX_KEPT_BYTES = 1 << 30 };
@@ -195,7 +196,7 @@ struct wg_code *wg_registry_find_code(const char *name, const struct wg_spool_de
     return code;
 }
 
-/* What only the driver can say about a kernel. */
+/* What the driver says about a kernel. */
 struct description {
     const char *name;
     CUfunction function;
@@ -203,6 +204,32 @@ struct description {
     int local_bytes;
     uint32_t argument_count, argument_bytes, layout[WG_MAX_ARGUMENTS][2];
 };
+
+static bool add_argument(struct description *kernel, size_t offset, size_t size)
+{
+    if (kernel->argument_count == WG_MAX_ARGUMENTS || offset + size > WG_MAX_ARGUMENT_BYTES)
+        return false;
+    kernel->layout[kernel->argument_count][0] = offset;
+    kernel->layout[kernel->argument_count++][1] = size;
+    kernel->argument_bytes = offset + size;
+    return true;
+}
+
+static void ask_for_layout(struct description *kernel)
+{
+    size_t offset, size;
+    while (!wg_driver.cuFuncGetParamInfo(kernel->function, kernel->argument_count, &offset, &size))
+        if (!add_argument(kernel, offset, size))
+            break;
+}
+
+static void read_layout(struct description *kernel, struct wg_bytes cubin)
+{
+    size_t offset, size;
+    while (wg_cubin_parameter(cubin, kernel->name, kernel->argument_count, &offset, &size))
+        if (!add_argument(kernel, offset, size))
+            break;
+}
 
 static bool describe(void *handle, struct description *kernel)
 {
@@ -213,17 +240,10 @@ static bool describe(void *handle, struct description *kernel)
         return false;
     wg_driver.cuFuncGetAttribute(&kernel->local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES,
                                  kernel->function);
-    size_t offset, size;
-    for (uint32_t i = 0; i < WG_MAX_ARGUMENTS; i++) {
-        if (wg_driver.cuFuncGetParamInfo(kernel->function, i, &offset, &size) ||
-            offset + size > WG_MAX_ARGUMENT_BYTES)
-            break;
-        kernel->layout[i][0] = offset;
-        kernel->layout[i][1] = size;
-        kernel->argument_count = i + 1;
-        kernel->argument_bytes = offset + size;
-    }
-    return wg_driver.cuFuncGetName(&kernel->name, kernel->function) == CUDA_SUCCESS;
+    if (wg_driver.cuFuncGetParamInfo)
+        ask_for_layout(kernel);
+    kernel->name = wg_handles_name(handle, kernel->function);
+    return kernel->name != NULL;
 }
 
 static void adopt_description(struct wg_code *code, const struct description *kernel)
@@ -245,6 +265,8 @@ static bool bind_anew(CUcontext context, void *handle, uint64_t key, struct wg_b
         return false;
     pthread_mutex_lock(&lock);
     struct wg_module *module = module_defining(kernel.name, context, kernel.module);
+    if (module && !wg_driver.cuFuncGetParamInfo)
+        read_layout(&kernel, module->cubin);
     struct wg_code *code = intern_code(kernel.name, wg_driver_device(device), module);
     *binding = (struct wg_binding){code, module, kernel.function,
                                    kernel.function == handle ? NULL : handle, device};

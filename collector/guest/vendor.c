@@ -21,6 +21,15 @@ bool wg_vendor_load(const char *library, const char *const *names, void *functio
     return true;
 }
 
+void *wg_vendor_find(const char *library, const char *name)
+{
+    void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+    void *function = handle ? dlsym(handle, name) : NULL;
+    if (handle)
+        dlclose(handle);
+    return function;
+}
+
 bool wg_vendor_is_loaded(const char *library)
 {
     void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);

@@ -12,4 +12,7 @@
  * cause. */
 bool wg_vendor_load(const char *library, const char *const *names, void *functions);
 
+/* A function that only some versions of a loaded library have, or NULL. */
+void *wg_vendor_find(const char *library, const char *name);
+
 bool wg_vendor_is_loaded(const char *library);

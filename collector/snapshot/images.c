@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "collector/guest/handles.h"
 
 enum { WRAPPER_MAGIC = 0x466243b1, MAX_IMAGE_BYTES = 256 << 20, MAX_COPIED_BYTES = 128 << 20 };
 static const uint32_t fatbin_magic = 0xba55ed50;
@@ -105,8 +106,8 @@ void wg_images_saw_load(uint32_t id, const void *parameters)
 
 struct wg_bytes wg_images_find(const struct wg_binding *binding)
 {
-    CUlibrary library = NULL;
-    if (binding->kernel && !wg_driver.cuKernelGetLibrary(&library, binding->kernel))
+    CUlibrary library = binding->kernel ? wg_handles_library(binding->kernel) : NULL;
+    if (library)
         return find(library);
     return find(binding->module->handle);
 }

@@ -3,7 +3,9 @@
 #include <errno.h>
 
 #include "collector/guest/allocations.h"
+#include "collector/guest/aside.h"
 #include "collector/guest/gate.h"
+#include "collector/guest/handles.h"
 #include "collector/guest/history.h"
 #include "collector/guest/spool_writer.h"
 #include "collector/guest/targets.h"
@@ -12,7 +14,6 @@
 #include "collector/trace/tracing.h"
 
 static Sanitizer_SubscriberHandle subscriber;
-static _Thread_local bool is_inside; /* The collector's own calls come back as callbacks. */
 static _Thread_local bool has_launched_waiter;
 
 static void enter_launch(uint32_t id, const Sanitizer_CallbackData *api)
@@ -55,7 +56,7 @@ static void enter_api(enum wg_api_kind kind, uint32_t id, const Sanitizer_Callba
     wg_tracing_arm(api->context);
 }
 
-static void leave_api(enum wg_api_kind kind, const Sanitizer_CallbackData *api)
+static void leave_api(enum wg_api_kind kind, uint32_t id, const Sanitizer_CallbackData *api)
 {
     CUresult result = *(const CUresult *)api->functionReturnValue;
     wg_tracing_finish(api->context, result);
@@ -63,6 +64,8 @@ static void leave_api(enum wg_api_kind kind, const Sanitizer_CallbackData *api)
         wg_gate_suspect();
     else if (kind == WG_API_GRAPH_INSTANTIATE || kind == WG_API_GRAPH_UPDATE)
         wg_graph_adopt(result ? NULL : wg_api_graph_exec(kind, api->functionParams));
+    else if (kind == WG_API_KERNEL_LOOKUP && result == CUDA_SUCCESS)
+        wg_handles_saw_lookup(id, api->functionParams);
     wg_gate_leave(kind, result);
     /* The rest of the run can go at full speed. */
     if (wg_api_is_launch(kind) && wg_targets_are_finished() && !wg_graphs_have_patched())
@@ -71,12 +74,12 @@ static void leave_api(enum wg_api_kind kind, const Sanitizer_CallbackData *api)
 
 static void on_api(uint32_t id, const Sanitizer_CallbackData *api)
 {
-    is_inside = true;
+    wg_is_in_collector = true;
     if (api->callbackSite == SANITIZER_API_ENTER)
         enter_api(wg_api_kind(id), id, api);
     else
-        leave_api(wg_api_kind(id), api);
-    is_inside = false;
+        leave_api(wg_api_kind(id), id, api);
+    wg_is_in_collector = false;
 }
 
 static void on_memory(uint32_t id, const Sanitizer_ResourceMemoryData *memory)
@@ -85,7 +88,7 @@ static void on_memory(uint32_t id, const Sanitizer_ResourceMemoryData *memory)
     bool is_new = is_host || id == SANITIZER_CBID_RESOURCE_DEVICE_MEMORY_ALLOC ||
                   id == SANITIZER_CBID_RESOURCE_MEMORY_ALLOC_ASYNC;
     /* A module's variables are listed by name instead. */
-    if (is_inside || memory->flags & SANITIZER_MEMORY_FLAG_MODULE)
+    if (wg_is_in_collector || memory->flags & SANITIZER_MEMORY_FLAG_MODULE)
         return;
     if (is_new)
         wg_allocations_add(memory->address, memory->size,
@@ -110,8 +113,12 @@ static void on_resource(uint32_t id, const void *data)
     }
 }
 
-static void on_copy(const Sanitizer_MemcpyData *copy)
+/* Later releases also report the ends of batched copies, with shorter structs. */
+static void on_copy(uint32_t id, const Sanitizer_MemcpyData *copy)
 {
+    enum { BATCH_ITEM_STARTING = 2 };
+    if (id != SANITIZER_CBID_MEMCPY_STARTING && id != BATCH_ITEM_STARTING)
+        return;
     wg_history_add_transfer(copy->srcAddress, copy->size);
     wg_history_add_transfer(copy->dstAddress, copy->size);
 }
@@ -142,11 +149,12 @@ static void SANITIZERAPI on_event(void *unused, Sanitizer_CallbackDomain domain,
         on_graph(id, data);
     else if (domain == SANITIZER_CB_DOMAIN_LAUNCH && id == SANITIZER_CBID_LAUNCH_BEGIN)
         wg_patching_set_callback_data(data, wg_tracing_is_on());
-    else if (domain == SANITIZER_CB_DOMAIN_DRIVER_API && !is_inside)
+    else if (domain == SANITIZER_CB_DOMAIN_DRIVER_API && !wg_is_in_collector)
         on_api(id, data);
-    else if (domain == SANITIZER_CB_DOMAIN_MEMCPY && !is_inside)
-        on_copy(data);
-    else if (domain == SANITIZER_CB_DOMAIN_MEMSET && !is_inside)
+    else if (domain == SANITIZER_CB_DOMAIN_MEMCPY && !wg_is_in_collector)
+        on_copy(id, data);
+    else if (domain == SANITIZER_CB_DOMAIN_MEMSET && id == SANITIZER_CBID_MEMSET_STARTING &&
+             !wg_is_in_collector)
         on_memset(data);
     errno = saved_errno;
 }

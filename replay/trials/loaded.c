@@ -66,7 +66,9 @@ struct wg_error *wg_loaded_open(struct wg_session *session, const struct wg_cubi
     if (cubin)
         WG_TRY(load_module(session, cubin, loaded));
     size_t offset, bytes;
-    for (size_t count = 0; !wg_cuda.cuFuncGetParamInfo(launch->function, count, &offset, &bytes);) {
+    struct wg_cuda_kernel kernel = {launch->function, launch->name, launch->cubin,
+                                    launch->cubin_bytes};
+    for (size_t count = 0; wg_cuda_parameter(kernel, count, &offset, &bytes);) {
         if (offset + bytes > launch->argument_bytes)
             return wg_error_create("the launch has fewer arguments than the kernel takes");
         *WG_APPEND(loaded->parameters, count) = loaded->arguments + offset;

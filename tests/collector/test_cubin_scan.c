@@ -37,12 +37,27 @@ UNIT(unknown_code_may_wait)
                      WG_CODE_MAY_WAIT);
 }
 
+UNIT(parameters_are_where_the_driver_puts_them)
+{
+    static const char *const cubins[] = {"sm_75", "sm_90", "debug"};
+    for (size_t i = 0, offset, size; i < WG_COUNT(cubins); i++) {
+        struct wg_bytes cubin = read_cubin(cubins[i]);
+        assert_true(wg_cubin_parameter(cubin, "nested", 1, &offset, &size));
+        assert_int_equal(offset, 8);
+        assert_int_equal(size, 8);
+        assert_false(wg_cubin_parameter(cubin, "nested", 2, &offset, &size));
+        assert_false(wg_cubin_parameter(cubin, "flat", 1, &offset, &size));
+        assert_false(wg_cubin_parameter(cubin, "absent", 0, &offset, &size));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(inlined_code_knows_its_spaces_and_cannot_wait),
         cmocka_unit_test(a_debug_build_calls_and_so_may_wait),
         cmocka_unit_test(unknown_code_may_wait),
+        cmocka_unit_test(parameters_are_where_the_driver_puts_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

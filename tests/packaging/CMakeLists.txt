@@ -1,4 +1,4 @@
-foreach(name packages without_cuda)
+foreach(name oldest_cuda packages without_cuda)
   add_test(NAME packaging_${name}
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_tests_properties(packaging_${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT

@@ -4,7 +4,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_compile_options(-Wno-unused-parameter)
 
 file(GLOB opcodes ${PROJECT_SOURCE_DIR}/isa/opcodes/*.c)
-add_library(fake_driver SHARED driver.c memory.c unsupported.c ${PROJECT_SOURCE_DIR}/isa/sass.c
+add_library(fake_driver SHARED driver.c memory.c streams.c unsupported.c
+            ${PROJECT_SOURCE_DIR}/isa/sass.c
             ${PROJECT_SOURCE_DIR}/isa/straight.c ${opcodes}
             ${PROJECT_SOURCE_DIR}/collector/guest/cubin_scan.c)
 add_library(fake_cupti SHARED cupti.c)
@@ -26,8 +27,15 @@ foreach(part driver cupti sanitizer program)
   endif()
 endforeach()
 
+add_library(fake_oldest_driver SHARED $<TARGET_OBJECTS:fake_driver>)
+wg_guest_target(fake_oldest_driver)
+target_link_options(fake_oldest_driver PRIVATE
+                    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cuda_12_2.map")
+set_target_properties(fake_oldest_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LINKER_LANGUAGE C
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/cuda-12.2)
+
 add_custom_command(OUTPUT kernels.cubin DEPENDS kernels.cu VERBATIM
   COMMAND ${CMAKE_CUDA_COMPILER} -cubin -lineinfo -arch=sm_90 -o kernels.cubin
           ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu)
 add_custom_target(fakes ALL DEPENDS kernels.cubin)
-add_dependencies(fakes fake_cupti fake_sanitizer fake_program collectors warpgauge)
+add_dependencies(fakes fake_oldest_driver fake_cupti fake_sanitizer fake_program collectors warpgauge)

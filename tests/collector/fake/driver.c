@@ -92,7 +92,7 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice device)
     return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device)
+CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device)
 {
     memset(uuid, device + 1, sizeof *uuid);
     return CUDA_SUCCESS;
@@ -139,6 +139,7 @@ CUresult cuCtxGetDevice(CUdevice *device)
 
 CUresult cuCtxSynchronize(void)
 {
+    fake_await_host_function();
     sticky_error = has_faulted ? CUDA_ERROR_ILLEGAL_ADDRESS : sticky_error;
     return fake_leave(fake_enter(CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize, NULL), CUDA_SUCCESS);
 }
@@ -179,11 +180,14 @@ CUresult cuModuleLoadData(CUmodule *loaded, const void *image)
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name)
 {
+    cuModuleGetFunction_params parameters = {function, module, name};
+    struct fake_call call = fake_enter(CUPTI_DRIVER_TRACE_CBID_cuModuleGetFunction, &parameters);
     *function = malloc(sizeof **function);
     **function = (struct CUfunc_st){module, .code = wg_cubin_code(module->cubin, name)};
     snprintf((*function)->name, sizeof(*function)->name, "%s", name);
     bool is_digest = strcmp(name, WG_DIGEST_KERNEL) == 0;
-    return (*function)->code.data || is_digest ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+    return fake_leave(call,
+                      (*function)->code.data || is_digest ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND);
 }
 
 CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule module, const char *name)

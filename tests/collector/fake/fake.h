@@ -57,9 +57,13 @@ bool fake_subscribe(const struct fake_tool *tool);
 struct fake_call fake_enter(uint32_t id, const void *parameters);
 CUresult fake_leave(struct fake_call call, CUresult result);
 CUresult fake_take_context(void);
+void fake_await_host_function(void);
 extern uint64_t fake_now_ns;
 extern uint64_t
     fake_unmigrated_address; /* Its pages migrate in the first kernel that is given it. */
+
+/* Of CUDA 13.2. */
+CUresult cuLaunchHostFunc_v2(CUstream stream, CUhostFn function, void *argument, unsigned mode);
 
 /* Whether $FAKE_TROUBLE names this one. */
 bool fake_has_trouble(const char *trouble);

@@ -5,12 +5,15 @@
 #include <dlfcn.h>
 #include <inttypes.h>
 #include <nvtx3/nvToolsExt.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "tests/collector/fake/fake.h"
 
 enum { THREADS = 256, BLOCK_BYTES = 32 * THREADS, MAX_CUBIN_BYTES = 1 << 20 };
 
@@ -53,6 +56,26 @@ static void launch(const char *name, long times)
     check(cuCtxSynchronize());
     printf("%s %ld\n", name, times);
     fflush(stdout);
+}
+
+static void await_release(void *released)
+{
+    sem_wait(released);
+}
+
+/* The launches queue behind a host function, which returns only once they are all made. */
+static void launch_held(long times)
+{
+    static sem_t released;
+    CUfunction kernel;
+    sem_init(&released, 0, 0);
+    check(cuModuleGetFunction(&kernel, module, "prepare"));
+    check(cuLaunchHostFunc_v2(NULL, await_release, &released, 0));
+    for (long i = 0; i < times; i++)
+        check(cuLaunchKernel(kernel, blocks, 1, 1, THREADS, 1, 1, 0, NULL,
+                             (void *[]){&data, &rounds}, NULL));
+    sem_post(&released);
+    check(cuCtxSynchronize());
 }
 
 static void lend_buffer(uint8_t **buffer, size_t *size, size_t *max_records)
@@ -148,6 +171,8 @@ static void take_gpu_step(const char *step, long number)
         print_result();
     else if (IS("managed"))
         check(cuMemAllocManaged(&data, array_bytes, 0));
+    else if (IS("held"))
+        launch_held(number);
     else if (IS("null-pointer"))
         data = 0;
     else if (IS("profiler"))

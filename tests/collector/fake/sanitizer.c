@@ -1,6 +1,8 @@
-/* libsanitizer-public. Trouble: "full-gpu". */
+/* libsanitizer-public. Troubles: "full-gpu" and "batched-copies". */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "collector/trace/api.h"
 #include "tests/collector/fake/patch.h"
@@ -19,8 +21,20 @@ static void on_call(struct fake_call *call, bool is_leaving)
     callback(NULL, SANITIZER_CB_DOMAIN_DRIVER_API, call->id, &data);
 }
 
+/* As release 13.4 does, with a struct of three pointers. Nothing after it can be read. */
+static void end_batched_copy(void)
+{
+    enum { BATCH_ITEM_END = 3 };
+    size_t page = getpagesize();
+    char *pages = mmap(NULL, 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(pages, page, PROT_READ);
+    callback(NULL, SANITIZER_CB_DOMAIN_MEMCPY, BATCH_ITEM_END, pages + page - 3 * sizeof(void *));
+}
+
 static void on_module(CUmodule module)
 {
+    if (fake_has_trouble("batched-copies"))
+        end_batched_copy();
     Sanitizer_ResourceModuleData data = {.context = module->context,
                                          .module = module,
                                          .cubinSize = module->cubin.size,
