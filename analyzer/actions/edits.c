@@ -86,9 +86,10 @@ static void advise_launch(const struct wg_geometry *now, const struct wg_trial_e
                           char **advice)
 {
     const uint32_t *block = edit->block, *grid = edit->grid;
-    if (block[0] == 0 || (memcmp(block, now->block, sizeof now->block) == 0 &&
-                          !(edit->cures & (WG_CURE(SWAP_AXES) | WG_CURE(COARSEN)) &&
-                            memcmp(grid, now->grid, sizeof now->grid) != 0)))
+    if (block[0] == 0 ||
+        (memcmp(block, now->block, sizeof now->block) == 0 &&
+         !(edit->cures & (WG_CURE(SWAP_AXES) | WG_CURE(COARSEN) | WG_CURE(BLOCK_SHAPE)) &&
+           memcmp(grid, now->grid, sizeof now->grid) != 0)))
         return;
     wg_sentence_add(advice,
                     "Launch %u×%u×%u blocks of %u×%u×%u threads, instead of %u×%u×%u of %u×%u×%u.",
@@ -156,7 +157,8 @@ char *wg_edit_advice(const struct wg_profile *profile, const struct wg_kernel_re
     if (edit->cures & WG_CURE(COARSEN))
         wg_sentence_add(&advice,
                         "Give each thread the work of %u, blockDim.%c apart, and make all their "
-                        "loads before their stores.",
+                        "loads before their stores. Test the bounds once for all of them, and keep "
+                        "the old code for a thread that fails that test.",
                         edit->coarsen_factor, AXES[edit->coarsen_axis]);
     if (edit->cures & WG_CURE(LOAD_AHEAD))
         advise_loading_ahead(edit, &advice);

@@ -153,7 +153,8 @@ static void emit_branch(const struct promotion *promotion, struct wg_ptx_code *o
         label = promotion->body_labels[loop];
     else if (!wg_ptx_in_loop(graph, loop, to))
         label = promotion->stub_labels[block] = wg_ptx_new_label(out);
-    wg_ptx_emit(out, "%sbra ^%u;", wg_ptx_guard_text(out, wg_ptx_block_last(graph, block)), label);
+    wg_ptx_append_editable(out, wg_ptx_block_last(graph, block))->id = label;
+    wg_ptx_emit(out, "^%u:", wg_ptx_new_label(out));
 }
 
 static void emit_statement(const struct promotion *promotion, struct wg_ptx_code *out, uint32_t at)

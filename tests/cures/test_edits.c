@@ -119,6 +119,8 @@ static void test_loads_go_ahead_only_of_other_stores(void **state)
     assert_int_equal(edit.loop_count, 1);
     assert_non_null(strstr(edit.loops[0].file, "kernels.cu"));
     assert_int_equal(edit.loops[0].line, 9);
+    struct wg_recipe both = {BIT(RESTRICT) | BIT(LOAD_AHEAD), .ahead_steps = 8};
+    assert_int_equal(edit_of("column_sums", false, both).loops[0].line, 9);
     assert_int_equal(edit_of("gather_some", false, ahead).ahead_steps, 8);
     assert_int_equal(edit_of("in_place", false, ahead).ahead_steps, 8);
 }
