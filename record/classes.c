@@ -83,7 +83,7 @@ static void split_shape(const struct wg_run_shape *shape, struct classes *classe
 static void share_class(const struct wg_run_shape *shape, struct kernel *kernel,
                         struct classes *classes)
 {
-    if (!kernel->shared_class) {
+    if (!kernel->shared_class || !classes->items) {
         WG_APPEND(classes->items, classes->count);
         kernel->shared_class = classes->count;
     }

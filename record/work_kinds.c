@@ -215,10 +215,9 @@ static void take_sample(const struct wg_run_launch *launches, size_t count, stru
                         struct sample *all)
 {
     size_t stride = count / SAMPLE_LAUNCHES + 1;
-    uint64_t state = 0;
     for (size_t first = 0; first < count; first += stride) {
         /* Jittered, as the launches of a loop come in a cycle. */
-        size_t i = MIN(first + (wg_mix32(++state) >> 8) % stride, count - 1);
+        size_t i = MIN(first + (wg_mix32(first + 1) >> 8) % stride, count - 1);
         if (wg_has_clean_time(&launches[i]))
             *WG_APPEND(clean->by_setting, clean->count) = timed_of(&launches[i]);
     }

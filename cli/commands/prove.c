@@ -105,7 +105,8 @@ static int prove(void *context)
 
 static int run(int argc, char **argv)
 {
-    struct options options = {.proving = {.budget_s = WG_DEFAULT_PROVING_S, .input = STDIN_FILENO}};
+    struct options options = {
+        .proving = {.path = "", .budget_s = WG_DEFAULT_PROVING_S, .input = STDIN_FILENO}};
     struct wg_error *error = parse(argc, argv, &options);
     if (error)
         return wg_command_refuse(argv[0], error);

@@ -71,7 +71,7 @@ static void destroy(struct capture *capture)
 static struct capture *create(CUcontext context, struct wg_node *const *nodes,
                               const struct wg_wish *wishes, size_t count)
 {
-    struct capture *capture = calloc(1, sizeof *capture);
+    struct capture *capture = count > 0 ? calloc(1, sizeof *capture) : NULL;
     if (!capture)
         return NULL;
     capture->nodes = calloc(count, sizeof(void *));

@@ -27,8 +27,9 @@ void wg_symbols_saw_upload(const struct wg_transfer *copy)
     if (i < MAX_SYMBOLS) {
         uint64_t hash = wg_hash(WG_HASH_START + i, (const void *)copy->source, copy->width_bytes);
         uint32_t folded = hash ^ hash >> 32;
-        uint64_t now = combined ^= symbols[i].hash ^ folded;
-        if (symbols[i].hash != folded)
+        uint32_t change = symbols[i].hash ^ folded;
+        uint64_t now = atomic_fetch_xor(&combined, change) ^ change;
+        if (change)
             wg_spool_write(WG_RECORD_SYMBOLS, &now, sizeof now, NULL, 0);
         symbols[i].address = copy->destination;
         symbols[i].hash = folded;

@@ -28,7 +28,8 @@ static int64_t total_bytes(void)
 
 static int64_t held_by_all(void)
 {
-    DIR *folder = getenv("FAKE_GPU") ? opendir(getenv("FAKE_GPU")) : NULL;
+    const char *named = getenv("FAKE_GPU");
+    DIR *folder = named ? opendir(named) : NULL;
     int64_t sum = 0, bytes;
     for (struct dirent *entry; folder && (entry = readdir(folder));) {
         int file = openat(dirfd(folder), entry->d_name, O_RDONLY | O_CLOEXEC);
