@@ -35,5 +35,7 @@ if(NOT CMAKE_CUDA_ARCHITECTURES)
 endif()
 enable_language(CXX CUDA)
 find_package(CUDAToolkit REQUIRED)
+# Under conda, CMake takes a folder below the root for the toolkit.
+string(REGEX REPLACE "(/targets/[^/]+)?/bin/?$" "" WG_TOOLKIT_ROOT ${CUDAToolkit_BIN_DIR})
 add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--threads=0;-Xcompiler=-Wall,-Wextra>")
 add_compile_definitions(WG_HAVE_CUDA)

@@ -13,8 +13,8 @@ find_path(WG_CUPTI_INCLUDE cupti.h REQUIRED
 set(soname "WG_CUPTI_SONAME=\"libcupti.so.${CUDAToolkit_VERSION_MAJOR}\"")
 # Where the command looks last for NVIDIA's libraries.
 target_compile_definitions(wg_spool INTERFACE ${soname}
-  WG_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR}
-  WG_BUILD_TOOLKIT="${CUDAToolkit_BIN_DIR}/.." WG_BUILD_SANITIZER="${WG_SANITIZER_LIBRARY}")
+  WG_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR} WG_CUDA_MINOR=${CUDAToolkit_VERSION_MINOR}
+  WG_BUILD_TOOLKIT="${WG_TOOLKIT_ROOT}" WG_BUILD_SANITIZER="${WG_LASTING_SANITIZER}")
 
 # The collectors run inside other programs, which are not built with ASan.
 function(wg_guest_target target)

@@ -23,7 +23,7 @@ _warpgauge() {
     [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}
 
     case $command:$previous:$word in
-    report:--format:*) _warpgauge_words "text json csv html sarif timeline" "$word" ;;
+    report:--format:*) _warpgauge_words "text json csv html sarif timeline patch" "$word" ;;
     diff:--format:*) _warpgauge_words "text json html" "$word" ;;
     tune:--format:*) _warpgauge_words "text json" "$word" ;;
     *:--gpu:*) _warpgauge_words "h100 h200" "$word" ;;
@@ -34,7 +34,8 @@ _warpgauge() {
         _warpgauge_words "--help $("$program" "$command" --help 2>/dev/null |
             grep -oE -- '^ +(-., )?--[a-z-]+' | grep -oE -- '--[a-z-]+')" "$word"
         ;;
-    report:[!-]*:* | diff:[!-]*:*) _warpgauge_profiles "$word" ;;
+    report:[!-]*:* | diff:[!-]*:* | prove:[!-]*:*) _warpgauge_profiles "$word" ;;
+    prove:--kill:* | prove:--quiet:* | prove:-q:*) _warpgauge_profiles "$word" ;;
     esac
 }
 

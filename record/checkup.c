@@ -78,6 +78,51 @@ static void check_toolkit(struct wg_checkup *checkup, int driver_version)
             wg_format("none was found that suits the driver and this build; set CUDA_HOME"));
 }
 
+static void check_ptxas(struct wg_checkup *checkup, int driver_version)
+{
+    char *path = wg_find_ptxas_for(driver_version);
+    add(checkup, "ptxas", path ? WG_HEALTHY : WG_DEGRADED,
+        path ? path
+             : wg_format("not found, so the driver compiles the cures that are tried, one at a "
+                         "time; set CUDA_HOME to a toolkit that has bin/ptxas"));
+}
+
+/* Asks the driver itself, which needs no context for this. */
+static void check_compute_modes(struct wg_checkup *checkup)
+{
+    enum { COMPUTE_MODE = 20, SHARED = 0, PROHIBITED = 2 };
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NODELETE);
+    if (!driver)
+        return;
+    int (*start)(unsigned) = dlsym(driver, "cuInit");
+    int (*get_count)(int *) = dlsym(driver, "cuDeviceGetCount");
+    int (*get_attribute)(int *, int, int) = dlsym(driver, "cuDeviceGetAttribute");
+    int count = 0, shared_count = 0;
+    if (!start || !get_count || !get_attribute || start(0) || get_count(&count))
+        count = 0;
+    for (int ordinal = 0, mode; ordinal < count && !get_attribute(&mode, COMPUTE_MODE, ordinal);
+         ordinal++) {
+        if (mode == SHARED)
+            shared_count++;
+        else if (mode == PROHIBITED)
+            add(checkup, "sharing", WG_DEGRADED,
+                wg_format("the compute mode of GPU %d lets no program use it; an administrator can "
+                          "change that with 'nvidia-smi -c DEFAULT'",
+                          ordinal));
+        else
+            add(checkup, "sharing", WG_DEGRADED,
+                wg_format(
+                    "the compute mode of GPU %d admits one process at a time, so snapshots "
+                    "wait in the host's memory (--snapshot-memory) until the program ends. An "
+                    "administrator can change that with 'nvidia-smi -c DEFAULT'",
+                    ordinal));
+    }
+    if (count > 0 && shared_count == count)
+        add(checkup, "sharing", WG_HEALTHY,
+            wg_format("the compute mode lets snapshots be replayed while the program runs"));
+    dlclose(driver);
+}
+
 /* The hexadecimal number after `key` in a file of /proc, or 0. */
 static unsigned long long read_setting(const char *path, const char *key)
 {
@@ -155,12 +200,14 @@ struct wg_checkup wg_checkup_run(const char *calibration_store)
         add(&checkup, "driver", WG_HEALTHY,
             wg_format("supports CUDA %d.%d", version / 1000, version % 1000 / 10));
         check_permissions(&checkup);
+        check_compute_modes(&checkup);
         if (add_error(&checkup, "GPU", WG_BROKEN, wg_gpu_count(&gpu_count)))
             gpu_count = 0;
     }
     for (int ordinal = 0; ordinal < gpu_count; ordinal++)
         check_gpu(&checkup, ordinal, calibration_store);
     check_toolkit(&checkup, version);
+    check_ptxas(&checkup, version);
     check_library(&checkup, WG_LIBRARY_CUPTI, version);
     check_library(&checkup, WG_LIBRARY_SANITIZER, version);
     check_collectors(&checkup);

@@ -10,28 +10,34 @@
 
 #include "base/memory.h"
 #include "base/notes.h"
+#include "record/toolkit_version.h"
 #include "replay/job.h"
 
 #ifndef WG_HAVE_CUDA
 #define WG_CUPTI_SONAME "libcupti.so"
 #define WG_CUDA_MAJOR 0
+#define WG_CUDA_MINOR 0
 #define WG_BUILD_TOOLKIT "/usr"
 #define WG_BUILD_SANITIZER ""
 #endif
 
+enum { OLDEST_DRIVER = 12020, BUILD_VERSION = WG_CUDA_MAJOR * 1000 + WG_CUDA_MINOR * 10 };
+
 static const struct {
-    const char *title, *variable, *file, *package;
+    const char *title, *variable, *file, *package, *conda_package;
     const char *folders[4]; /* Below a toolkit's root. */
 } libraries[] = {
     [WG_LIBRARY_CUPTI] = {"CUPTI",
                           "WARPGAUGE_CUPTI",
                           WG_CUPTI_SONAME,
                           "cuda-cupti",
+                          "cuda-cupti",
                           {"lib64", "extras/CUPTI/lib64", "lib", "lib/x86_64-linux-gnu"}},
     [WG_LIBRARY_SANITIZER] = {"the Sanitizer API",
                               "WARPGAUGE_SANITIZER",
                               "libsanitizer-public.so",
                               "cuda-sanitizer",
+                              "cuda-sanitizer-api",
                               {"compute-sanitizer", "lib64", "lib",
                                "lib/nvidia-cuda-toolkit/compute-sanitizer"}},
 };
@@ -53,18 +59,27 @@ struct wg_error *wg_driver_version(int *version)
         return wg_error_create("the NVIDIA driver supports CUDA %d, but warpgauge was built for "
                                "%d; update the driver, or build with an older toolkit",
                                *version / 1000, WG_CUDA_MAJOR);
+    if (*version < OLDEST_DRIVER)
+        return wg_error_create(
+            "the NVIDIA driver supports CUDA %d.%d, but warpgauge needs %d.%d; update the driver",
+            *version / 1000, *version % 1000 / 10, OLDEST_DRIVER / 1000, OLDEST_DRIVER % 1000 / 10);
     return NULL;
+}
+
+/* A path below the folder that holds this warpgauge's bin, or NULL. */
+static char *below_prefix(const char *folder, const char *name)
+{
+    WG_AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
+    return self ? wg_format("%s/%s/%s", dirname(dirname(self)), folder, name) : NULL;
 }
 
 struct wg_error *wg_find_installed(enum wg_installed_part part, char **path)
 {
     static const char *const names[WG_PARTS] = {"libwarpgauge-cupti.so", "libwarpgauge-trace.so",
                                                 "libwarpgauge-nvtx.so", WG_REPLAY_PROGRAM};
-    WG_AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
-    if (!self)
+    WG_AUTO_FREE char *expected = below_prefix("lib/warpgauge", names[part]);
+    if (!expected)
         return wg_error_from_errno("cannot tell where warpgauge is installed");
-    WG_AUTO_FREE char *expected =
-        wg_format("%s/lib/warpgauge/%s", dirname(dirname(self)), names[part]);
     if (access(expected, R_OK))
         return wg_error_from_errno("warpgauge is not wholly installed; install it again: %s",
                                    expected);
@@ -103,28 +118,12 @@ static struct wg_notes toolkit_roots(void)
     return roots;
 }
 
-/* As the driver counts it; 0 if the toolkit has no headers. */
-static int toolkit_version(const char *root)
-{
-    static const char definition[] = "#define CUDA_VERSION ";
-    WG_AUTO_FREE char *path = wg_format("%s/include/cuda.h", root), *line = NULL;
-    FILE *header = fopen(path, "re");
-    size_t capacity = 0;
-    long version = 0;
-    while (header && version == 0 && getline(&line, &capacity, header) > 0)
-        if (strncmp(line, definition, strlen(definition)) == 0)
-            version = strtol(line + strlen(definition), NULL, 10);
-    if (header)
-        fclose(header);
-    return (int)version;
-}
-
 char *wg_find_toolkit(int driver_version, int *version)
 {
     struct wg_notes roots = toolkit_roots();
     char *found = NULL;
     for (size_t i = 0; !found && i < roots.count; i++) {
-        *version = toolkit_version(roots.items[i]);
+        *version = wg_toolkit_version(roots.items[i], "cuda-nvcc-tools");
         if (*version > 0 && *version <= driver_version && *version / 1000 == WG_CUDA_MAJOR)
             found = realpath(roots.items[i], NULL);
     }
@@ -140,10 +139,43 @@ static char *find_below(enum wg_vendor_library library, const char *root)
             wg_format("%s/%s/%s", root, libraries[library].folders[i], libraries[library].file);
         found = realpath(path, NULL);
     }
-    /* The build fetches this library where its toolkit lacks it. */
-    if (!found && library == WG_LIBRARY_SANITIZER && strcmp(root, WG_BUILD_TOOLKIT) == 0)
-        found = realpath(WG_BUILD_SANITIZER, NULL);
     return found;
+}
+
+struct search {
+    int driver_version;
+    int too_new;           /* The version of a library that was passed over, or 0. */
+    char *found, *undated; /* The first that suits, and the first whose version is not known. */
+};
+
+/* Takes over `path`, which may be NULL. */
+static void consider(struct search *search, char *path, int version)
+{
+    char **place = version ? &search->found : &search->undated;
+    if (path && version > search->driver_version)
+        search->too_new = version;
+    else if (!*place && (version == 0 || version / 1000 == WG_CUDA_MAJOR))
+        *place = path;
+    if (*place != path)
+        free(path);
+}
+
+static struct search search_for(enum wg_vendor_library library, int driver_version)
+{
+    struct search search = {.driver_version = driver_version};
+    struct wg_notes roots = toolkit_roots();
+    for (size_t i = 0; !search.found && i < roots.count; i++)
+        consider(&search, find_below(library, roots.items[i]),
+                 wg_toolkit_version(roots.items[i], libraries[library].conda_package));
+    wg_notes_clear(&roots);
+    if (library == WG_LIBRARY_SANITIZER) {
+        /* Where its toolkit lacks the library, a build links this folder to the one it fetched. */
+        WG_AUTO_FREE char *own =
+            below_prefix("lib/warpgauge-sanitizer-api", libraries[library].file);
+        consider(&search, own ? realpath(own, NULL) : NULL, BUILD_VERSION);
+        consider(&search, realpath(WG_BUILD_SANITIZER, NULL), BUILD_VERSION);
+    }
+    return search;
 }
 
 struct wg_error *wg_find_vendor_library(enum wg_vendor_library library, int driver_version,
@@ -154,18 +186,12 @@ struct wg_error *wg_find_vendor_library(enum wg_vendor_library library, int driv
         *path = realpath(named, NULL);
         return *path ? NULL : wg_error_from_errno("%s names %s", variable, named);
     }
-    struct wg_notes roots = toolkit_roots();
-    int too_new = 0;
-    *path = NULL;
-    for (size_t i = 0; !*path && i < roots.count; i++) {
-        WG_AUTO_FREE char *found = find_below(library, roots.items[i]);
-        int version = found ? toolkit_version(roots.items[i]) : 0;
-        if (version > driver_version)
-            too_new = version;
-        else if (found && (version == 0 || version / 1000 == WG_CUDA_MAJOR))
-            *path = wg_format("%s", found);
-    }
-    wg_notes_clear(&roots);
+    struct search search = search_for(library, driver_version);
+    int too_new = search.too_new;
+    /* One of unknown version may be the very one that is too new, reached by another way. */
+    *path = search.found || too_new ? search.found : search.undated;
+    if (*path != search.undated)
+        free(search.undated);
     if (*path)
         return NULL;
     if (too_new)
@@ -180,11 +206,17 @@ struct wg_error *wg_find_vendor_library(enum wg_vendor_library library, int driv
                            libraries[library].package, variable);
 }
 
-char *wg_find_ptxas(void)
+char *wg_find_ptxas_for(int driver_version)
 {
-    int driver_version = 0, version;
-    wg_error_destroy(wg_driver_version(&driver_version));
+    int version;
     WG_AUTO_FREE char *root = wg_find_toolkit(driver_version, &version);
     WG_AUTO_FREE char *path = root ? wg_format("%s/bin/ptxas", root) : NULL;
     return path && access(path, X_OK) == 0 ? wg_format("%s", path) : NULL;
+}
+
+char *wg_find_ptxas(void)
+{
+    int driver_version = 0;
+    wg_error_destroy(wg_driver_version(&driver_version));
+    return wg_find_ptxas_for(driver_version);
 }

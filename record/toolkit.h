@@ -14,7 +14,8 @@ struct wg_error *wg_find_installed(enum wg_installed_part part, char **path);
 
 enum wg_vendor_library { WG_LIBRARY_CUPTI, WG_LIBRARY_SANITIZER };
 
-/* From the first toolkit that is not newer than the driver. */
+/* From the first toolkit that is not newer than the driver. One that does not say its version comes
+ * last. */
 struct wg_error *wg_find_vendor_library(enum wg_vendor_library library, int driver_version,
                                         char **path);
 
@@ -22,4 +23,5 @@ struct wg_error *wg_find_vendor_library(enum wg_vendor_library library, int driv
 char *wg_find_toolkit(int driver_version, int *version);
 
 /* That toolkit's assembler, or NULL. */
-char *wg_find_ptxas(void);
+char *wg_find_ptxas_for(int driver_version);
+char *wg_find_ptxas(void); /* For this machine's driver. */

@@ -10,9 +10,9 @@
 
 static const char HELP[] =
     "Usage: warpgauge doctor [--calibration FILE]\n"
-    "Checks the driver, the GPUs, the toolkit and its two profiling libraries,\n"
-    "permissions and calibrations, and gives the cure for each problem. It exits\n"
-    "with 1 if 'warpgauge profile' cannot work here.\n\n"
+    "Checks the driver, the GPUs and their compute modes, the toolkit with ptxas and\n"
+    "its two profiling libraries, permissions and calibrations, and gives the cure\n"
+    "for each problem. It exits with 1 if 'warpgauge profile' cannot work here.\n\n"
     "  --calibration FILE  look in this calibration store\n\n"
     "Example:\n"
     "  srun --gpus 1 warpgauge doctor\n";

@@ -2,9 +2,13 @@
 
 import ctypes.util
 import os
+import re
+import shutil
+import tempfile
 import unittest
+from pathlib import Path
 
-from bench import WARPGAUGE, Bench
+from bench import FAKES, WARPGAUGE, Bench
 
 
 class BadInput(Bench):
@@ -91,8 +95,54 @@ class Doctor(Bench):
         return " ".join(self.stdout.split())
 
     def test_what_is_there(self):
-        for line in ("ok driver", "ok toolkit", "ok CUPTI", "ok Sanitizer", "ok collectors"):
-            self.assertIn(line, self.examine())
+        text = self.examine()
+        for topic in ("driver", "sharing", "toolkit", "ptxas", "CUPTI", "Sanitizer", "collectors"):
+            self.assertIn(f"ok {topic}", text)
+
+    def test_the_build_finds_the_sanitizer_api_that_it_was_built_with(self):
+        del self.environment["WARPGAUGE_SANITIZER"]
+        self.assertIn("ok Sanitizer", self.examine())
+
+    def test_an_exclusive_gpu(self):
+        self.environment["FAKE_TROUBLE"] = "exclusive"
+        self.assertRegex(self.examine(), "warning sharing .* GPU 1 .* wait in the host's memory")
+
+    def toolkit(self, files):
+        """Makes CUDA_HOME one with the fake Sanitizer API and these files."""
+        root = Path(tempfile.mkdtemp(dir=self.folder))
+        for name, text in files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_text(text)
+        (root / "compute-sanitizer").mkdir()
+        shutil.copy(
+            FAKES / "libfake_sanitizer.so", root / "compute-sanitizer/libsanitizer-public.so"
+        )
+        self.environment.pop("WARPGAUGE_SANITIZER", None)
+        self.environment["CUDA_HOME"] = str(root)
+        return root.name
+
+    def test_a_sanitizer_api_newer_than_the_driver_is_passed_over_in_every_layout(self):
+        major, minor = map(int, re.findall(r"supports CUDA (\d+).(\d+)", self.examine())[0])
+
+        def layouts(minor):
+            header = f"#define CUDA_VERSION {major * 1000 + minor * 10}\n"
+            usual = f"#define CUDA_VERSION {major * 1000}\n"
+            package = f"conda-meta/cuda-sanitizer-api-{major}.{minor}.5-h1_0.json"
+            yield {"include/cuda.h": header}
+            yield {"targets/x86_64-linux/include/cuda.h": header}
+            yield {package: "", "targets/x86_64-linux/include/cuda.h": usual}
+            yield {f"conda-meta/cuda-version-{major}.{minor}-h2_3.json": ""}
+
+        for ahead in (0, 1):
+            for files in layouts(minor + ahead):
+                with self.subTest(files):
+                    name = self.toolkit(files)
+                    self.assertEqual(f"{name}/compute-sanitizer" in self.examine(), not ahead)
+
+    def test_a_toolkit_without_ptxas(self):
+        major = int(re.findall(r"supports CUDA (\d+)", self.examine())[0])
+        self.toolkit({"include/cuda.h": f"#define CUDA_VERSION {major * 1000}\n"})
+        self.assertRegex(self.examine(), "warning ptxas not found, .* set CUDA_HOME")
 
     def test_each_problem_has_its_cure(self):
         (self.folder / "broken.so").write_text("not a library")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from programs import BUILD, LBM_PROFILE, ROOT, skip
 
-COMMANDS = ["calibrate", "profile", "report", "diff", "tune", "doctor"]
+COMMANDS = ["calibrate", "profile", "prove", "report", "diff", "tune", "doctor"]
 
 
 def output_of(*command, **options):
@@ -36,6 +36,10 @@ class Packages(unittest.TestCase):
         cls.installed = cls.folder / "root/usr"
         cls.program = cls.installed / "bin/warpgauge"
 
+    def programs(self):
+        files = [*self.moved.glob("bin/*"), *self.moved.glob("lib/**/*")]
+        return [f for f in files if f.is_file() and f.read_bytes().startswith(b"\x7fELF")]
+
     def options_of(self, command):
         text = output_of(self.program, command, "--help")
         self.assertIn("Example", text)
@@ -49,11 +53,29 @@ class Packages(unittest.TestCase):
         return set(output_of(*command, cwd=LBM_PROFILE.parent).split())
 
     def test_both_report_and_hold_every_collector(self):
-        built = {path.name for path in BUILD.glob("lib/warpgauge/libwarpgauge-*.so")}
+        built = {path.name for path in BUILD.glob("lib/warpgauge/*warpgauge-*")}
         for prefix in (self.installed, self.moved):
             text = output_of(prefix / "bin/warpgauge", "report", LBM_PROFILE, cwd="/")
             self.assertIn("[struct]", text)
-            self.assertEqual({path.name for path in prefix.glob("lib/warpgauge/*.so")}, built)
+            self.assertEqual(
+                {path.name for path in prefix.glob("lib/warpgauge/*warpgauge-*")}, built
+            )
+
+    def test_the_replay_process_has_its_libraries(self):
+        replay = self.moved / "lib/warpgauge/warpgauge-replay"
+        if not (BUILD / replay.relative_to(self.moved)).exists():
+            self.skipTest("built without CUDA")
+        self.assertIn(replay, self.programs())
+        libraries = output_of("ldd", replay)
+        for name in ("lz4", "zstd", "gomp"):
+            self.assertIn(f"bundled/lib{name}", libraries)
+        self.assertIn("liblz4", output_of("dpkg-deb", "--field", self.deb, "Depends"))
+
+    def test_nothing_refers_to_the_build_folder(self):
+        for file in (*self.installed.rglob("*"), *self.moved.rglob("*")):
+            with self.subTest(file):
+                self.assertTrue(file.resolve().is_relative_to(self.folder.resolve()))
+                self.assertFalse(file.is_file() and bytes(BUILD) + b"/" in file.read_bytes())
 
     def test_the_tarball_carries_libraries_and_the_deb_names_them(self):
         self.assertRegex(output_of("ldd", self.moved / "bin/warpgauge"), r"bundled/libsqlite3")
@@ -67,8 +89,7 @@ class Packages(unittest.TestCase):
         newest = {"GLIBC": (2, 34), "GLIBCXX": (3, 4, 29), "CXXABI": (1, 3, 13), "GCC": (7, 0, 0)}
         if version_of(platform.libc_ver()[1]) >= (2, 38):
             self.skipTest("from glibc 2.38 on, every program that calls strtol needs that version")
-        files = [*self.moved.glob("bin/*"), *self.moved.glob("lib/**/*")]
-        programs = [f for f in files if f.is_file() and f.read_bytes().startswith(b"\x7fELF")]
+        programs = self.programs()
         self.assertGreater(len(programs), 5)
         for file in programs:
             if re.match("lib(a|ub)san", file.name):
@@ -96,6 +117,9 @@ class Packages(unittest.TestCase):
     def test_values_and_profiles_are_completed(self):
         self.assertEqual(self.completions("report", "--format", "s"), {"sarif"})
         self.assertIn(LBM_PROFILE.name, self.completions("report", "l"))
+        self.assertEqual(self.completions("report", "--format", "p"), {"patch"})
+        self.assertIn(LBM_PROFILE.name, self.completions("prove", "--kill", "l"))
+        self.assertEqual(self.completions("prove", "--budget", "l"), set())
         self.assertEqual(self.completions("profile", "--", "./solver", "--"), set())
 
 
