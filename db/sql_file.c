@@ -9,7 +9,7 @@
 
 #include "db/lock.h"
 
-enum { BUSY_TIMEOUT_MS = 30000 };
+enum { BUSY_TIMEOUT_MS = 30000, OLDEST_SQLITE = 3033000 };
 
 static const char *const JOURNALS[] = {"-wal", "-journal"};
 
@@ -23,6 +23,12 @@ static char *resolve(const char *path)
 /* As a URI, no name has a meaning of its own to SQLite, as ":memory:" has. */
 static void open_uri(const char *path, const char *query, int flags, struct wg_sql *sql)
 {
+    if (sqlite3_libversion_number() < OLDEST_SQLITE) {
+        wg_sql_fail(sql, wg_error_create("this machine's SQLite is %s, but warpgauge needs 3.33 or "
+                                         "later; its tarball carries one",
+                                         sqlite3_libversion()));
+        return;
+    }
     WG_AUTO_FREE char *escaped = wg_allocate(strlen(path) + 1, sizeof "%00");
     for (char *end = escaped; *path; path++)
         end += sprintf(end, "%%%02x", (unsigned char)*path);
