@@ -1,6 +1,9 @@
 #include "cli/command.h"
 
+#include <errno.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
 
 #include "base/memory.h"
 #include "base/terminal.h"
@@ -11,11 +14,23 @@ static void complain(const char *command, const char *message)
     fprintf(stderr, "%s: %s\n", command, safe);
 }
 
+/* The system's words for a write past RLIMIT_FSIZE do not name their cause. */
+static char *with_size_limit(const char *message)
+{
+    struct rlimit limit;
+    if (!strstr(message, strerror(EFBIG)) || getrlimit(RLIMIT_FSIZE, &limit) ||
+        limit.rlim_cur == RLIM_INFINITY)
+        return wg_format("%s", message);
+    return wg_format("%s; 'ulimit -f' limits files to %llu bytes", message,
+                     (unsigned long long)limit.rlim_cur);
+}
+
 int wg_command_finish(struct wg_error *error)
 {
     if (!error)
         return WG_EXIT_SUCCESS;
-    complain("warpgauge", error->message);
+    WG_AUTO_FREE char *message = with_size_limit(error->message);
+    complain("warpgauge", message);
     wg_error_destroy(error);
     return WG_EXIT_FAILURE;
 }

@@ -24,7 +24,10 @@ struct wg_error *wg_sql_finish(struct wg_sql *sql)
 
 struct wg_error *wg_sql_error(sqlite3 *db)
 {
-    int cause = sqlite3_errcode(db) == SQLITE_IOERR ? sqlite3_system_errno(db) : 0;
+    bool is_system = sqlite3_errcode(db) == SQLITE_IOERR;
+    int cause = is_system ? sqlite3_system_errno(db) : 0;
+    if (is_system && !cause) /* A commit that fails leaves it only with the file. */
+        sqlite3_file_control(db, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
     return wg_error_create("%s", cause ? strerror(cause) : sqlite3_errmsg(db));
 }
 

@@ -1,6 +1,7 @@
 /* From a pass's spool folder into the profile file. */
 #pragma once
 
+#include "collector/spool/config.h"
 #include "db/plan.h"
 
 enum { WG_DEFAULT_MAX_TRACED = 128 };
@@ -12,7 +13,8 @@ struct wg_import_options {
     const struct wg_program *program; /* Or NULL. */
     const char *source_folders;       /* Separated by commas, or NULL. */
     size_t max_traced;
-    bool has_filter, has_replayed;
+    const struct wg_filter *filter; /* NULL if it passes every launch. */
+    bool has_replayed;
     const char *ending; /* A sentence on how it died, or NULL. */
     /* Asked, unless NULL, when no kernel ran. It gives a cause, or NULL. */
     struct wg_error *(*explain_empty_run)(void);

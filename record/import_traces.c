@@ -51,7 +51,9 @@ static struct wg_error *read_file(struct import *import, struct wg_span file)
             keep_launch(import, &launch);
     }
     wg_traced_launch_clear(&launch);
-    if (reader.rest.size > 0)
+    if (reader.header.met_size_limit)
+        wg_notes_add(&import->failures, "The record of the trace pass reached " WG_SIZE_LIMIT ".");
+    else if (reader.rest.size > 0)
         wg_notes_add(&import->failures, "The record of the trace pass ends early; the temporary "
                                         "folder may have been full.");
     return NULL;

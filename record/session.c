@@ -73,7 +73,7 @@ static struct wg_error *import_first_pass(struct state *state, const struct wg_p
         .program = program,
         .source_folders = session->source_folders,
         .max_traced = state->first.config.max_traced,
-        .has_filter = memcmp(&session->filter, &no_filter, sizeof no_filter) != 0,
+        .filter = memcmp(&session->filter, &no_filter, sizeof no_filter) ? &session->filter : NULL,
         .has_replayed = state->first.config.examination == WG_EXAMINE_REPLAY,
         .ending = ending,
         .explain_empty_run =

@@ -141,7 +141,7 @@ struct wg_error *wg_tracing_jobs_open(struct wg_tracing_jobs *jobs, const char *
     *jobs = (struct wg_tracing_jobs){.verdicts = file >= 0 ? fdopen(file, "wb") : NULL};
     if (!jobs->verdicts)
         return wg_error_from_errno("cannot write in %s", spool_folder);
-    struct wg_spool_header header = {WG_SPOOL_MAGIC, WG_SPOOL_VERSION, getpid(), -1, false};
+    struct wg_spool_header header = {WG_SPOOL_MAGIC, WG_SPOOL_VERSION, getpid(), .rank = -1};
     fwrite(&header, sizeof header, 1, jobs->verdicts);
     *handler = (struct wg_snapshot_handler){1 << WG_ROLE_COUNT | 1 << WG_ROLE_TRACE, handle, jobs};
     return NULL;

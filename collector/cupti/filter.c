@@ -1,6 +1,7 @@
 #include "collector/cupti/filter.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
 #include "collector/cupti/name_match.h"
 #include "collector/guest/spool_writer.h"
@@ -53,9 +54,11 @@ const char *wg_filter_range_name(void)
 
 static bool selects(struct wg_code *code, int device)
 {
-    if (code->name_verdict == 0)
-        code->name_verdict =
-            wg_name_matches(filter->kernel, filter->name_base, code->name) ? 1 : -1;
+    if (code->name_verdict == 0) {
+        int verdict = wg_name_matches(filter->kernel, filter->name_base, code->name) ? 1 : -1;
+        if (atomic_exchange(&code->name_verdict, verdict) == 0 && filter->kernel[0])
+            wg_spool_write(WG_RECORD_FILTERED_NAME, NULL, 0, code->name, strlen(code->name));
+    }
     return code->name_verdict > 0 && (!filter->devices || filter->devices >> device & 1);
 }
 

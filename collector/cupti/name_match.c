@@ -31,12 +31,28 @@ static bool function_matches(const char *pattern, char *demangled)
            (last_colon && wg_pattern_matches(pattern, last_colon + 1));
 }
 
+/* NULL where the name is to be taken as it is. */
+static char *demangle(enum wg_name_base base, const char *mangled)
+{
+    bool demangles = base != WG_NAME_MANGLED && strncmp(mangled, "_Z", 2) == 0;
+    return demangles ? __cxa_demangle(mangled, NULL, NULL, NULL) : NULL;
+}
+
+char *wg_name_in_base(enum wg_name_base base, const char *mangled)
+{
+    char *demangled = demangle(base, mangled);
+    if (!demangled || base == WG_NAME_DEMANGLED)
+        return demangled ? demangled : strdup(mangled);
+    char *name = strdup(qualified_function(demangled));
+    free(demangled);
+    return name;
+}
+
 bool wg_name_matches(const char *pattern, enum wg_name_base base, const char *mangled)
 {
     if (!pattern[0] || strcmp(pattern, mangled) == 0)
         return true;
-    bool demangles = base != WG_NAME_MANGLED && strncmp(mangled, "_Z", 2) == 0;
-    char *demangled = demangles ? __cxa_demangle(mangled, NULL, NULL, NULL) : NULL;
+    char *demangled = demangle(base, mangled);
     if (!demangled)
         return wg_pattern_matches(pattern, mangled);
     bool matches = base == WG_NAME_DEMANGLED ? wg_pattern_matches(pattern, demangled)

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,9 +46,23 @@ const struct wg_collector_config *wg_config_load(void)
     return (size_t)status.st_size == size ? config : NULL;
 }
 
+static void mark_size_limit(void)
+{
+    const uint16_t yes = 1;
+    struct stat status;
+    int file = open(path, O_WRONLY | O_CLOEXEC);
+    if (file < 0)
+        return;
+    if (fstat(file, &status) == 0 && (size_t)status.st_size >= sizeof(struct wg_spool_header))
+        (void)!pwrite(file, &yes, sizeof yes, offsetof(struct wg_spool_header, met_size_limit));
+    close(file);
+}
+
 /* The file is opened anew each time: programs close descriptors that they do not know. */
 static void append(const unsigned char *bytes, size_t size)
 {
+    if (is_open && size > room_bytes)
+        mark_size_limit();
     int file = is_open && size <= room_bytes ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
     while (file >= 0 && size > 0) {
         ssize_t written = write(file, bytes, size);
@@ -106,7 +121,7 @@ bool wg_spool_begin(const char *prefix, bool had_cupti)
     pthread_atfork(NULL, NULL, close_in_child);
     is_open = true;
     struct wg_spool_header header = {WG_SPOOL_MAGIC, WG_SPOOL_VERSION, getpid(), wg_job_rank(),
-                                     had_cupti};
+                                     .had_cupti = had_cupti};
     append((const unsigned char *)&header, sizeof header);
     return is_open;
 }

@@ -72,7 +72,10 @@ static const char *append(int file, uint64_t limit_bytes, const struct wg_digest
 {
     uint64_t start = lseek(file, 0, SEEK_END), end = place_chunks(digests, chunks, count, start);
     const char *obstacle = NULL;
-    if (end > limit_bytes || !wg_file_may_reach(end))
+    if (!wg_file_may_reach(end))
+        obstacle = "the GPU had no room for a copy of its memory, and one on the host would "
+                   "pass " WG_SIZE_LIMIT;
+    else if (end > limit_bytes)
         obstacle = "the GPU had no room for a copy of its memory, and neither had the host";
     else if ((double)(end - start) / bytes_per_s > allowance_s)
         obstacle = "the GPU had no room for a copy of its memory, and copying that to the host "

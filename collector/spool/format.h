@@ -16,8 +16,11 @@ struct wg_spool_header {
     char magic[8];
     uint32_t version, pid;
     int32_t rank;
-    uint32_t had_cupti; /* The program had loaded CUPTI by itself. */
+    uint16_t had_cupti;      /* The program had loaded CUPTI by itself. */
+    uint16_t met_size_limit; /* Set later, if RLIMIT_FSIZE is what ends the file. */
 };
+
+#define WG_SIZE_LIMIT "the limit on the size of files ('ulimit -f')"
 
 enum wg_record_type {
     WG_RECORD_END,     /* No body. The process left through exit(). */
@@ -59,6 +62,7 @@ enum wg_record_type {
     WG_RECORD_VERDICT,    /* wg_spool_verdict, and a clause on what went wrong. */
     WG_RECORD_SYMBOLS,    /* A 64-bit hash of what the host has put in module variables so far. */
     WG_RECORD_PAUSE,      /* wg_spool_interval in which the collector held the program up. */
+    WG_RECORD_FILTERED_NAME, /* Text: a kernel's name that -k was tested on. */
     WG_RECORD_TYPE_COUNT,
 };
 

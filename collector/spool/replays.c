@@ -36,6 +36,8 @@ struct wg_error *wg_replays_add(struct wg_replays *replays, struct wg_span file)
 {
     struct wg_spool_reader reader;
     WG_TRY(wg_spool_reader_open(file, &reader));
+    if (reader.header.met_size_limit)
+        wg_notes_add(&replays->notes, "The record of a replay process reached " WG_SIZE_LIMIT ".");
     const unsigned char *at = reader.rest.bytes, *trace_start = NULL;
     for (struct wg_record record; wg_spool_reader_next(&reader, &record); at = reader.rest.bytes) {
         if (record.type == WG_RECORD_SITES)

@@ -257,6 +257,9 @@ static void add_record(struct wg_run *run, struct lookup *lookup, const struct w
     case WG_RECORD_FAILURE:
         add_text(&run->failures, record);
         break;
+    case WG_RECORD_FILTERED_NAME:
+        *WG_APPEND(run->filtered_names, run->filtered_name_count) = *record;
+        break;
     case WG_RECORD_UNREPLAYED:
         add_obstacle(run, record);
         break;
@@ -277,6 +280,7 @@ struct wg_error *wg_run_add(struct wg_run *run, struct wg_span file)
     struct wg_spool_reader reader;
     WG_TRY(wg_spool_reader_open(file, &reader));
     *WG_APPEND(run->processes, run->process_count) = reader.header;
+    run->met_size_limit |= reader.header.met_size_limit != 0;
     run->had_cupti |= reader.header.had_cupti != 0;
     struct lookup lookup = build_lookup(reader);
     lookup.snapshots.first = run->snapshot_count;
@@ -288,7 +292,8 @@ struct wg_error *wg_run_add(struct wg_run *run, struct wg_span file)
     }
     wg_snapshots_link(&lookup.snapshots, run);
     /* Launchers and workers that only asked about GPUs often leave through _exit. */
-    run->has_cut_process |= !has_ended && (has_used_gpu || reader.rest.size > 0 || file.size == 0);
+    run->has_cut_process |= !has_ended && (has_used_gpu || reader.header.met_size_limit ||
+                                           reader.rest.size > 0 || file.size == 0);
     if (lookup.fault)
         note_fault(run, &lookup);
     free(lookup.fault);
@@ -325,6 +330,7 @@ void wg_run_clear(struct wg_run *run)
         free(run->snapshots[i].context);
     free(run->snapshots);
     free(run->pauses);
+    free(run->filtered_names);
     free(run->processes);
     free(run->devices);
     free(run->shapes);

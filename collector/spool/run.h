@@ -63,8 +63,10 @@ struct wg_run {
     size_t pause_count;
     struct wg_map *shapes_by_key, *codes, *cubins; /* A cubin is a wg_span. */
     struct wg_notes notes, failures;
+    struct wg_record *filtered_names; /* Processes may repeat each other's. */
+    size_t filtered_name_count;
     uint64_t launch_count, timed_count, untimed_count; /* A counted launch needs no time. */
-    bool has_lost_launches, has_cut_process, has_faulted, had_cupti;
+    bool has_lost_launches, has_cut_process, has_faulted, had_cupti, met_size_limit;
 };
 
 /* Adds one process's spool file. Records that refer to nothing known count as lost. */

@@ -76,8 +76,14 @@ class FullDisk(Bench):
         (self.folder / "run.wgp").write_text("earlier")
         self.profile("solve=5000", "-f", status=1, preexec_fn=limit_files_to(28000))
         self.assertEqual(self.stdout, "solve 5000\n")
+        self.assertIn("ulimit -f", self.stderr)
         self.assertEqual((self.folder / "run.wgp").read_text(), "earlier")
         self.assertEqual(sorted(os.listdir(self.folder)), ["run.wgp", "tmp"])
+
+    def test_a_trace_that_does_not_fit(self):
+        self.profile("solve=100", preexec_fn=limit_files_to(100 << 10))
+        self.assertEqual(self.summary(), [("solve", 100, "counted")])
+        self.assertIn("trace pass reached the limit on the size of files", self.stderr)
 
     def test_what_fitted_is_reported(self):
         self.profile("solve=100 solve=20000", preexec_fn=limit_files_to(500000))
@@ -85,7 +91,8 @@ class FullDisk(Bench):
         report = self.report()
         self.assertFalse(report["complete"])
         self.assertGreater(report["kernels"][0]["launches"], 100)
-        self.assert_noted(report, "temporary folder was full")
+        self.assert_noted(report, "ulimit -f")
+        self.assertNotIn("calling exit", " ".join(report["notes"]))
 
 
 if __name__ == "__main__":

@@ -40,6 +40,16 @@ class Filters(Bench):
     def test_nothing_passes(self):
         self.profile(PHASES, "-k solv", status=1)
         self.assertIn("no kernel ran that passes the filters", self.stderr)
+        self.assertIn(
+            "no name is exactly 'solv'; the closest are 'solve', 'prepare'\n", self.stderr
+        )
+        self.profile(PHASES, "-k regex:^Prep", status=1)
+        self.assertIn("no name matches '^Prep'; the closest are 'prepare', 'solve'", self.stderr)
+
+    def test_no_names_are_suggested_when_another_filter_is_the_cause(self):
+        self.profile(PHASES, "-k solve -s 100", status=1)
+        self.assertIn("no kernel ran that passes the filters", self.stderr)
+        self.assertNotIn("closest", self.stderr)
 
     def test_kill_ends_both_runs(self):
         self.profile("solve=10 wait=100", "-c 4 --kill")

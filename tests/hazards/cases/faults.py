@@ -43,7 +43,7 @@ def full_disk(trial):
     command = trial.program("lifetimes", "sized", 2000, 8)
     run = trial.run(["prlimit", "--fsize=28000", *trial.profiler("-f"), *command])
     assert run.stdout == trial.run(command).stdout
-    assert run.status == 1 and "full" in run.stderr, run
+    assert run.status == 1 and "ulimit -f" in run.stderr, run
     assert earlier.read_text() == "earlier"
     assert sorted(path.name for path in trial.folder.iterdir()) == ["log", "run.wgp", "tmp"]
     trial.expect_no_spool()
