@@ -63,7 +63,7 @@ has_gpu() {
 
 explain_missing_toolkit() {
     say "No CUDA Toolkit found, so only the commands that read profiles are built."
-    say "To profile, install CUDA 13 (https://developer.nvidia.com/cuda-downloads), or point"
+    say "To profile, install CUDA 12.2 or later (https://developer.nvidia.com/cuda-downloads), or point"
     say "CUDA_HOME at it, and run $0 again."
 }
 

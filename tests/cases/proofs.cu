@@ -39,7 +39,11 @@ SMOOTH_ROWS(rows_after)
         out[i] = most;                                                                             \
     }
 PLANE_MAXIMA(maxima_before, )
+#if CUDART_VERSION >= 12040
 PLANE_MAXIMA(maxima_after, __maxnreg__(64))
+#else
+PLANE_MAXIMA(maxima_after, __launch_bounds__(256, 4))
+#endif
 
 #define ALONG(axis) (blockIdx.axis * blockDim.axis + threadIdx.axis)
 #define DIFFERENCES(name, SLOW, FAST)                                                              \

@@ -6,7 +6,7 @@ set_target_properties(isa_decode PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CUR
 
 # A toolkit that was put together from wheels has none; scripts/requirements.txt names its package.
 file(GLOB wheels ${PROJECT_SOURCE_DIR}/build-downloads/venv/lib/*/site-packages/nvidia/*/bin)
-find_program(WG_NVDISASM nvdisasm HINTS ${CUDAToolkit_BIN_DIR} PATHS ${wheels})
+find_program(WG_NVDISASM nvdisasm HINTS ${WG_TOOLKIT_ROOT}/bin PATHS ${wheels})
 add_test(NAME isa_nvdisasm
          COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_nvdisasm.py
                  $<TARGET_FILE:isa_decode> --nvcc=${CMAKE_CUDA_COMPILER} --nvdisasm=${WG_NVDISASM})

@@ -1,6 +1,6 @@
 """Launches, memory paths, streams, contexts and modules."""
 
-from trial import SOURCES, case, expect_flagged_line, mentions, uncoalesced
+from trial import SOURCES, Skipped, case, expect_flagged_line, mentions, uncoalesced
 
 
 @case()
@@ -62,7 +62,10 @@ def launched(trial, way):
 
 @case()
 def conditional_graph(trial):
-    report = trial.compare(trial.program("launches", "conditional"))
+    command = trial.program("launches", "conditional")
+    if "needs CUDA" in trial.run(command).stdout:
+        raise Skipped("conditional nodes need CUDA 12.4")
+    report = trial.compare(command)
     report.expect_strided("bump", 4)
     body = report.kernel("bump_until")
     assert (body["launches"], body["coverage"]) == (8, "timed") and body["measured_us"] > 0

@@ -11,13 +11,6 @@ KERNEL bump(int *data, bool prints)
         printf("now %d\n", data[0]);
 }
 
-KERNEL bump_until(int *data, cudaGraphConditionalHandle goes_on)
-{
-    int value = data[STRIDE * thread_index()] += 1;
-    if (thread_index() == 0)
-        cudaGraphSetConditional(goes_on, value < 8);
-}
-
 KERNEL launch_graph(cudaGraphExec_t runnable)
 {
     cudaGraphLaunch(runnable, cudaStreamGraphFireAndForget);
@@ -129,6 +122,14 @@ static void from_device(char **)
     print_result(data);
 }
 
+#if CUDART_VERSION >= 12040
+KERNEL bump_until(int *data, cudaGraphConditionalHandle goes_on)
+{
+    int value = data[STRIDE * thread_index()] += 1;
+    if (thread_index() == 0)
+        cudaGraphSetConditional(goes_on, value < 8);
+}
+
 // The GPU itself decides how often the body runs.
 static void conditional(char **)
 {
@@ -144,7 +145,11 @@ static void conditional(char **)
     CHECK(cudaGraphCreate(&graph, 0));
     CHECK(cudaGraphConditionalHandleCreate(&node.conditional.handle, graph, 1,
                                            cudaGraphCondAssignDefault));
+#if CUDART_VERSION >= 13000
     CHECK(cudaGraphAddNode(&loop, graph, nullptr, nullptr, 0, &node));
+#else
+    CHECK(cudaGraphAddNode(&loop, graph, nullptr, 0, &node));
+#endif
     CHECK(cudaStreamBeginCaptureToGraph(cudaStreamPerThread, node.conditional.phGraph_out[0],
                                         nullptr, nullptr, 0, cudaStreamCaptureModeGlobal));
     bump_until<<<BLOCKS, THREADS, 0, cudaStreamPerThread>>>(data, node.conditional.handle);
@@ -156,6 +161,12 @@ static void conditional(char **)
     CHECK(cudaGraphLaunch(runnable, cudaStreamPerThread));
     print_result(data);
 }
+#else
+static void conditional(char **)
+{
+    puts("needs CUDA 12.4");
+}
+#endif
 
 int main(int argc, char **argv)
 {

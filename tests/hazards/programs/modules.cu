@@ -60,13 +60,22 @@ static void late(char **arguments)
         run_and_unload(compile(arguments[0], name), name);
 }
 
+static CUresult create_context(CUcontext *context)
+{
+#if CUDA_VERSION >= 13000
+    return cuCtxCreate(context, nullptr, 0, 0);
+#else
+    return cuCtxCreate(context, 0, 0);
+#endif
+}
+
 static void contexts(char **arguments)
 {
     REQUIRE(cuInit(0));
     CUcontext older, newer;
-    REQUIRE(cuCtxCreate(&older, nullptr, 0, 0));
+    REQUIRE(create_context(&older));
     run_and_unload(compile(arguments[0], "first"), "first");
-    REQUIRE(cuCtxCreate(&newer, nullptr, 0, 0));
+    REQUIRE(create_context(&newer));
     run_and_unload(compile(arguments[0], "second"), "second");
     REQUIRE(cuCtxDestroy(newer));
     REQUIRE(cuCtxSetCurrent(older));
