@@ -48,10 +48,11 @@ CUresult wg_page_pool_take(uint64_t piece_bytes, bool is_host, CUmemGenericAlloc
             return CUDA_SUCCESS;
         }
     }
-    CUmemAllocationProp kind = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
-                                .location = {CU_MEM_LOCATION_TYPE_DEVICE, wg_replay_gpu.device}};
+    CUmemAllocationProp kind = {
+        .type = CU_MEM_ALLOCATION_TYPE_PINNED,
+        .location = {CU_MEM_LOCATION_TYPE_DEVICE, .id = wg_replay_gpu.device}};
     if (is_host)
-        kind.location = (CUmemLocation){CU_MEM_LOCATION_TYPE_HOST_NUMA, 0};
+        kind.location = (CUmemLocation){CU_MEM_LOCATION_TYPE_HOST_NUMA, .id = 0};
     if (wg_driver.cuMemCreate(memory, piece_bytes, &kind, 0)) {
         free_unused();
         WG_DRIVER_TRY(wg_driver.cuMemCreate(memory, piece_bytes, &kind, 0));

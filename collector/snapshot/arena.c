@@ -13,7 +13,7 @@ void wg_await_wiping(uint64_t bytes)
 CUresult wg_map_writable(CUdeviceptr address, size_t size, CUmemGenericAllocationHandle memory,
                          int device)
 {
-    CUmemAccessDesc access = {{CU_MEM_LOCATION_TYPE_DEVICE, device},
+    CUmemAccessDesc access = {{CU_MEM_LOCATION_TYPE_DEVICE, .id = device},
                               CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
     WG_DRIVER_TRY(wg_driver.cuMemMap(address, size, 0, memory, 0));
     CUresult result = wg_driver.cuMemSetAccess(address, size, &access, 1);
@@ -34,7 +34,7 @@ CUresult wg_arena_create(struct wg_arena *arena, int device, size_t size)
 {
     CUmemAllocationProp kind = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
                                 .requestedHandleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR,
-                                .location = {CU_MEM_LOCATION_TYPE_DEVICE, device}};
+                                .location = {CU_MEM_LOCATION_TYPE_DEVICE, .id = device}};
     *arena = (struct wg_arena){.size = roundup(MAX(size, 1), WG_GPU_PAGE_BYTES)};
     WG_DRIVER_TRY(wg_driver.cuMemCreate(&arena->memory, arena->size, &kind, 0));
     return map(arena, device);
