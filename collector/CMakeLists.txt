@@ -50,6 +50,10 @@ wg_guest_library(wg_snapshot ${sources})
 target_include_directories(wg_snapshot SYSTEM PRIVATE ${WG_CUPTI_INCLUDE})
 wg_embed_fatbin(wg_snapshot wg_digest_fatbin snapshot/digest_kernel.cu ${WG_PORTABLE_PTX})
 
+file(GLOB sources CONFIGURE_DEPENDS host/*.c)
+wg_guest_library(wg_host ${sources})
+target_include_directories(wg_host SYSTEM PRIVATE ${WG_CUPTI_INCLUDE})
+
 # wg_injected_library(FOLDER [LIBRARY...]) builds what of the folder is not in those libraries.
 function(wg_injected_library part)
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${part}/*.c)
@@ -68,7 +72,7 @@ endfunction()
 
 wg_injected_library(nvtx)
 
-wg_injected_library(cupti wg_counting wg_snapshot)
+wg_injected_library(cupti wg_host wg_counting wg_snapshot)
 target_include_directories(warpgauge-cupti SYSTEM PRIVATE ${WG_CUPTI_INCLUDE})
 target_compile_definitions(warpgauge-cupti PRIVATE ${soname})
 # The demangler alone, so that no C++ library is forced on the program.

@@ -6,7 +6,7 @@
 
 /* A call on the host. Any text may be NULL, and the line 0, if it is not known. */
 struct wg_call_site {
-    const char *api; /* Such as "cudaMemcpy". */
+    const char *api; /* Such as "cudaMemcpy", or without a file "cudaMemcpy in main". */
     const char *file;
     uint32_t line;
     const char *nvtx_range; /* The innermost one around the call. */

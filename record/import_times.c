@@ -17,6 +17,7 @@ struct import {
     const struct wg_run *run;
     struct wg_writer *writer;
     struct wg_source_search sources;
+    struct wg_call_sites *calls;
     struct wg_map *written; /* Codes and cubins. */
     uint64_t origin_ns;
 };
@@ -128,6 +129,7 @@ static struct wg_class_row write_class(struct import *import, uint32_t id,
         .least_blocks = class->grid_count > 1 ? class->least_blocks : 0,
         .most_blocks = class->grid_count > 1 ? class->most_blocks : 0,
         .nvtx_range = shape->nvtx_range,
+        .call = wg_call_site_of_class(import->calls, class),
         .has_unseen_accesses =
             traits & (WG_CODE_TEXTURES | WG_CODE_BULK_COPIES | WG_CODE_MAY_LAUNCH),
     };
@@ -183,7 +185,7 @@ static void write_run(const struct import *import, const struct wg_replays *repl
     wg_write_gaps(writer, run, options);
     for (size_t i = 0; i < replays->notes.count; i++)
         wg_write_note(writer, 0, WG_PASS_CUPTI, "%s", replays->notes.items[i]);
-    wg_write_timeline(writer, run, import->origin_ns);
+    wg_write_timeline(writer, run, import->calls, import->origin_ns);
 }
 
 static struct wg_error *import_run(const struct wg_run *run, const struct wg_replays *replays,
@@ -200,11 +202,13 @@ static struct wg_error *import_run(const struct wg_run *run, const struct wg_rep
     }
     struct wg_writer *writer = wg_writer_create(options->path, options->overwrite);
     struct import import = {run, writer, .sources.folders = options->source_folders,
+                            .calls = wg_call_sites_create(run),
                             .origin_ns = earliest_start_ns(run)};
     write_run(&import, replays, options);
     *shortfall = write_classes(&import, classes, count, options);
     wg_launch_classes_destroy(classes, count);
     wg_map_clear(&import.written, NULL);
+    wg_call_sites_finish(import.calls, writer, &import.sources);
     wg_finish_sources(writer, &import.sources);
     return wg_writer_publish(writer);
 }

@@ -87,6 +87,15 @@ static void write_source(struct wg_writer *writer, const struct wg_source_file *
         wg_notes_add(&search->doubtful[likeness], "%s", compiled->path);
 }
 
+void wg_write_source_once(struct wg_writer *writer, const struct wg_source_file *file,
+                          struct wg_source_search *search)
+{
+    uint64_t key = wg_hash(WG_HASH_START, file->path, strlen(file->path));
+    if (!file->is_toolkit && !wg_map_find(search->seen, key) &&
+        wg_map_add(&search->seen, key, search))
+        write_source(writer, file, search);
+}
+
 void wg_write_sources_of(struct wg_writer *writer, struct wg_span cubin,
                          struct wg_source_search *search)
 {
@@ -97,12 +106,8 @@ void wg_write_sources_of(struct wg_writer *writer, struct wg_span cubin,
         wg_error_destroy(error); /* The report meets the same problem, and says so. */
         return;
     }
-    for (size_t i = 0; i < count; i++) {
-        uint64_t key = wg_hash(WG_HASH_START, files[i].path, strlen(files[i].path));
-        if (!files[i].is_toolkit && !wg_map_find(search->seen, key) &&
-            wg_map_add(&search->seen, key, search))
-            write_source(writer, &files[i], search);
-    }
+    for (size_t i = 0; i < count; i++)
+        wg_write_source_once(writer, &files[i], search);
     wg_source_files_destroy(files, count);
 }
 

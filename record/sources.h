@@ -14,6 +14,11 @@ struct wg_source_search {
     struct wg_notes doubtful[WG_SOURCE_SAME]; /* Paths. */
 };
 
+struct wg_source_file;
+
+void wg_write_source_once(struct wg_writer *writer, const struct wg_source_file *file,
+                          struct wg_source_search *search);
+
 /* Writes the files that the cubin's line table names. */
 void wg_write_sources_of(struct wg_writer *writer, struct wg_span cubin,
                          struct wg_source_search *search);

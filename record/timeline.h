@@ -1,8 +1,8 @@
 /* The run's time outside kernels. */
 #pragma once
 
-#include "collector/spool/run.h"
-#include "db/writer.h"
+#include "record/call_sites.h"
 
-/* Writes the collector's pauses, and the wall time without them. */
-void wg_write_timeline(struct wg_writer *writer, const struct wg_run *run, uint64_t origin_ns);
+/* Writes the copies, memsets, waits and pauses, and the wall time without the pauses. */
+void wg_write_timeline(struct wg_writer *writer, const struct wg_run *run,
+                       struct wg_call_sites *sites, uint64_t origin_ns);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "collector/cupti/filter.h"
+#include "collector/cupti/transfers.h"
 #include "collector/guest/spool_writer.h"
 #include "collector/snapshot/choice.h"
 #include "collector/snapshot/digest.h"
@@ -182,6 +183,8 @@ static void record_activity(const CUpti_Activity *activity)
         const CUpti_ActivityUnifiedMemoryCounter2 *fault = (const void *)activity;
         struct wg_spool_interval interval = {fault->start, fault->end};
         wg_spool_write(WG_RECORD_MIGRATION, &interval, sizeof interval, NULL, 0);
+    } else {
+        wg_transfers_record(activity);
     }
 }
 

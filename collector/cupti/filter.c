@@ -37,14 +37,19 @@ static bool is_in_any(const char (*expressions)[WG_FILTER_BYTES])
     return false;
 }
 
+bool wg_filter_covers_call(void)
+{
+    bool is_included = !filter->included_ranges[0][0] || is_in_any(filter->included_ranges);
+    return is_profiling && is_included && !is_in_any(filter->excluded_ranges);
+}
+
 bool wg_filter_in_scope(void)
 {
     static atomic_flag has_told = ATOMIC_FLAG_INIT;
     if (!is_profiling && !filter->waits_for_start && !atomic_flag_test_and_set(&has_told))
         wg_spool_note(0, "The program called cudaProfilerStop, and its launches were not recorded "
                          "until it called cudaProfilerStart.");
-    bool is_included = !filter->included_ranges[0][0] || is_in_any(filter->included_ranges);
-    return is_profiling && is_included && !is_in_any(filter->excluded_ranges);
+    return wg_filter_covers_call();
 }
 
 const char *wg_filter_range_name(void)

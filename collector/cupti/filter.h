@@ -8,6 +8,9 @@ void wg_filter_start(const struct wg_collector_config *config);
 void wg_filter_set_profiling(bool is_on); /* cudaProfilerStart and cudaProfilerStop. */
 
 /* Whether profiling is on, and the calling thread is in the right NVTX ranges. */
+bool wg_filter_covers_call(void);
+
+/* The same for a launch, whose loss to cudaProfilerStop is noted. */
 bool wg_filter_in_scope(void);
 
 /* The calling thread's innermost NVTX range, or "". */

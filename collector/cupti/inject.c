@@ -9,6 +9,7 @@
 #include "collector/cupti/filter.h"
 #include "collector/cupti/launches.h"
 #include "collector/cupti/memory.h"
+#include "collector/cupti/operations.h"
 #include "collector/cupti/replaying.h"
 #include "collector/cupti/timing.h"
 #include "collector/guest/aside.h"
@@ -121,10 +122,13 @@ static void on_api(uint32_t id, const CUpti_CallbackData *api)
     if (wg_is_in_collector)
         return;
     wg_is_in_collector = true;
-    if (api->callbackSite == CUPTI_API_ENTER)
+    if (api->callbackSite == CUPTI_API_ENTER) {
         enter_api(wg_api_kind(id), id, api);
-    else
+        wg_operations_enter(id, api);
+    } else {
+        wg_operations_leave(id, api);
         leave_api(wg_api_kind(id), id, api);
+    }
     wg_is_in_collector = false;
 }
 
@@ -176,7 +180,7 @@ static bool subscribe(void)
     if (result)
         return false;
     for (uint32_t id = 0; id < WG_API_IDS; id++)
-        if (wg_api_kind(id) != WG_API_OTHER)
+        if (wg_api_kind(id) != WG_API_OTHER || wg_operations_watch(id))
             wg_cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
     for (size_t i = 0; i < sizeof resources / sizeof *resources; i++)
         wg_cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, resources[i]);
@@ -204,6 +208,7 @@ static void start(void)
     if (!wg_spool_begin(WG_SPOOL_PREFIX, had_cupti) || !wg_driver_load() || !wg_cupti_load(library))
         return;
     wg_filter_start(config);
+    wg_operations_start(config);
     wg_launches_start(config);
     wg_replaying_start(config);
     pthread_atfork(NULL, NULL, mark_forked_child);

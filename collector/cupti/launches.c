@@ -8,6 +8,7 @@
 #include "collector/cupti/activity.h"
 #include "collector/cupti/counting.h"
 #include "collector/cupti/filter.h"
+#include "collector/cupti/operations.h"
 #include "collector/cupti/pause.h"
 #include "collector/cupti/replaying.h"
 #include "collector/cupti/timing.h"
@@ -183,6 +184,7 @@ void wg_launch_enter(uint32_t id, const CUpti_CallbackData *api)
     if (current.is_taken && !call->shape->is_spooled)
         wg_registry_spool(call->shape, wg_driver_device(call->binding.device),
                           wg_filter_range_name());
+    wg_operations_saw_launch(id, &current.record, current.is_taken);
     if (wg_pause_has_disturbed())
         current.record.flags |= WG_LAUNCH_AFTER_COUNTED;
     current.may_count = true;

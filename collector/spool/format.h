@@ -63,6 +63,16 @@ enum wg_record_type {
     WG_RECORD_SYMBOLS,    /* A 64-bit hash of what the host has put in module variables so far. */
     WG_RECORD_PAUSE,      /* wg_spool_interval in which the collector held the program up. */
     WG_RECORD_FILTERED_NAME, /* Text: a kernel's name that -k was tested on. */
+
+    /* See host_format.h. */
+    WG_RECORD_LABEL,     /* Its 64-bit id, text. */
+    WG_RECORD_OBJECT,    /* wg_spool_object. */
+    WG_RECORD_STACK,     /* Its 64-bit id, wg_spool_return[] from the innermost. */
+    WG_RECORD_HOST_CALL, /* wg_spool_host_call. */
+    WG_RECORD_TRANSFER,  /* wg_spool_transfer. */
+    WG_RECORD_WAIT,      /* wg_spool_wait. */
+    WG_RECORD_BREAK,     /* The 64-bit correlation id of a call from which on work is left out. */
+    WG_RECORD_NARROWING, /* 64 bits of enum wg_narrowing. */
     WG_RECORD_TYPE_COUNT,
 };
 

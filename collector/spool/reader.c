@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "collector/spool/host_format.h"
 
 static const size_t head_sizes[WG_RECORD_TYPE_COUNT] = {
     [WG_RECORD_NOTE] = sizeof(struct wg_spool_note),
@@ -30,6 +31,14 @@ static const size_t head_sizes[WG_RECORD_TYPE_COUNT] = {
     [WG_RECORD_SYMBOLS] = sizeof(uint64_t),
     [WG_RECORD_PAUSE] = sizeof(struct wg_spool_interval),
     [WG_RECORD_TRACE] = sizeof(struct wg_spool_trace),
+    [WG_RECORD_LABEL] = sizeof(uint64_t),
+    [WG_RECORD_OBJECT] = sizeof(struct wg_spool_object),
+    [WG_RECORD_STACK] = sizeof(uint64_t),
+    [WG_RECORD_HOST_CALL] = sizeof(struct wg_spool_host_call),
+    [WG_RECORD_TRANSFER] = sizeof(struct wg_spool_transfer),
+    [WG_RECORD_WAIT] = sizeof(struct wg_spool_wait),
+    [WG_RECORD_BREAK] = sizeof(uint64_t),
+    [WG_RECORD_NARROWING] = sizeof(uint64_t),
 };
 
 struct wg_error *wg_spool_reader_open(struct wg_span file, struct wg_spool_reader *reader)

@@ -270,6 +270,7 @@ static void add_record(struct wg_run *run, struct lookup *lookup, const struct w
         add_pause(run, record->head);
         break;
     default:
+        wg_host_records_add(&run->hosts[run->process_count - 1], record);
         wg_snapshots_read(&lookup->snapshots, run, record);
         run->has_lost_launches |= record->type == WG_RECORD_LOST;
     }
@@ -279,6 +280,7 @@ struct wg_error *wg_run_add(struct wg_run *run, struct wg_span file)
 {
     struct wg_spool_reader reader;
     WG_TRY(wg_spool_reader_open(file, &reader));
+    run->hosts = wg_grow(run->hosts, run->process_count, sizeof *run->hosts);
     *WG_APPEND(run->processes, run->process_count) = reader.header;
     run->met_size_limit |= reader.header.met_size_limit != 0;
     run->had_cupti |= reader.header.had_cupti != 0;
@@ -328,6 +330,9 @@ void wg_run_clear(struct wg_run *run)
     wg_notes_clear(&run->failures);
     for (size_t i = 0; i < run->snapshot_count; i++)
         free(run->snapshots[i].context);
+    for (size_t i = 0; i < run->process_count; i++)
+        wg_host_records_clear(&run->hosts[i]);
+    free(run->hosts);
     free(run->snapshots);
     free(run->pauses);
     free(run->filtered_names);

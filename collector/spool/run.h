@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "base/notes.h"
-#include "collector/spool/reader.h"
+#include "collector/spool/host.h"
 
 struct wg_run_launch {
     const struct wg_spool_call *call;
@@ -52,6 +52,7 @@ struct wg_run_pause {
 
 struct wg_run {
     struct wg_spool_header *processes;
+    struct wg_host_records *hosts; /* One for each process. */
     size_t process_count;
     struct wg_spool_device *devices;
     size_t device_count;

@@ -1,0 +1,27 @@
+/* The driver calls that copy, set memory, wait or launch, and what their parameters say. */
+#pragma once
+
+#include <cuda.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "collector/host/uploads.h"
+
+enum wg_host_role {
+    WG_HOST_IGNORED,
+    WG_HOST_TRANSFER,
+    WG_HOST_WAIT,
+    WG_HOST_GRAPH,
+    WG_HOST_LAUNCH
+};
+
+enum wg_host_role wg_host_call_role(uint32_t id);
+const char *wg_host_call_name(uint32_t id); /* Without the suffixes of versions. */
+
+struct wg_host_transfer {
+    struct wg_upload copy; /* An address is 0 if it is not known. */
+    bool may_upload;
+    CUstream stream; /* Only of a call that may upload in one piece, and does not block. */
+};
+
+struct wg_host_transfer wg_host_call_transfer(uint32_t id, const void *parameters);
