@@ -27,6 +27,7 @@ FAMILIES = (
     "proofs",
     "builds",
     "filters",
+    "operations",
     "scaling",
 )
 
