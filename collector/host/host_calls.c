@@ -3,6 +3,7 @@
 #include <cupti.h>
 
 #include "collector/guest/memory_calls.h"
+#include "collector/guest/newer_calls.h"
 
 /* What a transfer's parameters start with. */
 enum form {
@@ -29,6 +30,11 @@ enum form {
     [ID(name)] = {#name, role, form, false, false},                                                \
     [ID(name##_ptsz)] = {#name, role, form, false, true}
 #define QUEUED_V1(name, form) STREAM_CALL(name, WG_HOST_TRANSFER, form)
+#define BATCH(name)                                                                                \
+    [WG_CBID_##name] = {#name, .role = WG_HOST_TRANSFER},                                          \
+    [WG_CBID_##name##_ptsz] = {#name, .role = WG_HOST_TRANSFER},                                   \
+    [WG_CBID_##name##_v2] = {#name, .role = WG_HOST_TRANSFER},                                     \
+    [WG_CBID_##name##_v2_ptsz] = {#name, .role = WG_HOST_TRANSFER}
 
 static const struct {
     const char *name;
@@ -72,13 +78,9 @@ static const struct {
     QUEUED_V1(cuMemsetD2D8Async, DESTINATION),
     QUEUED_V1(cuMemsetD2D16Async, DESTINATION),
     QUEUED_V1(cuMemsetD2D32Async, DESTINATION),
-#if CUDA_VERSION >= 12080
-    QUEUED_V1(cuMemcpyBatchAsync, OPAQUE),
-    QUEUED_V1(cuMemcpy3DBatchAsync, OPAQUE),
-#endif
-#if CUDA_VERSION >= 13000
-    [ID(cuCtxSynchronize_v2)] = {"cuCtxSynchronize", .role = WG_HOST_WAIT},
-#endif
+    BATCH(cuMemcpyBatchAsync),
+    BATCH(cuMemcpy3DBatchAsync),
+    [WG_CBID_cuCtxSynchronize_v2] = {"cuCtxSynchronize", .role = WG_HOST_WAIT},
     [ID(cuCtxSynchronize)] = {"cuCtxSynchronize", .role = WG_HOST_WAIT},
     [ID(cuEventSynchronize)] = {"cuEventSynchronize", .role = WG_HOST_WAIT},
     STREAM_CALL(cuStreamSynchronize, WG_HOST_WAIT, OPAQUE),
