@@ -61,3 +61,25 @@ const struct wg_polynomial *wg_ptx_loop_step(const struct wg_ptx_values *values,
     const struct wg_polynomial *step = wg_polynomial_add(values->arena, next, -1, polynomial);
     return wg_ptx_is_invariant(values, loop, step) ? step : NULL;
 }
+
+const struct wg_polynomial *wg_ptx_loop_start(const struct wg_ptx_values *values, uint32_t loop,
+                                              const struct wg_polynomial *polynomial)
+{
+    const struct wg_ptx_ssa *ssa = values->ssa;
+    uint32_t header = ssa->graph->loops[loop].header, entries = 0, entry = 0;
+    const struct wg_ptx_block *block = &ssa->graph->blocks[header];
+    for (uint32_t i = 0; i < block->predecessor_count; i++) {
+        if (!wg_ptx_in_loop(ssa->graph, loop, block->predecessors[i])) {
+            entry = i;
+            entries++;
+        }
+    }
+    for (uint32_t i = 0; entries == 1 && i < ssa->phi_count; i++) {
+        const struct wg_ptx_phi *phi = &ssa->phis[i];
+        if (phi->block == header && phi->inputs[entry] != WG_PTX_NONE)
+            polynomial = wg_polynomial_substitute(values->arena, polynomial,
+                                                  WG_PTX_VALUE_ATOM(ssa->term_count + i),
+                                                  values->of[phi->inputs[entry]]);
+    }
+    return wg_ptx_is_invariant(values, loop, polynomial) ? polynomial : NULL;
+}

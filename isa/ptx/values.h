@@ -46,3 +46,7 @@ bool wg_ptx_is_invariant(const struct wg_ptx_values *values, uint32_t loop,
 /* By how much the polynomial grows in each pass of the loop; NULL unless that is invariant. */
 const struct wg_polynomial *wg_ptx_loop_step(const struct wg_ptx_values *values, uint32_t loop,
                                              const struct wg_polynomial *polynomial);
+
+/* The polynomial's value in the loop's first pass, if the loop has one way in; or NULL. */
+const struct wg_polynomial *wg_ptx_loop_start(const struct wg_ptx_values *values, uint32_t loop,
+                                              const struct wg_polynomial *polynomial);

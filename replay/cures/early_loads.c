@@ -84,11 +84,19 @@ static bool may_feed(const struct analysis *analysis, uint32_t store_at, uint32_
     const struct wg_global_access *load = analysis->accesses[load_at];
     if (!wg_target_may_alias(analysis->target, store->origin, load->origin))
         return false;
-    int64_t distance, step;
+    /* Unrolled steps may each have a pointer of their own, so the addresses are compared as they
+     * start, and must then advance alike. */
+    const struct wg_ptx_values *values = analysis->values;
+    uint32_t loop = analysis->early->loop;
+    int64_t distance, step, store_step;
     if (!store->decoded.bytes ||
-        !wg_polynomial_distance(load->address, store->address, &distance) ||
-        !wg_polynomial_is_constant(
-            wg_ptx_loop_step(analysis->values, analysis->early->loop, load->address), &step))
+        !wg_polynomial_is_constant(wg_ptx_loop_step(values, loop, load->address), &step) ||
+        !wg_polynomial_is_constant(wg_ptx_loop_step(values, loop, store->address), &store_step) ||
+        step != store_step)
+        return true;
+    if (!wg_polynomial_distance(load->address, store->address, &distance) &&
+        !wg_polynomial_distance(wg_ptx_loop_start(values, loop, load->address),
+                                wg_ptx_loop_start(values, loop, store->address), &distance))
         return true;
     for (uint32_t later = !store_is_first; later < analysis->early->passes; later++) {
         int64_t apart = (int64_t)((uint64_t)distance + later * (uint64_t)step);

@@ -46,6 +46,15 @@ KERNEL in_place(float *rows, int length, int back)
         row[i] = back ? row[i - 2] + row[i] : row[i] * 3;
 }
 
+// Two pointers into one array, which the compiler steps separately.
+KERNEL two_cursors(float *rows, int length, int step, int lead)
+{
+    float *from = rows + ALONG(x), *to = from + lead;
+#pragma unroll 1
+    for (int i = 0; i < length; i++, from += step, to += step)
+        *to = *from + 1;
+}
+
 KERNEL gather_some(const int *indices, const float *values, float *out, int length)
 {
     int i = ALONG(x);

@@ -114,6 +114,8 @@ static void test_loads_go_ahead_only_of_other_stores(void **state)
 {
     (void)state;
     assert_refused("overlapping", true, ahead, "made early");
+    assert_refused("leading", false, ahead, "made early");
+    assert_int_equal(edit_of("lagging", false, ahead).ahead_steps, 8);
     assert_refused("search", false, ahead, "made early");
     struct wg_trial_edit edit = edit_of("column_sums", false, ahead);
     assert_int_equal(edit.loop_count, 1);
