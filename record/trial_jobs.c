@@ -6,6 +6,7 @@
 #include "analyzer/cubin/names.h"
 #include "base/clock.h"
 #include "base/memory.h"
+#include "record/host_memory.h"
 
 enum { MAX_RESTARTS = 8 };
 static const double least_s = 0.3, usual_s = 1.5, usual_launches = 300;
@@ -107,6 +108,7 @@ static enum wg_replay_outcome handle(void *context, struct wg_crew *crew, uint32
                                                                   proof->plan->recorded->most_blocks
                                                  ? median_ns / 1e3
                                                  : (double)manifest->steps[i].duration_ns / 1e3,
+                               .host_bytes = wg_host_memory_available("") / 2,
                                .plan = proof->plan->plan};
         snprintf(job->ptxas, sizeof job->ptxas, "%s", jobs->ptxas ? jobs->ptxas : "");
         if (job->budget_s < least_s)

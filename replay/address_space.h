@@ -5,14 +5,14 @@
 #include "collector/snapshot/manifest.h"
 #include "replay/job.h"
 
-struct wg_address_range {
+struct wg_mapping {
     uint64_t begin, end;
     bool is_host;
 };
 
 /* All zero when empty. */
 struct wg_address_space {
-    struct wg_address_range *reserved, *mapped;
+    struct wg_mapping *reserved, *mapped;
     size_t reserved_count, mapped_count; /* Each mapping is one piece of the pool. */
 };
 

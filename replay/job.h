@@ -25,6 +25,7 @@ struct wg_job {
     /* For trials. */
     uint32_t step;
     double budget_s, program_us;
+    uint64_t host_bytes; /* That it may pin, for a copy of the input that the GPU cannot hold. */
     struct wg_trial_plan plan;
     char ptxas[WG_PATH_BYTES]; /* Empty if there is none. */
     /* So many messages follow, each a wg_trial that an earlier process finished before it died. */

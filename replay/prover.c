@@ -5,12 +5,13 @@
 #include "base/memory.h"
 #include "replay/check.h"
 #include "replay/gpu.h"
+#include "replay/input_copy.h"
 #include "replay/report.h"
 #include "replay/roles.h"
 #include "replay/steps.h"
 #include "replay/trials/trials.h"
 
-enum { SAVED_ALIGNMENT = 256, TRIAL_SLACK_S = 30 };
+enum { TRIAL_SLACK_S = 30 };
 
 /* The memory as it is just before the launch. */
 struct inventory {
@@ -18,8 +19,7 @@ struct inventory {
     size_t allocation_count;
     const char **variables;
     size_t variable_count;
-    CUdeviceptr on_device;
-    void *on_host;
+    struct wg_input_copy copy; /* Unless the arena is one. */
 };
 
 static bool start(const struct wg_collector_config *config)
@@ -35,43 +35,20 @@ static void list(const struct wg_stage *stage, uint32_t module, struct inventory
         const struct wg_snapshot_region *region = &manifest->regions[i];
         if (region->kind != WG_MEMORY_VARIABLE)
             *WG_APPEND(inventory->allocations, inventory->allocation_count) =
-                (struct wg_trial_allocation){region->address, region->size,
-                                             stage->arena.address +
-                                                 manifest->chunks[region->first_chunk].offset};
+                (struct wg_trial_allocation){
+                    region->address, region->size,
+                    inventory->copy.base
+                        ? inventory->copy.addresses[i]
+                        : stage->arena.address + manifest->chunks[region->first_chunk].offset};
         else if (region->module == module)
             *WG_APPEND(inventory->variables, inventory->variable_count) =
                 wg_manifest_at(manifest, region->name);
     }
 }
 
-/* For a launch whose input is not in an arena. The copy goes to the host if the trials would
- * otherwise have no room for their own. */
-static CUresult save(struct inventory *inventory)
-{
-    size_t size = SAVED_ALIGNMENT, free_bytes, total_bytes;
-    for (size_t i = 0; i < inventory->allocation_count; i++)
-        size += inventory->allocations[i].bytes + SAVED_ALIGNMENT;
-    WG_DRIVER_TRY(wg_driver.cuMemGetInfo(&free_bytes, &total_bytes));
-    WG_DRIVER_TRY(size < free_bytes / 2 ? wg_cuda.cuMemAlloc(&inventory->on_device, size)
-                                        : wg_driver.cuMemHostAlloc(&inventory->on_host, size,
-                                                                   CU_MEMHOSTALLOC_DEVICEMAP));
-    CUdeviceptr next = inventory->on_host ? (uintptr_t)inventory->on_host : inventory->on_device;
-    for (size_t i = 0; i < inventory->allocation_count; i++) {
-        struct wg_trial_allocation *allocation = &inventory->allocations[i];
-        allocation->saved = next;
-        next += (allocation->bytes / SAVED_ALIGNMENT + 1) * SAVED_ALIGNMENT;
-        WG_DRIVER_TRY(wg_driver.cuMemcpyAsync(allocation->saved, allocation->address,
-                                              allocation->bytes, NULL));
-    }
-    return wg_driver.cuCtxSynchronize();
-}
-
 static void clear(struct inventory *inventory)
 {
-    if (inventory->on_device)
-        wg_cuda.cuMemFree(inventory->on_device);
-    if (inventory->on_host)
-        wg_driver.cuMemFreeHost(inventory->on_host);
+    wg_input_copy_clear(&inventory->copy);
     free(inventory->allocations);
     free(inventory->variables);
 }
@@ -139,10 +116,11 @@ static bool run(struct wg_stage *stage, const struct wg_job *job, struct wg_job_
         !wg_job_check(end, wg_step_prepare(stage, step, &prepared), "find its kernel"))
         return false;
     WG_CLEANUP(clear) struct inventory inventory = {0};
-    list(stage, step->module, &inventory);
     if ((job->step > 0 || !stage->arena.size) &&
-        !wg_job_check(end, save(&inventory), "keep its input"))
+        !wg_job_check(end, wg_input_copy_make(&inventory.copy, stage, job->host_bytes),
+                      "keep its input"))
         return false;
+    list(stage, step->module, &inventory);
     if (try_cures(stage, job, &prepared, &inventory))
         return true;
     /* A kernel may still hang, and freeing its memory would wait for it. */

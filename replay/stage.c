@@ -60,6 +60,19 @@ static bool is_spoiled(const struct wg_stage *stage, size_t chunk, bool are_all)
     return are_all || stage->digests[chunk].value != stage->manifest.chunks[chunk].before;
 }
 
+/* A stretch of equal chunks, such as zeros, is filled from its own start, in steps that double.
+ * Returns how many chunks from `first` can be copied from as many just before them. */
+static size_t count_repeats(const struct wg_snapshot_chunk *chunks, size_t begin, size_t first,
+                            size_t end)
+{
+    size_t count = 0;
+    while (first + count < end && first - count > begin &&
+           chunks[first + count].offset == chunks[first].offset &&
+           chunks[first - count - 1].offset == chunks[first].offset)
+        count++;
+    return count;
+}
+
 /* Copies that continue each other are made as one, but only within a region: the driver refuses one
  * that spans two allocations. */
 static CUresult load_region(struct wg_stage *stage, const struct wg_snapshot_region *region,
@@ -69,19 +82,19 @@ static CUresult load_region(struct wg_stage *stage, const struct wg_snapshot_reg
     size_t end = region->first_chunk + wg_chunks_in(region->size);
     for (size_t first = region->first_chunk, next; first < end; first = next) {
         uint64_t to = stage->digests[first].address, offset = chunks[first].offset, size = 0;
-        for (next = first;
-             next < end && is_spoiled(stage, next, are_all) && chunks[next].offset == offset + size;
+        size_t repeats = are_all ? count_repeats(chunks, region->first_chunk, first, end) : 0;
+        for (next = first; !repeats && next < end && is_spoiled(stage, next, are_all) &&
+                           chunks[next].offset == offset + size;
              next++)
             size += stage->digests[next].size;
-        next += size == 0;
-        bool repeats = first > region->first_chunk && chunks[first - 1].offset == offset &&
-                       size <= WG_SNAPSHOT_CHUNK_BYTES;
-        if (size > 0 && (repeats || !stage->store))
-            WG_DRIVER_TRY(wg_driver.cuMemcpyAsync(
-                to, repeats ? to - WG_SNAPSHOT_CHUNK_BYTES : stage->arena.address + offset, size,
-                NULL));
-        else if (size > 0)
+        next += repeats ? repeats : size == 0;
+        if (repeats)
+            WG_DRIVER_TRY(wg_driver.cuMemcpyAsync(to, to - repeats * WG_SNAPSHOT_CHUNK_BYTES,
+                                                  repeats * WG_SNAPSHOT_CHUNK_BYTES, NULL));
+        else if (size > 0 && stage->store)
             WG_DRIVER_TRY(wg_cuda.cuMemcpyHtoD(to, stage->store + offset, size));
+        else if (size > 0)
+            WG_DRIVER_TRY(wg_driver.cuMemcpyAsync(to, stage->arena.address + offset, size, NULL));
     }
     return CUDA_SUCCESS;
 }

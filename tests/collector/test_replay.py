@@ -196,6 +196,12 @@ class Proving(ReplayBench):
         self.assertIn("of 2 kernels", self.stderr)
         self.assertEqual(self.summary(), [("solve", 10, "traced"), ("prepare", 2, "traced")])
 
+    def test_a_snapshot_that_waits_on_the_host_reaches_the_trials(self):
+        self.environment["FAKE_TROUBLE"] = "exclusive"
+        self.profile("array-blocks=10000 solve=3", "--prove")
+        self.assertEqual(self.summary(), [("solve", 3, "traced")])
+        self.assertNotRegex(" ".join(self.report()["kernels"][0]["notes"]), "replay|repeat")
+
     def test_profile_gives_both_runs_stdin(self):
         self.profile("blocks=stdin solve=3", "--prove", stdin="32\n")
         self.assertEqual(self.stdout, "solve 3\n")

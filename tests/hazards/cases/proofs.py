@@ -50,12 +50,11 @@ def proofs(trial):
     assert baselines and all(0.9 < share < 1.1 for share in baselines), baselines
 
 
-@case("90", "98", alone=True)
-def proved_when_full(trial, percent):
-    """At 98%, the snapshot waits on the host."""
-    report = trial.compare(
-        trial.program("reach", "crowded", percent), "--prove", "-k", "column_sums"
-    )
+@case("crowded-90", "crowded-98", "pooled-90", alone=True)
+def proved_when_full(trial, way):
+    """Only the first has room for a snapshot on the GPU."""
+    command = trial.program("reach", *way.split("-"))
+    report = trial.compare(command, "--prove", "-k", "column_sums")
     best = max(map(gain, accepted(report.kernel("column_sums"), "restrict")))
     assert best > 0.5
     trial.figures.append(f"{best:.0%} saved")

@@ -162,6 +162,22 @@ static void crowded(char **arguments)
     print_result((int *)sums);
 }
 
+// The same, but its arrays lie in the one pool that takes all that memory.
+static void pooled(char **arguments)
+{
+    const int n = 4096;
+    size_t free_bytes, total_bytes;
+    float *pool;
+    CHECK(cudaMemGetInfo(&free_bytes, &total_bytes));
+    size_t size = total_bytes / 100 * atol(arguments[0]) - (total_bytes - free_bytes);
+    CHECK(cudaMalloc(&pool, size));
+    CHECK(cudaMemset(pool, 0, size));
+    setup_values<<<n * n / THREADS, THREADS>>>(pool);
+    for (int i = 0; i < 4; i++)
+        column_sums<<<n / THREADS, THREADS>>>(pool, pool + 2 * n * n, n);
+    print_result((int *)pool + 2 * n * n);
+}
+
 // Many shapes, so that there is nearly always a replay under way.
 static void busy(char **)
 {
@@ -174,9 +190,14 @@ static void busy(char **)
 
 int main(int argc, char **argv)
 {
-    const Mode modes[] = {{"pointers", pointers},   {"constant", constant},
-                          {"transfers", transfers}, {"function-pointer", function_pointer},
-                          {"free", free_memory},    {"greedy", greedy},
-                          {"crowded", crowded},     {"busy", busy}};
+    const Mode modes[] = {{"pointers", pointers},
+                          {"constant", constant},
+                          {"transfers", transfers},
+                          {"function-pointer", function_pointer},
+                          {"free", free_memory},
+                          {"greedy", greedy},
+                          {"crowded", crowded},
+                          {"pooled", pooled},
+                          {"busy", busy}};
     return run_mode(modes, argc, argv);
 }
