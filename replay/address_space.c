@@ -14,27 +14,27 @@ enum { RESERVATION_BYTES = 32 << 20 };
 
 static int compare_ranges(const void *left, const void *right)
 {
-    const struct wg_mapping *a = left, *b = right;
+    const struct wg_address_span *a = left, *b = right;
     return WG_COMPARE(a->begin, b->begin);
 }
 
 /* The regions, widened to whole units and joined where they then meet. */
-static struct wg_mapping *cover(const struct wg_manifest *manifest, uint64_t unit,
-                                      bool keeps_host_memory, size_t *count)
+static struct wg_address_span *cover(const struct wg_manifest *manifest, uint64_t unit,
+                                     bool keeps_host_memory, size_t *count)
 {
-    struct wg_mapping *ranges = wg_allocate(manifest->region_count, sizeof *ranges);
+    struct wg_address_span *ranges = wg_allocate(manifest->region_count, sizeof *ranges);
     size_t found = 0;
     for (size_t i = 0; i < manifest->region_count; i++) {
         const struct wg_snapshot_region *region = &manifest->regions[i];
         if (region->kind != WG_MEMORY_VARIABLE)
-            ranges[found++] = (struct wg_mapping){
+            ranges[found++] = (struct wg_address_span){
                 region->address / unit * unit, roundup(region->address + region->size, unit),
                 keeps_host_memory && region->kind == WG_MEMORY_HOST};
     }
     qsort(ranges, found, sizeof *ranges, compare_ranges);
     *count = 0;
     for (size_t i = 0; i < found; i++) {
-        struct wg_mapping *last = *count ? &ranges[*count - 1] : NULL;
+        struct wg_address_span *last = *count ? &ranges[*count - 1] : NULL;
         if (last && (ranges[i].begin < last->end ||
                      (ranges[i].begin == last->end && ranges[i].is_host == last->is_host)))
             last->end = MAX(last->end, ranges[i].end);
@@ -44,7 +44,7 @@ static struct wg_mapping *cover(const struct wg_manifest *manifest, uint64_t uni
     return ranges;
 }
 
-static bool reserve(struct wg_mapping range, struct wg_job_report *end)
+static bool reserve(struct wg_address_span range, struct wg_job_report *end)
 {
     CUdeviceptr given = 0;
     size_t size = range.end - range.begin;
@@ -58,7 +58,7 @@ static bool reserve(struct wg_mapping range, struct wg_job_report *end)
     return wg_job_fail(end, WG_REPLAY_BROKEN, "the replay could not have the program's addresses");
 }
 
-static CUresult map(struct wg_address_space *space, struct wg_mapping range)
+static CUresult map(struct wg_address_space *space, struct wg_address_span range)
 {
     for (uint64_t at = range.begin, size; at < range.end; at += size) {
         CUmemGenericAllocationHandle piece;
@@ -66,7 +66,7 @@ static CUresult map(struct wg_address_space *space, struct wg_mapping range)
         WG_DRIVER_TRY(wg_page_pool_take(size, range.is_host, &piece));
         WG_DRIVER_TRY(wg_map_writable(at, size, piece, wg_replay_gpu.device));
         *WG_APPEND(space->mapped, space->mapped_count) =
-            (struct wg_mapping){at, at + size, range.is_host};
+            (struct wg_address_span){at, at + size, range.is_host};
     }
     return CUDA_SUCCESS;
 }
@@ -75,7 +75,7 @@ bool wg_address_space_map(struct wg_address_space *space, const struct wg_manife
                           bool keeps_host_memory, struct wg_job_report *end)
 {
     size_t to_reserve, to_map;
-    WG_AUTO_FREE struct wg_mapping *pages =
+    WG_AUTO_FREE struct wg_address_span *pages =
         cover(manifest, WG_GPU_PAGE_BYTES, keeps_host_memory, &to_map);
     *space = (struct wg_address_space){.reserved =
                                            cover(manifest, RESERVATION_BYTES, false, &to_reserve)};

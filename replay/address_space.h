@@ -5,14 +5,14 @@
 #include "collector/snapshot/manifest.h"
 #include "replay/job.h"
 
-struct wg_mapping {
+struct wg_address_span {
     uint64_t begin, end;
     bool is_host;
 };
 
 /* All zero when empty. */
 struct wg_address_space {
-    struct wg_mapping *reserved, *mapped;
+    struct wg_address_span *reserved, *mapped;
     size_t reserved_count, mapped_count; /* Each mapping is one piece of the pool. */
 };
 

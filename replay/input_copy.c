@@ -42,7 +42,7 @@ static CUresult add_piece(struct builder *builder, const struct wg_digest *chunk
     }
     WG_DRIVER_TRY(wg_map_writable(at, size, memory, wg_replay_gpu.device));
     *WG_APPEND(builder->copy->mapped, builder->copy->mapped_count) =
-        (struct wg_mapping){at, at + size, false};
+        (struct wg_address_span){at, at + size, false};
     return is_new ? wg_driver.cuMemcpyAsync(at, chunks->address, bytes, NULL) : CUDA_SUCCESS;
 }
 

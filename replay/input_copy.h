@@ -10,7 +10,7 @@ struct wg_input_copy {
     CUdeviceptr base;
     size_t size;
     CUdeviceptr *addresses; /* Of each region's copy. */
-    struct wg_mapping *mapped;
+    struct wg_address_span *mapped;
     size_t mapped_count;
 };
 
