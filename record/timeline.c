@@ -6,6 +6,8 @@
 #include "db/limits.h"
 #include "record/wall_time.h"
 
+static const int64_t longest_ns = INT64_C(1) << 60;
+
 struct timeline {
     struct wg_writer *writer;
     const struct wg_run *run;
@@ -58,6 +60,10 @@ static void write_operation(struct timeline *timeline, const struct process *pro
 {
     operation.start_ns = (int64_t)(interval.start_ns - timeline->origin_ns);
     operation.duration_ns = interval.end_ns - interval.start_ns;
+    /* The spool is damaged, or no launch has a time and so the run has no origin. */
+    if (operation.start_ns <= -longest_ns || operation.start_ns >= longest_ns ||
+        operation.duration_ns >= (uint64_t)longest_ns)
+        return;
     timeline->is_full |=
         !wg_write_operation(timeline->writer, process->index + 1, &operation,
                             site ? wg_call_site_of(timeline->sites, process->index, site) : NULL);

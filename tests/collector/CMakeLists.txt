@@ -3,7 +3,7 @@ target_sources(collector_budget PRIVATE ${PROJECT_SOURCE_DIR}/collector/snapshot
 
 if(WG_CUDA)
   add_subdirectory(fake)
-  foreach(name passes replay filters faults usage source_names versions slurm)
+  foreach(name passes replay filters faults usage source_names versions slurm operations)
     add_test(NAME collector_${name}
              COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
     set_property(TEST collector_${name} PROPERTY ENVIRONMENT

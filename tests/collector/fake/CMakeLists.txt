@@ -4,7 +4,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_compile_options(-Wno-unused-parameter)
 
 file(GLOB opcodes ${PROJECT_SOURCE_DIR}/isa/opcodes/*.c)
-add_library(fake_driver SHARED driver.c memory.c streams.c unsupported.c
+add_library(fake_driver SHARED driver.c memory.c streams.c transfers.c unsupported.c
             ${PROJECT_SOURCE_DIR}/isa/sass.c
             ${PROJECT_SOURCE_DIR}/isa/straight.c ${opcodes}
             ${PROJECT_SOURCE_DIR}/collector/guest/cubin_scan.c)
@@ -27,6 +27,18 @@ foreach(part driver cupti sanitizer program)
   endif()
 endforeach()
 
+add_library(fake_runtime OBJECT runtime.c)
+wg_guest_target(fake_runtime)
+target_compile_options(fake_runtime PRIVATE -g0)
+foreach(name operations operations_plain)
+  add_executable(fake_${name} operations.c)
+  wg_guest_target(fake_${name})
+  target_link_libraries(fake_${name} PRIVATE fake_runtime fake_driver Threads::Threads
+                        ${CMAKE_DL_LIBS})
+endforeach()
+target_compile_options(fake_operations PRIVATE -g)
+target_compile_options(fake_operations_plain PRIVATE -g0)
+
 add_library(fake_oldest_driver SHARED $<TARGET_OBJECTS:fake_driver>)
 wg_guest_target(fake_oldest_driver)
 target_link_options(fake_oldest_driver PRIVATE
@@ -39,3 +51,4 @@ add_custom_command(OUTPUT kernels.cubin DEPENDS kernels.cu VERBATIM
           ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu)
 add_custom_target(fakes ALL DEPENDS kernels.cubin)
 add_dependencies(fakes fake_oldest_driver fake_cupti fake_sanitizer fake_program collectors warpgauge)
+add_dependencies(fakes fake_operations fake_operations_plain)

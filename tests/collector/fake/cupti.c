@@ -1,4 +1,5 @@
-/* libcupti. Troubles: "restricted" counters, "dropped-records" and "no-page-faults". */
+/* libcupti. Troubles: "restricted" counters, "dropped-records", "no-page-faults", and
+ * "own-transfers" beside each launch. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,8 @@ enum { COUNTED_SLOWDOWN = 50, PAUSE_NS = 1000 };
 typedef union {
     CUpti_Activity any;
     CUpti_ActivityKernel9 kernel;
+    CUpti_ActivityMemcpy5 copy;
+    CUpti_ActivityMemset4 memset;
     CUpti_ActivityUnifiedMemoryCounter2 fault;
 } record;
 
@@ -68,8 +71,41 @@ static void on_launch(const struct fake_launch *launch)
                              .correlationId = launch->correlation}});
 }
 
+/* A byte takes a nanosecond. A memset has no source. */
+static void transfer(uint32_t correlation, uint64_t source, uint64_t bytes)
+{
+    uint64_t start = fake_now_ns, end = fake_now_ns += bytes;
+    if (source)
+        emit((record){.copy = {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_MEMCPY_KIND_HTOD,
+                               fake_is_pinned(source) ? CUPTI_ACTIVITY_MEMORY_KIND_PINNED
+                                                      : CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE,
+                               .bytes = bytes, .start = start, .end = end,
+                               .correlationId = correlation}});
+    else
+        emit((record){.memset = {CUPTI_ACTIVITY_KIND_MEMSET, .bytes = bytes, .start = start,
+                                 .end = end, .correlationId = correlation}});
+}
+
+static void report_transfers(const struct fake_call *call)
+{
+    const cuMemcpyHtoD_v2_params *copy = call->parameters;
+    const cuMemsetD8Async_params *set = call->parameters;
+    if (call->id == CUPTI_DRIVER_TRACE_CBID_cuMemcpyHtoD_v2 ||
+        call->id == CUPTI_DRIVER_TRACE_CBID_cuMemcpyHtoDAsync_v2) {
+        transfer(call->correlation, (uintptr_t)copy->srcHost, copy->ByteCount);
+    } else if (call->id == CUPTI_DRIVER_TRACE_CBID_cuMemsetD8Async) {
+        transfer(call->correlation, 0, set->N);
+    } else if (call->id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel &&
+               fake_has_trouble("own-transfers")) {
+        transfer(call->correlation, 0, 1);
+        transfer(0, 1, 1);
+    }
+}
+
 static void on_call(struct fake_call *call, bool is_leaving)
 {
+    if (is_leaving && call->result == CUDA_SUCCESS)
+        report_transfers(call);
     CUpti_CallbackData data = {.callbackSite = is_leaving ? CUPTI_API_EXIT : CUPTI_API_ENTER,
                                .functionParams = call->parameters,
                                .functionReturnValue = &call->result,

@@ -57,6 +57,7 @@ bool fake_subscribe(const struct fake_tool *tool);
 struct fake_call fake_enter(uint32_t id, const void *parameters);
 CUresult fake_leave(struct fake_call call, CUresult result);
 CUresult fake_take_context(void);
+bool fake_is_pinned(uint64_t address);
 void fake_await_host_function(void);
 extern uint64_t fake_now_ns;
 extern uint64_t

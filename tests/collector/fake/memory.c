@@ -160,7 +160,13 @@ CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset,
 
 CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr address)
 {
-    *(unsigned *)value = CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE;
+    if (attribute == CU_POINTER_ATTRIBUTE_MEMORY_TYPE) {
+        *(unsigned *)value = CU_MEMORYTYPE_HOST;
+        return fake_is_pinned(address) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    }
+    *(unsigned *)value = attribute == CU_POINTER_ATTRIBUTE_IS_MANAGED
+                             ? 0
+                             : CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE;
     return CUDA_SUCCESS;
 }
 

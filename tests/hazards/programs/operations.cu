@@ -1,4 +1,5 @@
-// Copies, memsets and waits of every kind. A line that ends in a comment is looked for by that word.
+// Copies, memsets and waits of every kind. A line that ends in a comment is looked for by that
+// word.
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -17,12 +18,13 @@ __global__ void scale(float *data)
     data[blockIdx.x * blockDim.x + threadIdx.x] *= factor;
 }
 
-namespace {
+namespace
+{
 template <int Step> __global__ void add(float *data)
 {
     data[blockIdx.x * blockDim.x + threadIdx.x] += Step;
 }
-}
+} // namespace
 
 static void __attribute__((noinline)) step(int number)
 {

@@ -1,0 +1,58 @@
+/* The wall time of a process, against a count of its nanoseconds one by one. */
+#include <stdbool.h>
+#include <sys/param.h>
+
+#include "base/memory.h"
+#include "record/wall_time.h"
+#include "tests/base/testing.h"
+
+enum { SPAN_NS = 200, LONGEST_NS = 30, MOST = 8 };
+
+static struct wg_spool_interval draw(uint32_t *seed, bool marks[SPAN_NS + LONGEST_NS])
+{
+    uint64_t start_ns = random_below(seed, SPAN_NS);
+    uint64_t end_ns = start_ns + random_below(seed, LONGEST_NS);
+    for (uint64_t ns = start_ns; ns < end_ns; ns++)
+        marks[ns] = true;
+    return (struct wg_spool_interval){start_ns, end_ns};
+}
+
+UNIT(pauses_count_only_under_work)
+{
+    for (uint32_t round = 0, seed = 0; round < 2000; round++) {
+        bool is_busy[SPAN_NS + LONGEST_NS] = {0}, is_paused[SPAN_NS + LONGEST_NS] = {0};
+        struct wg_gpu_work work[MOST] = {0};
+        struct wg_spool_interval pauses[MOST];
+        struct wg_process_time time = {work, 1 + round % MOST, pauses,
+                                       .pause_count = round / MOST % MOST};
+        uint64_t first_ns = SPAN_NS, last_ns = 0, expected_ns = 0;
+        for (size_t i = 0; i < time.work_count; i++) {
+            work[i].interval = draw(&seed, is_busy);
+            first_ns = MIN(first_ns, work[i].interval.start_ns);
+            last_ns = MAX(last_ns, work[i].interval.end_ns);
+        }
+        for (size_t i = 0; i < time.pause_count; i++)
+            pauses[i] = draw(&seed, is_paused);
+        for (uint64_t ns = first_ns; ns < last_ns; ns++)
+            expected_ns += is_busy[ns] || !is_paused[ns];
+        assert_int_equal(wg_wall_time_ns(&time), expected_ns);
+    }
+}
+
+UNIT(only_a_gap_with_a_break_is_left_out)
+{
+    struct wg_gpu_work work[] = {{{500, 510}, 9}, {{100, 110}, 2}, {{130, 140}, 4}};
+    struct wg_process_time time = {work, WG_COUNT(work), .breaks = (uint32_t[]){10, 6, 1},
+                                   .break_count = 3};
+    assert_int_equal(wg_wall_time_ns(&time), 40 + 10);
+    assert_int_equal(time.pause_count, 1);
+    assert_int_equal(time.pauses->end_ns - time.pauses->start_ns, 360);
+    free(time.pauses);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(pauses_count_only_under_work),
+                                       cmocka_unit_test(only_a_gap_with_a_break_is_left_out)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
