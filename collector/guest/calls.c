@@ -188,6 +188,8 @@ static void fill_call(CUcontext context, const CUDA_KERNEL_NODE_PARAMS *node, ui
 
 void wg_call_from_node(CUcontext context, const CUDA_KERNEL_NODE_PARAMS *node, struct wg_call *call)
 {
+    if (node->func && node->kern)
+        wg_handles_link(node->func, node->kern);
     fill_call(context, node, WG_HASH_START, call);
 }
 

@@ -48,6 +48,13 @@ void wg_handles_note(const void *handle, const char *name, CUlibrary library)
     pthread_mutex_unlock(&lock);
 }
 
+void wg_handles_link(CUfunction function, CUkernel kernel)
+{
+    struct origin origin = wg_handles_need_watching() ? find(kernel) : (struct origin){0};
+    if (origin.name && function != (void *)kernel)
+        wg_handles_note(function, origin.name, origin.library);
+}
+
 void wg_handles_saw_lookup(uint32_t id, const void *parameters)
 {
     if (id == CUPTI_DRIVER_TRACE_CBID_cuModuleGetFunction) {
@@ -58,16 +65,15 @@ void wg_handles_saw_lookup(uint32_t id, const void *parameters)
         wg_handles_note(*call->pKernel, call->name, call->library);
     } else {
         const cuKernelGetFunction_params *call = parameters;
-        struct origin kernel = find(call->kernel);
-        wg_handles_note(*call->pFunc, kernel.name, kernel.library);
+        wg_handles_link(*call->pFunc, call->kernel);
     }
 }
 
-const char *wg_handles_name(const void *handle, CUfunction function)
+const char *wg_handles_name(CUfunction function)
 {
     const char *name;
     if (!wg_driver.cuFuncGetName)
-        return find(handle).name;
+        return find(function).name;
     return wg_driver.cuFuncGetName(&name, function) ? NULL : name;
 }
 

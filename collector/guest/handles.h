@@ -12,7 +12,9 @@ void wg_handles_note(const void *handle, const char *name, CUlibrary library);
 /* Call on leaving a successful call of the kind WG_API_KERNEL_LOOKUP. */
 void wg_handles_saw_lookup(uint32_t id, const void *parameters);
 
-/* `handle` is what the program launches: `function`, or its CUkernel. NULL if it is not known. */
-const char *wg_handles_name(const void *handle, CUfunction function);
+/* Says that `function` is `kernel` in some context. A graph's nodes are read back with such
+ * functions, which the program never asked for. */
+void wg_handles_link(CUfunction function, CUkernel kernel);
 
-CUlibrary wg_handles_library(CUkernel kernel); /* Or NULL. */
+const char *wg_handles_name(CUfunction function); /* Or NULL. */
+CUlibrary wg_handles_library(CUkernel kernel);    /* Or NULL. */

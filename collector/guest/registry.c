@@ -242,7 +242,8 @@ static bool describe(void *handle, struct description *kernel)
                                  kernel->function);
     if (wg_driver.cuFuncGetParamInfo)
         ask_for_layout(kernel);
-    kernel->name = wg_handles_name(handle, kernel->function);
+    wg_handles_link(kernel->function, handle);
+    kernel->name = wg_handles_name(kernel->function);
     return kernel->name != NULL;
 }
 

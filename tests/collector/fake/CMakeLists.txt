@@ -52,3 +52,7 @@ add_custom_command(OUTPUT kernels.cubin DEPENDS kernels.cu VERBATIM
 add_custom_target(fakes ALL DEPENDS kernels.cubin)
 add_dependencies(fakes fake_oldest_driver fake_cupti fake_sanitizer fake_program collectors warpgauge)
 add_dependencies(fakes fake_operations fake_operations_plain)
+
+wg_unit_tests(collector wg_guest)
+target_include_directories(collector_handles SYSTEM PRIVATE ${WG_CUPTI_INCLUDE}
+                           ${CUDAToolkit_INCLUDE_DIRS})
