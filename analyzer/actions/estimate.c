@@ -58,6 +58,21 @@ static double adjust(const struct wg_kernel_report *kernel, const struct wg_alte
     return option->time_share * fmax(1, layouts_share / assumed);
 }
 
+/* Whether more is known of an option's cures with these layouts than it says itself. A trial that
+ * made only some of them there counts: the same load-ahead may gain far less in another layout. */
+static bool is_superseded(const struct wg_kernel_report *kernel,
+                          const struct wg_alternative *option, uint64_t layouts)
+{
+    if (option->evidence != WG_MEASURED)
+        return find(kernel, layouts, option->cures, false);
+    for (const struct wg_alternative *other = kernel->options;
+         other < kernel->options + kernel->option_count; other++)
+        if (other->layouts == layouts && other->evidence == WG_MEASURED &&
+            other->cures & option->cures)
+            return true;
+    return false;
+}
+
 struct wg_estimate wg_estimate(const struct wg_kernel_report *kernel, struct wg_edits edits)
 {
     edits.layouts &= kernel->layouts;
@@ -67,8 +82,7 @@ struct wg_estimate wg_estimate(const struct wg_kernel_report *kernel, struct wg_
          option < kernel->options + kernel->option_count; option++) {
         bool is_exact = option->layouts == edits.layouts;
         if (!is_allowed(kernel, option, edits) ||
-            (!is_exact &&
-             find(kernel, edits.layouts, option->cures, option->evidence == WG_MEASURED)))
+            (!is_exact && is_superseded(kernel, option, edits.layouts)))
             continue;
         double share = adjust(kernel, option, plain.time_share);
         if (share < best.time_share)

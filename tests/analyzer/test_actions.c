@@ -146,6 +146,21 @@ TEST(trials_decide_a_layout_either_way)
     assert_true(has_note(&program->report->notes, "changed the results of partners"));
 }
 
+TEST(a_layout_that_spoils_a_better_cure_is_refused)
+{
+    PROGRAM *program = program_create();
+    const uint32_t layout = WG_CURE(STRUCT_OF_ARRAYS);
+    const struct wg_trial gain = trial_of(layout, 0.5);
+    const struct wg_trial spoilt[] = {trial_of(layout, 1),
+                                      trial_of(WG_CURE(RESTRICT) | WG_CURE(REGISTERS), 0.1),
+                                      trial_of(layout | WG_CURE(RESTRICT), 0.9)};
+    uint32_t winner = program_run(program, "cool", COOL, 1);
+    uint32_t loser = program_run(program, "partners", PARTNERS, 10);
+    program_prove(program, winner, &gain, 1);
+    program_prove(program, loser, spoilt, WG_COUNT(spoilt));
+    expect_actions(program_report(program), "restrict+registers");
+}
+
 TEST(a_layout_comes_with_the_shape_that_it_needs)
 {
     PROGRAM *program = program_create();
@@ -278,6 +293,7 @@ int main(void)
         cmocka_unit_test(like_edits_are_one_action),
         cmocka_unit_test(the_plan_tries_a_layout_on_its_losers_too),
         cmocka_unit_test(trials_decide_a_layout_either_way),
+        cmocka_unit_test(a_layout_that_spoils_a_better_cure_is_refused),
         cmocka_unit_test(a_layout_comes_with_the_shape_that_it_needs),
         cmocka_unit_test(a_trial_that_loses_overrules_the_model),
         cmocka_unit_test(far_from_the_measured_time_only_trials_speak),
