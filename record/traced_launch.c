@@ -72,11 +72,9 @@ static void add_region(struct wg_traced_launch *launch, const struct wg_record *
 {
     const struct wg_spool_region *head = record->head;
     struct wg_recording *recording = &launch->recording;
-    if (head->kind == WG_MEMORY_HOST)
-        *WG_APPEND(launch->host_regions, launch->host_region_count) = *head;
-    *WG_APPEND(recording->regions, recording->region_count) =
-        (struct wg_region){head->address, head->size, head->ordinal,
-                           record->tail.size ? wg_record_text(record) : NULL, false};
+    *WG_APPEND(recording->regions, recording->region_count) = (struct wg_region){
+        head->address, head->size, head->ordinal, record->tail.size ? wg_record_text(record) : NULL,
+        head->kind == WG_MEMORY_HOST};
 }
 
 static void add_caveat(struct wg_notes *caveats, const struct wg_record *record)
@@ -143,14 +141,14 @@ static bool lacks_line_sample(const struct wg_trace *trace)
     return trace->line_access_count == 0 && lines > 0;
 }
 
-static bool reaches_host(const struct wg_traced_launch *launch)
+static bool reaches_host(const struct wg_recording *recording)
 {
-    const struct wg_trace *trace = &launch->recording.trace;
-    for (size_t i = 0; i < trace->site_count; i++)
-        for (size_t j = 0; j < launch->host_region_count; j++)
+    const struct wg_trace *trace = &recording->trace;
+    for (const struct wg_region *region = recording->regions;
+         region < recording->regions + recording->region_count; region++)
+        for (size_t i = 0; i < trace->site_count && region->is_on_host; i++)
             if (trace->sites[i].space == WG_SPACE_GLOBAL &&
-                trace->sites[i].lowest_address - launch->host_regions[j].address <
-                    launch->host_regions[j].size)
+                trace->sites[i].lowest_address - region->address < region->size)
                 return true;
     return false;
 }
@@ -182,11 +180,8 @@ struct wg_error *wg_traced_launch_pack(struct wg_traced_launch *launch,
     launch->differs_from_counts =
         recording->counts &&
         differs_from_counts(recording, class->target.flags & WG_TARGET_MAY_POLL);
-    if (reaches_host(launch))
-        wg_notes_add(
-            &launch->caveats,
-            "It accesses the host's memory. The model takes that for the GPU's own, so the "
-            "prediction and the savings may be far too low.");
+    if (reaches_host(recording))
+        wg_notes_add(&launch->caveats, "It accesses the host's memory.");
     if (lacks_line_sample(&recording->trace))
         wg_notes_add(&launch->caveats,
                      "None of its cache lines fell in the sample, so reuse in L2 is estimated.");
@@ -209,7 +204,6 @@ void wg_traced_launch_write(struct wg_writer *writer, uint32_t class_id,
 
 void wg_traced_launch_clear(struct wg_traced_launch *launch)
 {
-    free(launch->host_regions);
     wg_recording_clear(&launch->recording);
     wg_notes_clear(&launch->caveats);
     free(launch->samples.bytes);

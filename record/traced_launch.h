@@ -21,9 +21,7 @@ struct wg_traced_launch {
     struct wg_recording recording;
     uint32_t predecessor_classes[WG_LIMIT_PREDECESSORS];
     const struct wg_spool_work *work; /* The launch itself, or NULL. */
-    struct wg_spool_region *host_regions;
-    size_t host_region_count;
-    struct wg_notes caveats; /* For the class's notes. */
+    struct wg_notes caveats;          /* For the class's notes. */
 
     /* Set by wg_traced_launch_pack. */
     struct wg_blob samples, context;

@@ -158,6 +158,18 @@ TEST(padding_keeps_the_width_of_merged_loads)
                   "from 128 to 144 bytes");
 }
 
+TEST(an_array_in_the_hosts_memory_is_bound_by_the_link)
+{
+    struct run *run = record((struct launch){copy, {4096}, {256}, {16, 1}, 0});
+    run->recorded.recording.regions[1].is_on_host = true;
+    run->class.launches = 100;
+    analyse(run);
+    const struct wg_finding *finding = finding_of(run, "host-memory", 1);
+    assert_int_equal(run->report.prediction.bound, WG_RESOURCE_LINK);
+    assert_true(finding->verdict == WG_VERDICT_FIX && finding->saved_share > 0.5);
+    run_destroy(run);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +181,7 @@ int main(void)
         cmocka_unit_test(local_memory_is_a_spill),
         cmocka_unit_test(spills_that_were_only_counted_get_sites),
         cmocka_unit_test(padding_keeps_the_width_of_merged_loads),
+        cmocka_unit_test(an_array_in_the_hosts_memory_is_bound_by_the_link),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
