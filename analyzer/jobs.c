@@ -6,7 +6,7 @@
 
 /* Of the traced classes, so many of the costliest have their block shapes ranked, and so many are
  * analysed again in another layout. */
-enum { RANKED_CLASSES = 100, RESTUDIED_CLASSES = 12 };
+enum { RANKED_CLASSES = 40, RESTUDIED_CLASSES = 12 };
 
 struct job {
     const struct wg_class *class;

@@ -7,14 +7,17 @@
 #include "analyzer/findings/locations.h"
 #include "base/memory.h"
 
-static char *predict(struct wg_kernel_analysis *analysis)
+static char *predict(struct wg_kernel_analysis *analysis, const struct wg_prediction *known)
 {
     if (!analysis->recorded->class->traced)
         return wg_format("its addresses were not traced");
     if (!analysis->calibration)
         return wg_format("the profile has no calibration; give one with --calibration or --gpu");
-    struct wg_error *error = wg_predict(analysis->kernel, analysis->calibration,
-                                        &analysis->prediction, analysis->traffic);
+    if (known)
+        analysis->prediction = *known;
+    struct wg_error *error = known ? NULL
+                                   : wg_predict(analysis->kernel, analysis->calibration,
+                                                &analysis->prediction, analysis->traffic);
     if (error) {
         char *reason = wg_format("%s", error->message);
         wg_error_destroy(error);
@@ -106,7 +109,7 @@ static void complete_kernel(struct wg_kernel_analysis *analysis)
 void wg_kernel_analysis_init(const struct wg_profile *profile,
                              const struct wg_recorded_kernel *recorded,
                              const struct wg_calibration *calibration,
-                             struct wg_kernel_analysis *analysis)
+                             const struct wg_prediction *known, struct wg_kernel_analysis *analysis)
 {
     *analysis = (struct wg_kernel_analysis){
         .profile = profile,
@@ -132,7 +135,7 @@ void wg_kernel_analysis_init(const struct wg_profile *profile,
     analysis->groups = wg_access_groups_find(analysis->trace, &analysis->arrays, analysis->walks);
     analysis->traffic = wg_allocate(analysis->trace->site_count, sizeof *analysis->traffic);
     complete_kernel(analysis);
-    analysis->unpriced = predict(analysis);
+    analysis->unpriced = predict(analysis, known);
     analysis->definition = wg_frame_at(analysis, 0);
     analysis->language = wg_language_of(recorded->class->name, &analysis->definition);
     if (analysis->language == WG_CUDA)

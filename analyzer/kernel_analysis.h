@@ -55,11 +55,13 @@ struct wg_kernel_analysis {
     struct wg_ranking ranking;       /* Borrowed; empty except in a view from wg_with_ranking. */
 };
 
-/* `calibration` may be NULL. The analysis must not be copied; release it with
+/* `calibration` may be NULL. So may `known`, an earlier prediction of the same kernel, which saves
+ * the time of another and leaves `traffic` empty. The analysis must not be copied; release it with
  * wg_kernel_analysis_clear. */
 void wg_kernel_analysis_init(const struct wg_profile *profile,
                              const struct wg_recorded_kernel *recorded,
                              const struct wg_calibration *calibration,
+                             const struct wg_prediction *known,
                              struct wg_kernel_analysis *analysis);
 void wg_kernel_analysis_clear(struct wg_kernel_analysis *analysis);
 

@@ -130,7 +130,7 @@ void wg_analyse_kernel(const struct wg_profile *profile, const struct wg_recorde
 {
     const struct wg_class *class = recorded->class;
     struct wg_kernel_analysis analysis;
-    wg_kernel_analysis_init(profile, recorded, options->calibration, &analysis);
+    wg_kernel_analysis_init(profile, recorded, options->calibration, NULL, &analysis);
     *kernel = (struct wg_kernel_report){
         .recorded = class,
         .coverage = class->traced    ? WG_COVERAGE_TRACED

@@ -2,27 +2,23 @@
 
 #include <math.h>
 
-#include "base/compare.h"
 #include "base/memory.h"
-
-static int by_value(const void *left, const void *right)
-{
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return WG_COMPARE(a, b);
-}
+#include "base/mix.h"
 
 double wg_trace_footprint_bytes(const struct wg_trace *trace, uint64_t begin, uint64_t end)
 {
-    WG_AUTO_FREE uint64_t *lines = wg_allocate(trace->line_access_count, sizeof *lines);
-    size_t count = 0, distinct = 0;
+    size_t slots = 2 * (size_t)trace->line_access_count, distinct = 0;
+    WG_AUTO_FREE uint64_t *seen = wg_allocate(slots, sizeof *seen); /* A set of lines + 1. */
     for (size_t i = 0; i < trace->line_access_count; i++) {
         uint64_t line = trace->line_accesses[i].line;
-        if (line >= begin / WG_LINE_BYTES && line * WG_LINE_BYTES < end)
-            lines[count++] = line;
+        if (line < begin / WG_LINE_BYTES || line * WG_LINE_BYTES >= end)
+            continue;
+        size_t at = (uint64_t)wg_mix32((uint32_t)(line ^ line >> 32)) * slots >> 32;
+        while (seen[at] && seen[at] != line + 1)
+            at = at + 1 < slots ? at + 1 : 0;
+        distinct += !seen[at];
+        seen[at] = line + 1;
     }
-    qsort(lines, count, sizeof *lines, by_value);
-    for (size_t i = 0; i < count; i++)
-        distinct += i == 0 || lines[i] != lines[i - 1];
     double sampled = ldexp((double)distinct * WG_LINE_BYTES, (int)trace->sample_level);
     return fmax(sampled, fmin(sampled * (1 + trace->unsampled_blocks), (double)(end - begin)));
 }

@@ -17,8 +17,8 @@ const char *wg_host_costs_caveat(const struct wg_calibration *calibration)
     if (calibration && calibration->host.launch_call_us > 0)
         return NULL;
     return "The calibration has no costs of the host, so those of an H100 on PCIe 5.0 stand in, "
-           "with "
-           "the link halved for each generation before it. 'warpgauge calibrate' measures them.";
+           "with the link halved for each generation before it. 'warpgauge calibrate' measures "
+           "them.";
 }
 
 struct wg_host_costs wg_host_costs_of(const struct wg_calibration *calibration,

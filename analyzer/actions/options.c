@@ -108,6 +108,16 @@ static void study_variant(const struct relayout *relayout, const struct wg_varia
     wg_kernel_report_clear(&studied);
 }
 
+static bool has_finding_on(const struct wg_kernel_report *kernel,
+                           const struct wg_layout *const *chosen)
+{
+    for (size_t i = 0; i < kernel->finding_count; i++)
+        if (kernel->findings[i].is_coalescing && kernel->findings[i].use < kernel->use_count &&
+            chosen[kernel->findings[i].use])
+            return true;
+    return false;
+}
+
 static void try_layouts(const struct relayout *relayout, uint64_t layouts,
                         struct wg_kernel_report *kernel)
 {
@@ -120,7 +130,7 @@ static void try_layouts(const struct relayout *relayout, uint64_t layouts,
     struct wg_variant variant;
     wg_variant_init(relayout->analysis->kernel, &variant);
     wg_relayout(relayout->analysis, chosen, &variant);
-    if (relayout->is_thorough && !kernel->library) {
+    if (relayout->is_thorough && !kernel->library && has_finding_on(kernel, chosen)) {
         study_variant(relayout, &variant, layouts, kernel);
     } else {
         double time_us = wg_predict_variant(relayout->analysis, &variant.kernel);
@@ -136,7 +146,8 @@ void wg_add_layout_options(const struct wg_report *report,
                            struct wg_kernel_report *kernel)
 {
     struct wg_kernel_analysis analysis;
-    wg_kernel_analysis_init(report->profile, recorded, settings->calibration, &analysis);
+    wg_kernel_analysis_init(report->profile, recorded, settings->calibration, &kernel->prediction,
+                            &analysis);
     struct relayout relayout = {report, &analysis, settings, is_thorough};
     /* Only the most promising of its layouts is studied in depth. A kernel that a transposition
      * spoils is not worth mending, since the one that wants it has cures of its own. */

@@ -91,7 +91,7 @@ struct wg_hot_spot wg_find_hot_spot(const struct wg_trace *trace, const struct w
     uint32_t blocks = scan(&search, true, &requests);
     if (blocks < 2)
         return hottest;
-    search.index = wg_recency_create(requests * WG_LANES);
+    search.index = wg_recency_create(0, requests * WG_LANES);
     search.spots = wg_allocate(requests * WG_LANES, sizeof *search.spots);
     scan(&search, false, &requests);
     /* Only a place that most sampled blocks go to can be scaled to the whole grid. */

@@ -302,7 +302,7 @@ void wg_simulate_l1(const struct wg_cache_sim *sim, struct wg_site_usage *sites)
         .stores = wg_store_queue_create(sim->parameters->l1_queue_sectors),
         .running_share = wg_l1_running_share(sim),
         .intrusion_share = wg_l1_intrusion_share(sim),
-        .recency = wg_recency_create(uses),
+        .recency = wg_recency_create(uses, uses),
         .lines = wg_allocate(uses, sizeof(struct line)),
         .tallies = wg_allocate(trace->site_count, sizeof(struct tally)),
     };

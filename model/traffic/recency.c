@@ -4,10 +4,10 @@
 
 #include "base/memory.h"
 
-struct wg_recency wg_recency_create(size_t uses)
+struct wg_recency wg_recency_create(size_t uses, size_t keys)
 {
     size_t slots = 16;
-    while (slots < uses + uses / 4 + 1)
+    while (slots < keys + keys / 4 + 1)
         slots *= 2;
     return (struct wg_recency){
         .slots = wg_allocate(slots, sizeof(struct wg_recency_slot)),

@@ -16,8 +16,8 @@ struct wg_recency {
     uint32_t capacity, now, entry_count, total_bytes;
 };
 
-/* An empty record, with room for `uses` calls of wg_recency_use, and as many keys. */
-struct wg_recency wg_recency_create(size_t uses);
+/* An empty record, with room for `uses` calls of wg_recency_use, and for `keys` keys. */
+struct wg_recency wg_recency_create(size_t uses, size_t keys);
 void wg_recency_destroy(struct wg_recency *recency);
 
 /* Numbers the keys from 0, in order of first appearance. */

@@ -6,7 +6,7 @@ UNIT(distances_equal_those_of_a_plain_list)
 {
     enum { KEYS = 60, USES = 3000 };
     uint32_t used_at[KEYS] = {0}, bytes[KEYS] = {0}, seed = 3;
-    struct wg_recency recency = wg_recency_create(USES);
+    struct wg_recency recency = wg_recency_create(USES, USES);
     for (uint32_t now = 1; now <= USES; now++) {
         uint32_t key = random_below(&seed, KEYS);
         int wanted = used_at[key] ? 0 : -1;
