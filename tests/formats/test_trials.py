@@ -41,7 +41,7 @@ __global__ void solve(double *in, double *out) {}""",
     "arrays": "__global__ void «L»solve(float «(*R »in‹[8]›«)»[8], float «*R »out‹[]›) {} // HERE",
     "bounds": "__global__ void __launch_bounds__(f(1, 2)‹, 2›«, 4») solve(T *«R »a, T *«R »b)\n"
     "{ // HERE BOUNDS\n}\n",
-    "limit": "\ufeff__global__ __maxnreg__(‹N›«64») void solve(T *«R »größe, T *«R »b) {} // HERE\n",
+    "limit": "\ufeff__global__ __maxnreg__(‹N›«64») void solve(T *«R »süß, T *«R »b) {} // HERE\n",
 }
 
 # Sources where __restrict__ cannot be written, and why.
