@@ -130,7 +130,18 @@ class Profiles(unittest.TestCase):
         ratio = found["row_max_before"]["predicted_us"] / counted["row_max_before"]["predicted_us"]
         self.assertAlmostEqual(ratio, 1, delta=0.03)
 
-    def test_the_demo_flags_the_records_and_the_push_at_their_lines(self):
+    def test_the_demo_leads_with_a_cure_that_a_trial_stands_behind(self):
+        found = reports.report(WARPGAUGE, RECORDINGS / "proven/lbm.wgp")
+        first = found["actions"][0]
+        self.assertEqual((first["cures"], first["evidence"]), (["struct-of-arrays"], "measured"))
+        (trial,) = (t for t in found["kernels"][0]["trials"] if t["cures"] == first["cures"])
+        self.assertEqual(trial["result"], "identical")
+        (kernel,) = first["kernels"]
+        self.assertAlmostEqual(
+            kernel["after_us"] / kernel["before_us"], trial["us"] / trial["baseline_us"], places=3
+        )
+
+    def test_the_solvers_records_and_push_are_flagged_at_their_lines(self):
         profile = RECORDINGS / "lbm.wgp"
         kernels = {k["name"]: k for k in reports.report(WARPGAUGE, profile)["kernels"]}
         text = subprocess.check_output([WARPGAUGE, "report", profile], text=True)
