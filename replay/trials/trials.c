@@ -16,6 +16,7 @@ struct rounds {
     uint64_t *seen; /* What has been launched, by code, geometry and layouts. */
     size_t seen_count;
     uint32_t tried;                  /* The cures that have had a trial. */
+    bool needs_its_block;            /* With no PTX, another block has given a wrong result. */
     char *obstacles[WG_TRIAL_CURES]; /* The first reason why a candidate of each had none. */
 };
 
@@ -95,6 +96,7 @@ static struct wg_error *run_entry(struct rounds *rounds, struct wg_search_entry 
                           : session->original_code;
     bool repeats = !job->error &&
                    !is_new(rounds, code, trial.edit.grid, trial.edit.block, entry->recipe.layouts);
+    bool reshapes = entry->recipe.cures & WG_TRIAL_BIT(WG_TRIAL_BLOCK_SHAPE);
     struct wg_error *error = NULL;
     if (done)
         trial = *done;
@@ -102,6 +104,8 @@ static struct wg_error *run_entry(struct rounds *rounds, struct wg_search_entry 
         wg_trial_explain(&trial, WG_TRIAL_UNTRIED, job->error->message);
     else if (repeats)
         wg_trial_explain(&trial, WG_TRIAL_UNTRIED, "it compiles to the same code");
+    else if (rounds->needs_its_block && reshapes)
+        wg_trial_explain(&trial, WG_TRIAL_UNTRIED, "the code depends on its block's shape");
     else if (!has_time(session))
         wg_trial_explain(&trial, WG_TRIAL_UNTRIED, out_of_time);
     else if (job->error)
@@ -110,6 +114,8 @@ static struct wg_error *run_entry(struct rounds *rounds, struct wg_search_entry 
         error = wg_try_candidate(session, candidate, cubin, &trial);
     entry->ran = trial.result != WG_TRIAL_UNTRIED;
     entry->ratio = wg_trial_accepted(&trial) ? trial.us / trial.baseline_us : INFINITY;
+    rounds->needs_its_block |=
+        !session->target->code && reshapes && entry->ran && !wg_trial_accepted(&trial);
     rounds->tried |= entry->ran ? trial.edit.cures : 0;
     if (entry->ran)
         report(session, &trial);

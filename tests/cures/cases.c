@@ -116,6 +116,7 @@ const struct launch_case launch_cases[] = {
      {A, B},
      PLAN({WG_TRIAL_COMPACT, 0, 8, 8, 4, 0, 0, 0, 0})},
     {"either", "either", {4, 1, 1}, {32, 1, 1}, {A, B, C}, PLAN(PLANES(0, 0, 8, 4))},
+    {"rows_of_64", "block_per_row", {8, 1, 1}, {64, 1, 1}, {A, B, 100}, {.layout_count = 0}},
     {"short_sums",
      "column_sums",
      {2, 1, 1},

@@ -6,6 +6,7 @@
 
 #include <cmocka.h>
 
+#include "replay/trials/assembler.h"
 #include "replay/trials/trials.h"
 #include "tests/cures/fake_gpu.h"
 
@@ -65,6 +66,13 @@ static bool run_process(struct run *run)
                                      .cubin_bytes = strlen(ptx) + 1,
                                      .image = run->without_ptx ? NULL : ptx,
                                      .image_bytes = strlen(ptx)};
+    struct wg_cubin_image cubin = {0};
+    if (run->without_ptx) { /* The runner then looks into the machine code. */
+        struct wg_assembler assembler = wg_assembler_for(WG_TOOLS "/ptxas", 80, "", NULL, 0);
+        require(wg_assemble(&assembler, ptx, 60, &cubin));
+        launch.cubin = cubin.bytes;
+        launch.cubin_bytes = cubin.size;
+    }
     memcpy(launch.grid, given->grid, sizeof launch.grid);
     memcpy(launch.block, given->block, sizeof launch.block);
     WG_AUTO_FREE struct wg_trial *done =
@@ -74,6 +82,7 @@ static bool run_process(struct run *run)
         &launch, &(struct wg_trial_request){&given->plan, NULL, run->without_time ? 0 : 600, done,
                                             run->count, starting, finished, run});
     assert_true(!survived || fake_gpu.held == 0);
+    free(cubin.bytes);
     free(fake_gpu.machine.memory);
     wg_arena_clear(&fake_gpu.arena);
     fixture_destroy(fixture);
@@ -159,6 +168,20 @@ static void test_another_process_goes_on_after_a_fault(void **state)
     free(broken.trials);
 }
 
+static void test_without_ptx_one_wrong_shape_is_enough(void **state)
+{
+    (void)state;
+    struct run run = {.name = "rows_of_64", .without_ptx = true};
+    for (unsigned processes = 1; !run_process(&run); processes++)
+        assert_true(processes < 2);
+    size_t wrong = 0;
+    for (size_t i = 0; i < run.count; i++)
+        wrong +=
+            run.trials[i].result == WG_TRIAL_DIFFERS || run.trials[i].result == WG_TRIAL_FAILED;
+    assert_int_equal(wrong, 1);
+    free(run.trials);
+}
+
 static void test_what_is_lacking_is_named(void **state)
 {
     (void)state;
@@ -181,6 +204,7 @@ int main(void)
         cmocka_unit_test(test_timed_launches_start_from_restored_memory),
         cmocka_unit_test(test_a_trial_that_writes_nothing_differs),
         cmocka_unit_test(test_another_process_goes_on_after_a_fault),
+        cmocka_unit_test(test_without_ptx_one_wrong_shape_is_enough),
         cmocka_unit_test(test_what_is_lacking_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
