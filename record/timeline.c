@@ -2,17 +2,22 @@
 
 #include <sys/param.h>
 
+#include "analyzer/quantity.h"
 #include "base/memory.h"
 #include "db/limits.h"
 #include "record/wall_time.h"
 
 static const int64_t longest_ns = INT64_C(1) << 60;
 
+/* Compiling a kernel takes longer than this, and loading one does not. */
+enum { SHORTEST_COMPILING_NS = 10000000 };
+
 struct timeline {
     struct wg_writer *writer;
     const struct wg_run *run;
     struct wg_call_sites *sites;
     uint64_t origin_ns;
+    uint64_t compiling_ns;
     bool is_full;
 };
 
@@ -38,8 +43,7 @@ static struct process *list_processes(const struct wg_run *run)
 {
     struct process *processes = wg_allocate(run->process_count, sizeof *processes);
     for (size_t i = 0; i < run->process_count; i++)
-        processes[i] = (struct process){i, .time.breaks = run->hosts[i].breaks,
-                                        .time.break_count = run->hosts[i].break_count};
+        processes[i].index = i;
     for (size_t i = 0; i < run->shape_count; i++) {
         for (size_t j = 0; j < run->shapes[i]->launch_count; j++) {
             const struct wg_run_launch *launch = &run->shapes[i]->launches[j];
@@ -103,6 +107,21 @@ static struct wg_operation describe(const struct wg_spool_transfer *transfer,
     return operation;
 }
 
+/* In a gap with a break, the GPU may have been busy with what the filters left out. A gap with a
+ * load is start-up that a cache saves the next run, and that would dwarf a short one. */
+static uint64_t measure(struct timeline *timeline, const struct wg_host_records *host,
+                        struct wg_process_time *time)
+{
+    wg_pause_gaps(time, host->breaks, host->break_count, 0);
+    uint64_t whole_ns = wg_wall_time_ns(time);
+    if (host->load_count == 0)
+        return whole_ns;
+    wg_pause_gaps(time, host->loads, host->load_count, SHORTEST_COMPILING_NS);
+    uint64_t wall_ns = wg_wall_time_ns(time);
+    timeline->compiling_ns += whole_ns - wall_ns;
+    return wall_ns;
+}
+
 /* Returns its wall time. */
 static uint64_t write_process(struct timeline *timeline, struct process *process)
 {
@@ -118,7 +137,7 @@ static uint64_t write_process(struct timeline *timeline, struct process *process
         *WG_APPEND(time->work, time->work_count) =
             (struct wg_gpu_work){transfer->interval, transfer->correlation};
     }
-    uint64_t wall_ns = wg_wall_time_ns(time);
+    uint64_t wall_ns = measure(timeline, host, time);
     for (size_t i = 0; i < time->pause_count; i++)
         write_operation(timeline, process, (struct wg_operation){.kind = WG_PAUSE}, time->pauses[i],
                         NULL);
@@ -149,6 +168,12 @@ void wg_write_timeline(struct wg_writer *writer, const struct wg_run *run,
                       "accounted for: others may have run in it.");
     else
         wg_write_wall_time(writer, wall_ns);
+    if (timeline.compiling_ns > 0)
+        wg_write_note(
+            writer, 0, WG_PASS_CUPTI,
+            "The GPU was idle for another %s in gaps in which the program loaded new "
+            "kernels, as after compiling them. That is left out of the run's time as start-up.",
+            wg_quantity_time((double)timeline.compiling_ns / 1e3).text);
     if (timeline.is_full)
         wg_write_note(writer, 0, WG_PASS_CUPTI,
                       "A profile holds %d copies, memsets and waits. The others are left out, and "

@@ -27,15 +27,18 @@ static void sort(void *items, size_t count, size_t size, __compar_fn_t compare)
         qsort(items, count, size, compare);
 }
 
-static void pause_at_breaks(struct wg_process_time *time)
+void wg_pause_gaps(struct wg_process_time *time, uint32_t *calls, size_t count,
+                   uint64_t shortest_ns)
 {
+    sort(time->work, time->work_count, sizeof *time->work, compare_starts);
+    sort(calls, count, sizeof *calls, compare_correlations);
     uint64_t busy_until_ns = 0;
     for (size_t i = 0, passed = 0; i < time->work_count; i++) {
         const struct wg_gpu_work *work = &time->work[i];
         size_t before = passed;
-        while (passed < time->break_count && time->breaks[passed] < work->correlation)
+        while (passed < count && calls[passed] < work->correlation)
             passed++;
-        if (i > 0 && passed > before && work->interval.start_ns > busy_until_ns)
+        if (i > 0 && passed > before && work->interval.start_ns > busy_until_ns + shortest_ns)
             *WG_APPEND(time->pauses, time->pause_count) =
                 (struct wg_spool_interval){busy_until_ns, work->interval.start_ns};
         busy_until_ns = MAX(busy_until_ns, work->interval.end_ns);
@@ -65,8 +68,6 @@ uint64_t wg_wall_time_ns(struct wg_process_time *time)
     if (time->work_count == 0)
         return 0;
     sort(time->work, time->work_count, sizeof *time->work, compare_starts);
-    sort(time->breaks, time->break_count, sizeof *time->breaks, compare_correlations);
-    pause_at_breaks(time);
     sort(time->pauses, time->pause_count, sizeof *time->pauses, compare_starts);
     uint64_t first_ns = time->work->interval.start_ns, busy_until_ns = first_ns, left_out_ns = 0;
     for (size_t i = 0, next = 0; i < time->work_count; i++) {

@@ -16,10 +16,12 @@ struct wg_process_time {
     size_t work_count;
     struct wg_spool_interval *pauses; /* Grown by wg_grow. They may overlap. */
     size_t pause_count;
-    uint32_t *breaks; /* Correlation ids from which on the filters have left calls out. */
-    size_t break_count;
 };
 
-/* Time in a pause counts only while there is work. A gap in the work that has a break in it becomes
- * a pause, since the GPU may have been busy with what was left out. Sorts all three arrays. */
+/* Makes a pause of each gap in the work that is longer than `shortest_ns` and in which one of the
+ * calls was made. These are correlation ids. Sorts them and the work. */
+void wg_pause_gaps(struct wg_process_time *time, uint32_t *calls, size_t count,
+                   uint64_t shortest_ns);
+
+/* Time in a pause counts only while there is work. Sorts the work and the pauses. */
 uint64_t wg_wall_time_ns(struct wg_process_time *time);

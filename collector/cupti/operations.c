@@ -160,6 +160,13 @@ static void enter_graph(uint32_t id, uint32_t correlation)
         write_launch_call(id, correlation, false);
 }
 
+static void enter_load(uint64_t correlation)
+{
+    static struct wg_quota quota;
+    if (wg_quota_take(&quota))
+        wg_spool_write(WG_RECORD_LOAD, &correlation, sizeof correlation, NULL, 0);
+}
+
 /* A wait is located before it begins, while the GPU is still busy. */
 void wg_operations_enter(uint32_t id, const CUpti_CallbackData *api)
 {
@@ -168,6 +175,8 @@ void wg_operations_enter(uint32_t id, const CUpti_CallbackData *api)
         enter_wait(id, api->correlationId);
     else if (role == WG_HOST_GRAPH && locates_launches)
         enter_graph(id, api->correlationId);
+    else if (role == WG_HOST_LOAD && records_operations)
+        enter_load(api->correlationId);
     else if (id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStop)
         follow_stretch(false, api->correlationId);
 }

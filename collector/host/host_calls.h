@@ -1,4 +1,4 @@
-/* The driver calls that copy, set memory, wait or launch, and what their parameters say. */
+/* The driver calls that copy, set memory, wait, launch or load, and what their parameters say. */
 #pragma once
 
 #include <cuda.h>
@@ -12,7 +12,8 @@ enum wg_host_role {
     WG_HOST_TRANSFER,
     WG_HOST_WAIT,
     WG_HOST_GRAPH,
-    WG_HOST_LAUNCH
+    WG_HOST_LAUNCH,
+    WG_HOST_LOAD, /* Of a module, as compilers at run time do. cudart loads libraries instead. */
 };
 
 enum wg_host_role wg_host_call_role(uint32_t id);

@@ -73,6 +73,7 @@ enum wg_record_type {
     WG_RECORD_WAIT,      /* wg_spool_wait. */
     WG_RECORD_BREAK,     /* The 64-bit correlation id of a call from which on work is left out. */
     WG_RECORD_NARROWING, /* 64 bits of enum wg_narrowing. */
+    WG_RECORD_LOAD,      /* The 64-bit correlation id of a call that loads a module. */
     WG_RECORD_TYPE_COUNT,
 };
 

@@ -42,6 +42,8 @@ void wg_host_records_add(struct wg_host_records *host, const struct wg_record *r
         host->waits[host->wait_count++] = wait;
     } else if (record->type == WG_RECORD_BREAK) {
         *WG_APPEND(host->breaks, host->break_count) = *(const uint64_t *)record->head;
+    } else if (record->type == WG_RECORD_LOAD) {
+        *WG_APPEND(host->loads, host->load_count) = *(const uint64_t *)record->head;
     } else if (record->type == WG_RECORD_NARROWING) {
         host->narrowing = *(const uint64_t *)record->head;
     } else {
@@ -54,6 +56,7 @@ void wg_host_records_clear(struct wg_host_records *host)
     free(host->transfers);
     free(host->waits);
     free(host->breaks);
+    free(host->loads);
     wg_map_clear(&host->calls, NULL);
     wg_map_clear(&host->labels, free);
     wg_map_clear(&host->objects, NULL);

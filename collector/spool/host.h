@@ -11,8 +11,8 @@ struct wg_host_records {
     size_t transfer_count;
     const struct wg_spool_wait **waits;
     size_t wait_count;
-    uint32_t *breaks; /* Correlation ids. */
-    size_t break_count;
+    uint32_t *breaks, *loads; /* Correlation ids. */
+    size_t break_count, load_count;
     struct wg_map *calls;   /* wg_spool_host_call by correlation id. */
     struct wg_map *labels;  /* Texts by id. */
     struct wg_map *objects; /* wg_spool_object by id. */

@@ -38,6 +38,7 @@ static const size_t head_sizes[WG_RECORD_TYPE_COUNT] = {
     [WG_RECORD_TRANSFER] = sizeof(struct wg_spool_transfer),
     [WG_RECORD_WAIT] = sizeof(struct wg_spool_wait),
     [WG_RECORD_BREAK] = sizeof(uint64_t),
+    [WG_RECORD_LOAD] = sizeof(uint64_t),
     [WG_RECORD_NARROWING] = sizeof(uint64_t),
 };
 

@@ -146,6 +146,11 @@ class Operations(Bench):
             self.assertEqual(self.operations("api, unchanged"), [("cudaMemcpy", 0)] * 2)
             self.assertAlmostEqual(self.wall_ns(), 2 * BYTES, delta=BYTES / 2)
 
+    def test_compiling_is_left_out_and_other_idle_time_is_not(self):
+        self.profile("launch idle-ms=500 load launch idle-ms=30 launch idle-ms=2 load launch")
+        self.assertAlmostEqual(self.wall_ns(), 32e6, delta=1e6)
+        self.assert_noted(self.report(), "another 500 ms")
+
     def test_numbers_choose_the_time_between_two_launches(self):
         self.profile("upload launch upload launch memset launch upload launch", "-s 1 -c 2")
         self.assertEqual(self.words(), ["memset"])

@@ -39,11 +39,12 @@ UNIT(pauses_count_only_under_work)
     }
 }
 
-UNIT(only_a_gap_with_a_break_is_left_out)
+UNIT(only_a_long_gap_with_a_call_is_left_out)
 {
     struct wg_gpu_work work[] = {{{500, 510}, 9}, {{100, 110}, 2}, {{130, 140}, 4}};
-    struct wg_process_time time = {work, WG_COUNT(work), .breaks = (uint32_t[]){10, 6, 1},
-                                   .break_count = 3};
+    struct wg_process_time time = {work, .work_count = WG_COUNT(work)};
+    wg_pause_gaps(&time, (uint32_t[]){10, 6, 1}, 3, 0);
+    wg_pause_gaps(&time, (uint32_t[]){3}, 1, 20);
     assert_int_equal(wg_wall_time_ns(&time), 40 + 10);
     assert_int_equal(time.pause_count, 1);
     assert_int_equal(time.pauses->end_ns - time.pauses->start_ns, 360);
@@ -53,6 +54,6 @@ UNIT(only_a_gap_with_a_break_is_left_out)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(pauses_count_only_under_work),
-                                       cmocka_unit_test(only_a_gap_with_a_break_is_left_out)};
+                                       cmocka_unit_test(only_a_long_gap_with_a_call_is_left_out)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tests/collector/fake/fake.h"
+
 enum { BYTES = 100003, THREADS = 256, BLOCKS = 8, MAX_CUBIN_BYTES = 1 << 20 };
 
 #define APART __attribute__((noinline))
@@ -17,6 +19,7 @@ enum { BYTES = 100003, THREADS = 256, BLOCKS = 8, MAX_CUBIN_BYTES = 1 << 20 };
 
 int cudaMemcpy_ptds(CUdeviceptr to, const void *from, size_t size);
 
+static _Alignas(uint64_t) char image[MAX_CUBIN_BYTES];
 static CUmodule module;
 static CUdeviceptr data;
 static unsigned char host[BYTES];
@@ -24,7 +27,6 @@ static volatile int failures;
 
 static void start(const char *cubin)
 {
-    static _Alignas(uint64_t) char image[MAX_CUBIN_BYTES];
     CUcontext context;
     FILE *file = fopen(cubin, "rbe");
     if (!file || fread(image, 1, sizeof image, file) == 0 || fclose(file) || cuInit(0) ||
@@ -107,6 +109,10 @@ static APART void take_step(const char *step, long number)
         failures += cuMemsetD8Async(data, 0, number, NULL) != CUDA_SUCCESS; // memset
     else if (IS("change"))
         host[number]++;
+    else if (IS("idle-ms"))
+        fake_now_ns += number * 1000000;
+    else if (IS("load"))
+        failures += cuModuleLoadData(&(CUmodule){0}, image) != CUDA_SUCCESS;
     else if (IS("pin"))
         cuMemHostRegister(host, BYTES, 0);
     else if (IS("push"))

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from cases.python import script
-from trial import SOURCES, case
+from trial import SOURCES, case, mentions
 
 MIB = 1 << 20
 OPERATIONS = """
@@ -73,7 +73,10 @@ def operations_in_range(trial):
 def operations_without_lines(trial):
     trial.compare(trial.program("plain"))
     calls = Counter(row[1] for row in query(trial, OPERATIONS))
-    assert calls and all(api.startswith("cuda") and " in " in api for api in calls), calls
+    if b"libcudart_static" in (trial.programs / "plain").read_bytes():
+        assert calls and all(api.startswith("cuda") and " in " in api for api in calls), calls
+    else:  # It has been stripped.
+        assert calls.keys() == {"cuMemsetD8", "cuCtxSynchronize", "cuMemcpy"}, calls
 
 
 @case("cupy", "torch")
@@ -84,3 +87,11 @@ def python_lines(trial, package):
     assert uploads == [(4 * MIB, 1)] * 4, found
     assert sum(row[0] == "copy to host" for row in found["download"]) == 4, found
     assert "launch" in by_word(query(trial, LAUNCHES), "with_copies.py")
+
+
+@case()
+def compiling(trial):
+    trial.environment["CUPY_CACHE_DIR"] = str(trial.folder / "empty")
+    command = script(trial, "with_copies.py", "cupy")
+    assert trial.run([*trial.profiler(), *command, "cupy"]).status == 0
+    assert mentions(trial.report(), "start-up")
