@@ -31,7 +31,7 @@ struct line {
 struct cache {
     const struct wg_cache_sim *sim;
     double scale, capacity_bytes, round_time;
-    struct wg_recency recency, chunks;
+    struct wg_recency recency;
     struct line *lines;      /* By chunk, then line. */
     struct wg_burst *bursts; /* By chunk. */
     struct wg_l2_tally *tallies;
@@ -229,9 +229,8 @@ static void write_line(struct cache *cache, uint32_t entry,
 }
 
 static void simulate_line_access(struct cache *cache, const struct wg_line_access *line_access,
-                                 double time, double progress)
+                                 uint32_t chunk, double time, double progress)
 {
-    uint32_t chunk = wg_recency_entry(&cache->chunks, line_access->line / LINES_PER_CHUNK);
     uint32_t entry = chunk * LINES_PER_CHUNK + line_access->line % LINES_PER_CHUNK;
     struct line *line = &cache->lines[entry];
     double distance = wg_recency_distance(&cache->recency, entry);
@@ -251,36 +250,49 @@ static void simulate_line_access(struct cache *cache, const struct wg_line_acces
     wg_recency_use(&cache->recency, entry, bytes);
 }
 
+/* Gives each event's chunk a number, from 0 in order of first use. Returns how many there are. */
+static size_t number_chunks(const struct wg_trace *trace, const struct wg_timed_access *events,
+                            uint32_t *chunks)
+{
+    struct wg_recency index = wg_recency_create(0, trace->line_access_count);
+    for (size_t i = 0; i < trace->line_access_count; i++)
+        chunks[i] = wg_recency_entry(&index, trace->line_accesses[events[i].line_access].line /
+                                                 LINES_PER_CHUNK);
+    size_t count = index.entry_count;
+    wg_recency_destroy(&index);
+    return count;
+}
+
 double wg_simulate_l2(const struct wg_cache_sim *sim, struct wg_site_usage *sites)
 {
     const struct wg_kernel *kernel = sim->kernel;
     const struct wg_trace *trace = kernel->trace;
     size_t count = trace->line_access_count;
+    WG_AUTO_FREE struct wg_timed_access *events = wg_order_line_accesses(sim);
+    WG_AUTO_FREE uint32_t *chunks = wg_allocate(count, sizeof *chunks);
+    size_t chunk_count = number_chunks(trace, events, chunks);
     struct cache cache = {
         .sim = sim,
         .scale = ldexp(1, (int)trace->sample_level),
         .capacity_bytes = sim->device->l2_bytes * sim->parameters->l2_capacity_share,
         .round_time = 1 / fmax(1, sim->warp_rounds),
         .recency = wg_recency_create(count * LINES_PER_CHUNK, 0),
-        .chunks = wg_recency_create(0, count),
-        .lines = wg_allocate(count * LINES_PER_CHUNK, sizeof(struct line)),
-        .bursts = wg_allocate(count, sizeof(struct wg_burst)),
+        .lines = wg_allocate(chunk_count * LINES_PER_CHUNK, sizeof(struct line)),
+        .bursts = wg_allocate(chunk_count, sizeof(struct wg_burst)),
         .tallies = wg_l2_tallies_create(trace, sites),
         .history = wg_l2_history_create(kernel->history, kernel->history_count),
     };
-    WG_AUTO_FREE struct wg_timed_access *events = wg_order_line_accesses(sim);
     for (size_t i = 0; i < count; i++)
-        simulate_line_access(&cache, &trace->line_accesses[events[i].line_access], events[i].time,
-                             (double)i / count);
+        simulate_line_access(&cache, &trace->line_accesses[events[i].line_access], chunks[i],
+                             events[i].time, (double)i / count);
     double lines = 0;
-    for (size_t i = 0; i < cache.chunks.entry_count * (size_t)LINES_PER_CHUNK; i++) {
+    for (size_t i = 0; i < chunk_count * LINES_PER_CHUNK; i++) {
         wg_burst_close(&cache.bursts[i / LINES_PER_CHUNK]);
         write_back(&cache, &cache.lines[i]);
         lines += cache.recency.used_at[i] > 0;
     }
     wg_l2_tallies_scale_up(trace, cache.tallies, sites);
     wg_recency_destroy(&cache.recency);
-    wg_recency_destroy(&cache.chunks);
     free(cache.lines);
     free(cache.bursts);
     free(cache.tallies);
