@@ -73,10 +73,14 @@ static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
     finding->description =
         wg_format("%s use %u fields (%u bytes) of consecutive %.0f-byte records", matched->accesses,
                   group->field_count, group->field_bytes, (double)group->stride_bytes);
+    /* Fields that this kernel leaves alone need their arrays too. */
+    WG_AUTO_FREE char *fields = group->field_bytes < group->stride_bytes
+                                    ? wg_format("field")
+                                    : wg_format("of the %u fields", group->field_count);
     wg_sentence_add(&finding->advice,
-                    "Make %s a struct of arrays: one array for each of the %u fields, indexed by "
+                    "Make %s a struct of arrays: one array for each %s, indexed by "
                     "field * records + record.",
-                    analysis->arrays.items[group->array].label, group->field_count);
+                    analysis->arrays.items[group->array].label, fields);
     if (vector)
         wg_sentence_add(&finding->advice,
                         "Or align the record to %u bytes and move it in vectors of that size.",
