@@ -16,7 +16,7 @@ static const struct {
     [WG_CURE_BLOCK_SHAPE] = {NULL, INDEPENDENT_THREADS},
     [WG_CURE_SWAP_AXES] = {NULL, INDEPENDENT_THREADS},
     [WG_CURE_COARSEN] = {NULL, "No thread reads what another writes in the same launch."},
-    [WG_CURE_LOAD_AHEAD] = {NULL, "No step of the loop loads what an earlier step stores."},
+    [WG_CURE_LOAD_AHEAD] = {NULL, "No step of the loop stores to a place that was loaded ahead."},
     [WG_CURE_SPLIT_LOOP] = {"split-loop", INDEPENDENT_STEPS},
     [WG_CURE_INTERLEAVE] = {"interleave", INDEPENDENT_STEPS},
     [WG_CURE_TILE] = {"tile", NULL},

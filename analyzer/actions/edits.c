@@ -63,7 +63,8 @@ static void advise_registers(const struct wg_kernel_report *kernel,
         wg_sentence_add(advice, "Change its bounds to __launch_bounds__(%u, %u).",
                         edit->bound_threads, edit->bound_blocks);
     else
-        wg_sentence_add(advice, "Put __maxnreg__(%u) before its name: it has %u registers now.",
+        wg_sentence_add(advice,
+                        "Put __maxnreg__(%u) before the kernel's name: it has %u registers now.",
                         edit->register_limit, now->registers);
 }
 
@@ -111,8 +112,9 @@ static void advise_loading_ahead(const struct wg_trial_edit *edit, char **advice
     WG_AUTO_FREE char *list = wg_sentence_list(&lines);
     wg_sentence_add(
         advice,
-        "Unroll its loop%s%s by %u: load the values of %u steps into local arrays first, "
-        "and then compute and store.",
+        "Unroll the loop%s%s by %u: load the values of %u steps into local arrays first, "
+        "and then compute and store. Do not load ahead what an earlier step stores, such as a sum "
+        "or x[i - 1]: carry it in a variable.",
         lines.count > 1 ? "s at lines "
         : lines.count   ? " at line "
                         : "",

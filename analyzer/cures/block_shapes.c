@@ -182,7 +182,8 @@ bool wg_adopt_shape(const struct wg_kernel_analysis *analysis, const struct wg_b
 char *wg_shape_advice(const uint32_t now[3], const uint32_t best[3])
 {
     bool adds_axis = (now[1] == 1 && best[1] > 1) || (now[2] == 1 && best[2] > 1);
-    return wg_format("Launch blocks of %u×%u×%u instead of %u×%u×%u%s.", best[0], best[1], best[2],
-                     now[0], now[1], now[2],
-                     adds_axis ? ", indexing every axis by blockIdx * blockDim + threadIdx" : "");
+    return wg_format(
+        "Launch blocks of %u×%u×%u instead of %u×%u×%u%s, in a grid that covers the same threads.",
+        best[0], best[1], best[2], now[0], now[1], now[2],
+        adds_axis ? ", indexing every axis by blockIdx * blockDim + threadIdx" : "");
 }

@@ -4,12 +4,17 @@
 #include "base/memory.h"
 
 /* The trace sees the arrays that a programmer declares, but not what the compiler spills. */
+static bool is_declared_array(const struct wg_kernel_analysis *analysis, size_t site)
+{
+    return analysis->by_site.starts[site + 1] > analysis->by_site.starts[site];
+}
+
 static char *advise(const struct wg_kernel_analysis *analysis, size_t site)
 {
     static const char arrays[] =
         "Unroll the loops that index private arrays, so that every index is a constant; or keep "
         "an array that the data indexes in shared memory.";
-    if (analysis->by_site.starts[site + 1] > analysis->by_site.starts[site])
+    if (is_declared_array(analysis, site))
         return wg_format("%s", arrays);
     WG_AUTO_FREE char *registers =
         analysis->geometry->registers < WG_MOST_REGISTERS
@@ -52,10 +57,12 @@ static void find(const struct wg_kernel_analysis *analysis, struct wg_kernel_rep
         (double)wg_geometry_blocks(analysis->geometry) * wg_geometry_threads(analysis->geometry);
     finding->description =
         wg_format("%s move %.0f bytes per thread", accesses, sectors * WG_SECTOR_BYTES / threads);
-    finding->advice = advise(analysis, wg_worst_site(analysis, sites));
+    size_t worst = wg_worst_site(analysis, sites);
+    finding->advice = advise(analysis, worst);
     /* More registers may mean fewer warps. */
     finding->saving_is_bound = true;
-    finding->cures = WG_CURE(REGISTERS);
+    /* No register limit moves an array, so no trial of one may speak for that cure. */
+    finding->cures = is_declared_array(analysis, worst) ? WG_CURE(TILE) : WG_CURE(REGISTERS);
     wg_finding_price(analysis, cured_us, finding);
     if (finding->verdict == WG_VERDICT_HARMLESS)
         wg_finding_leave("local memory costs a little", NULL, finding);
