@@ -9,7 +9,8 @@ from bench import BLOCK_US, WARPGAUGE, Bench
 
 class Runs(Bench):
     def tuner(self, steps, *options):
-        return [WARPGAUGE, "tune", "--format", "json", *options, "--", *self.program(steps)]
+        program = self.program(f"array-blocks=1000 {steps}")
+        return [WARPGAUGE, "tune", "--format", "json", *options, "--", *program]
 
     def tune(self, steps, *options, status=0):
         self.execute(self.tuner(steps, *options), status)
