@@ -21,6 +21,7 @@ struct wg_file {
     struct wg_call_site *call_sites; /* Likewise. */
     size_t call_site_count;
     uint64_t wall_ns;
+    bool needs_sorting; /* Its timed launches are not stored in the order of their starts. */
 };
 
 /* What is kept beside each wg_class. */

@@ -7,6 +7,7 @@
 
 #define SELECT_LAUNCHES                                                                            \
     "SELECT class, process, stream, start_ns, duration_ns, disturbed, flags FROM launch"
+#define SELECT_TIMED SELECT_LAUNCHES " WHERE duration_ns > 0"
 
 enum { IN_GRAPH = 8 }; /* Of launch.flags. */
 
@@ -50,8 +51,13 @@ void wg_profile_merge_launches(struct wg_profile *profile, struct wg_sql *sql)
 {
     struct wg_profile_files *files = profile->files;
     WG_AUTO_STATEMENT *row = wg_sql_query(sql, SELECT_LAUNCHES, "");
-    struct wg_launch launch;
-    while (next_launch(sql, row, &files->files[files->file_count - 1], &launch)) {
+    struct wg_file *file = &files->files[files->file_count - 1];
+    uint64_t last_start_ns = 0;
+    for (struct wg_launch launch; next_launch(sql, row, file, &launch);) {
+        if (launch.duration_ns) {
+            file->needs_sorting |= launch.start_ns < last_start_ns;
+            last_start_ns = launch.start_ns;
+        }
         wg_profile_file_require(sql, ++files->launch_count <= WG_LIMIT_LAUNCHES,
                                 "it has more than the limit of 50 million launches");
         struct wg_stored_class *stored = &files->classes[launch.class_index];
@@ -126,8 +132,8 @@ void wg_profile_sum_launches(struct wg_profile *profile)
 static void visit_file(struct wg_sql *sql, const struct wg_file *file,
                        void (*visit)(const struct wg_launch *launch, void *context), void *context)
 {
-    WG_AUTO_STATEMENT *row =
-        wg_sql_query(sql, SELECT_LAUNCHES " WHERE duration_ns IS NOT NULL ORDER BY start_ns", "");
+    WG_AUTO_STATEMENT *row = wg_sql_query(
+        sql, file->needs_sorting ? SELECT_TIMED " ORDER BY start_ns" : SELECT_TIMED, "");
     for (struct wg_launch launch; next_launch(sql, row, file, &launch);)
         visit(&launch, context);
 }

@@ -26,8 +26,7 @@ static void transpose(const void *context, size_t site, uint32_t warp,
 {
     (void)warp;
     const struct transposition *map = context;
-    uint64_t width =
-        MAX(map->trace->sites[site].width_bytes, map->element_bytes ? map->element_bytes : 1);
+    uint64_t width = MAX(1, MAX(map->trace->sites[site].width_bytes, map->element_bytes));
     uint64_t previous = 0, moved = 0;
     bool is_first = true;
     WG_EACH_LANE (lane, lanes->mask) {

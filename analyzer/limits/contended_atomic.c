@@ -144,7 +144,7 @@ static void find(const struct wg_kernel_analysis *analysis, struct wg_kernel_rep
     for (size_t site = 0; site < analysis->trace->site_count; site++)
         if (try_site(analysis, site, &variant, &level, &most_lanes))
             *WG_APPEND(sites.items, sites.count) = site;
-    if (sites.count == 0)
+    if (!sites.items)
         return;
     double cured_us = wg_predict_variant(analysis, &variant.kernel);
     if (!(wg_saved_share(analysis, cured_us) >= wg_least_share(analysis, WG_WORTHWHILE_SHARE)))

@@ -115,7 +115,9 @@ static void fill_proven(struct sample *sample, char *path)
         {.edit = {WG_CURE(COARSEN), .coarsen_factor = 4},
          .result = WG_TRIAL_DIFFERS,
          .reason = "12 bytes differ"},
-        {.edit = {WG_CURE(SWAP_AXES)}, .result = WG_TRIAL_UNTRIED, .reason = "it has one axis"},
+        {.edit = {.cures = WG_CURE(SWAP_AXES)},
+         .result = WG_TRIAL_UNTRIED,
+         .reason = "it has one axis"},
     };
     struct wg_source *source = &sample->source;
     source->path = path;
