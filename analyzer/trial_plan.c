@@ -25,6 +25,22 @@ static void plan_layouts(const struct wg_report *report, const struct wg_kernel_
     }
 }
 
+static void plan_outvoted_layouts(const struct wg_report *report,
+                                  const struct wg_kernel_report *kernel, struct wg_trial_plan *plan)
+{
+    for (size_t i = 0; i < kernel->finding_count && plan->layout_count < WG_TRIAL_LAYOUTS; i++) {
+        const struct wg_finding *finding = &kernel->findings[i];
+        struct wg_layout layout;
+        if (!wg_outvoted_layout(report, kernel, finding, &layout))
+            continue;
+        bool is_new = kernel->uses[finding->use].argument_offset >= 0;
+        for (size_t k = 0; k < plan->layout_count; k++)
+            is_new &= plan->layouts[k].array != layout.array;
+        if (is_new)
+            plan->layouts[plan->layout_count++] = layout;
+    }
+}
+
 static void add_shape(const struct wg_kernel_report *kernel, const uint32_t block[3],
                       struct wg_trial_plan *plan)
 {
@@ -59,6 +75,7 @@ struct wg_error *wg_plan_trials(const struct wg_profile *profile, struct wg_clas
         struct wg_class_plan *planned = &(*plans)[(*count)++];
         planned->recorded = kernel->recorded;
         plan_layouts(report, kernel, &planned->plan);
+        plan_outvoted_layouts(report, kernel, &planned->plan);
         plan_shapes(kernel, &planned->plan);
     }
     wg_report_destroy(report);

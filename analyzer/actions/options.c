@@ -159,18 +159,6 @@ void wg_add_layout_options(const struct wg_report *report,
     wg_kernel_analysis_clear(&analysis);
 }
 
-static bool has_layout(const struct wg_trial_edit *edit, const struct wg_layout *planned)
-{
-    for (const struct wg_layout *tried = edit->layouts; tried < edit->layouts + edit->layout_count;
-         tried++)
-        if (tried->pointer_offset == planned->pointer_offset &&
-            tried->record_bytes == planned->record_bytes &&
-            tried->pitch_bytes == planned->pitch_bytes &&
-            tried->shift_bytes == planned->shift_bytes)
-            return true;
-    return false;
-}
-
 /* False if the trial's layouts are not those of the report, whole. */
 static bool match_layouts(const struct wg_report *report, const struct wg_kernel_report *kernel,
                           const struct wg_trial_edit *edit, uint64_t *layouts)
@@ -182,7 +170,7 @@ static bool match_layouts(const struct wg_report *report, const struct wg_kernel
         struct wg_layout planned;
         if (!wg_layout_of_use(report, kernel, i, &planned) || wg_repeats_array(kernel, i))
             continue;
-        bool is_tried = has_layout(edit, &planned);
+        bool is_tried = wg_edit_has_layout(edit, &planned);
         *(is_tried ? layouts : &missed) |= UINT64_C(1) << planned.array;
         matched += is_tried;
     }

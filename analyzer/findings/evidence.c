@@ -4,6 +4,7 @@
 
 #include "analyzer/actions/edits.h"
 #include "analyzer/findings/finding.h"
+#include "analyzer/program/arrays.h"
 #include "analyzer/quantity.h"
 #include "base/memory.h"
 
@@ -101,6 +102,29 @@ static struct trials find_trials(const struct wg_kernel_report *kernel, struct w
     return trials;
 }
 
+/* The trial of a finding's own layout, alone, where the program as a whole gets another. It prices
+ * the finding, but no action: the array's other kernels were not tried with it. */
+static bool find_outvoted_trial(const struct wg_report *report,
+                                const struct wg_kernel_report *kernel,
+                                const struct wg_finding *finding, struct wg_alternative *found)
+{
+    const struct wg_class *class = kernel->recorded;
+    struct wg_layout layout;
+    if (report->is_other_gpu || !wg_finding_changes_layout(finding) ||
+        !wg_outvoted_layout(report, kernel, finding, &layout))
+        return false;
+    for (const struct wg_trial *trial = class->trials; trial < class->trials + class->trial_count;
+         trial++) {
+        if (wg_trial_accepted(trial) && trial->edit.cures == WG_TRIAL_BIT(layout.cure) &&
+            trial->edit.layout_count == 1 && wg_edit_has_layout(&trial->edit, &layout)) {
+            *found = (struct wg_alternative){.time_share = trial->us / trial->baseline_us,
+                                             .trial = trial};
+            return true;
+        }
+    }
+    return false;
+}
+
 static void overrule(const struct wg_report *report, const struct wg_kernel_report *kernel,
                      struct trials trials, struct wg_finding *finding)
 {
@@ -160,6 +184,9 @@ void wg_weigh_evidence(const struct wg_report *report, struct wg_kernel_report *
          finding < kernel->findings + kernel->finding_count; finding++) {
         struct wg_alternative edit = edit_of(report, kernel, finding);
         struct trials trials = find_trials(kernel, edit);
+        struct wg_alternative outvoted;
+        if (find_outvoted_trial(report, kernel, finding, &outvoted))
+            trials = (struct trials){&outvoted, INFINITY, 1};
         if (trials.alone) {
             overrule(report, kernel, trials, finding);
         } else if (edit.cures & kernel->refuted_cures || edit.layouts & kernel->refuted_layouts) {

@@ -202,3 +202,29 @@ bool wg_layout_of_use(const struct wg_report *report, const struct wg_kernel_rep
         layout->cure = WG_TRIAL_STRUCT_OF_ARRAYS;
     return true;
 }
+
+bool wg_outvoted_layout(const struct wg_report *report, const struct wg_kernel_report *kernel,
+                        const struct wg_finding *finding, struct wg_layout *layout)
+{
+    if (!finding->wants_layout || !wg_layout_of_use(report, kernel, finding->use, layout) ||
+        is_alike(layout, &finding->layout))
+        return false;
+    struct wg_layout wished = finding->layout;
+    wished.cure = splits(wished.cure) ? WG_TRIAL_STRUCT_OF_ARRAYS : wished.cure;
+    wished.array = WG_MOST_LAYOUTS + (uint32_t)finding->use;
+    wished.pointer_offset = layout->pointer_offset;
+    wished.start_bytes = layout->start_bytes;
+    *layout = wished;
+    return true;
+}
+
+bool wg_edit_has_layout(const struct wg_trial_edit *edit, const struct wg_layout *layout)
+{
+    for (const struct wg_layout *tried = edit->layouts; tried < edit->layouts + edit->layout_count;
+         tried++)
+        if (tried->pointer_offset == layout->pointer_offset &&
+            tried->record_bytes == layout->record_bytes &&
+            tried->pitch_bytes == layout->pitch_bytes && tried->shift_bytes == layout->shift_bytes)
+            return true;
+    return false;
+}

@@ -125,6 +125,33 @@ TEST(the_plan_tries_a_layout_on_its_losers_too)
     }
 }
 
+static void cool_pairs(const struct thread *t)
+{
+    load(t, 0, 0, 4, t->x * 2);
+    store(t, 1, 1, 4, t->x);
+}
+
+TEST(an_outvoted_layout_is_tried_on_the_kernel_that_asks_for_it)
+{
+    PROGRAM *program = program_create();
+    program_run(program, "cool", COOL, 50);
+    uint32_t pairs =
+        program_run(program, "pairs", (struct launch){cool_pairs, {BLOCKS}, {256}, {0}, 0}, 1);
+    struct wg_trial trial = trial_of(WG_CURE(STRUCT_OF_ARRAYS), 0.5);
+    trial.edit.layouts[0].record_bytes = 8;
+    program_prove(program, pairs, &trial, 1);
+    const struct wg_report *report = program_report(program);
+    WG_AUTO_FREE struct wg_class_plan *plans = NULL;
+    size_t count;
+    assert_null(wg_plan_trials(report->profile, &plans, &count));
+    assert_int_equal(plans[0].plan.layout_count, 1);
+    assert_int_equal(plans[1].plan.layout_count, 2);
+    assert_int_equal(plans[1].plan.layouts[0].record_bytes, 4 * FIELDS);
+    assert_int_equal(plans[1].plan.layouts[1].record_bytes, 8);
+    assert_non_null(report->kernels[1].findings->trial);
+    assert_float_equal(report->kernels[1].findings->saved_share, 0.5, 0.001);
+}
+
 TEST(trials_decide_a_layout_either_way)
 {
     PROGRAM *program = program_create();
@@ -292,6 +319,7 @@ int main(void)
         cmocka_unit_test(a_layout_is_advised_only_where_it_pays_over_all_kernels),
         cmocka_unit_test(like_edits_are_one_action),
         cmocka_unit_test(the_plan_tries_a_layout_on_its_losers_too),
+        cmocka_unit_test(an_outvoted_layout_is_tried_on_the_kernel_that_asks_for_it),
         cmocka_unit_test(trials_decide_a_layout_either_way),
         cmocka_unit_test(a_layout_that_spoils_a_better_cure_is_refused),
         cmocka_unit_test(a_layout_comes_with_the_shape_that_it_needs),
