@@ -1,4 +1,5 @@
-/* A store that might alias a loop's loads keeps the compiler from making them early. */
+/* A store that might alias a loop's loads keeps the compiler from making them early, and
+ * from keeping the stored value in a register. */
 #include <sys/param.h>
 
 #include "analyzer/cures/loading_ahead.h"
@@ -31,6 +32,13 @@ static bool is_held_back(const struct wg_kernel_analysis *analysis,
            !wg_operands_decode(analysis->kernel->code + at->offset).is_read_only_load;
 }
 
+static bool is_in_loop(const struct wg_kernel_analysis *analysis, struct wg_loop loop, size_t site)
+{
+    int64_t offset = analysis->trace->sites[site].offset;
+    return analysis->arrays.of_site[site] != WG_NO_ARRAY && wg_loop_holds(loop, offset) &&
+           offset % WG_INSTRUCTION_BYTES == 0;
+}
+
 /* Those that wait behind a store in the loop. Returns how many stores hold some back. */
 static size_t find_held_loads(const struct wg_kernel_analysis *analysis,
                               const struct wg_kernel_report *kernel, struct wg_loop loop,
@@ -40,8 +48,7 @@ static size_t find_held_loads(const struct wg_kernel_analysis *analysis,
     bool is_new_store = false;
     for (size_t site = 0; site < analysis->trace->site_count; site++) {
         const struct wg_site *at = &analysis->trace->sites[site];
-        if (analysis->arrays.of_site[site] == WG_NO_ARRAY || !wg_loop_holds(loop, at->offset) ||
-            at->offset % WG_INSTRUCTION_BYTES != 0)
+        if (!is_in_loop(analysis, loop, site))
             continue;
         if (at->access == WG_ACCESS_STORE) {
             is_new_store = true;
@@ -55,22 +62,12 @@ static size_t find_held_loads(const struct wg_kernel_analysis *analysis,
     return holders;
 }
 
-static void find(const struct wg_kernel_analysis *analysis, struct wg_kernel_report *kernel)
+static struct wg_finding *add_finding(const struct wg_kernel_analysis *analysis,
+                                      struct wg_sites sites, struct wg_kernel_report *kernel)
 {
-    size_t busiest = wg_busiest_looping_site(analysis), store = 0;
-    if (analysis->unpriced || busiest == WG_NO_LOOPING_SITE)
-        return;
-    struct wg_loop loop = wg_loop_around(analysis->kernel, analysis->trace->sites[busiest].offset);
-    WG_CLEANUP(wg_sites_clear) struct wg_sites loads = {0};
-    size_t holders = find_held_loads(analysis, kernel, loop, &loads, &store);
-    if (holders == 0 || wg_loop_dependence(analysis, busiest) == WG_STEPS_RECUR_IN_MEMORY)
-        return;
-    double cured_us = wg_predict_loading_ahead(analysis, MIN(holders + 1, STEPS));
-    if (!(wg_saved_share(analysis, cured_us) >= wg_least_share(analysis, WG_WORTHWHILE_SHARE)))
-        return;
     struct wg_finding *finding = wg_finding_add(
         analysis, "aliasing",
-        "Pointers that might overlap make each step of a loop wait for the one before.", loads,
+        "Pointers that might overlap make each step of a loop wait for the one before.", sites,
         kernel);
     WG_CLEANUP(wg_notes_clear) struct wg_notes labels = {0};
     for (size_t argument = 0; argument < analysis->recorded->recording.arguments.count; argument++)
@@ -78,14 +75,94 @@ static void find(const struct wg_kernel_analysis *analysis, struct wg_kernel_rep
              array < analysis->arrays.items + analysis->arrays.count; array++)
             if (array->argument_offset >= 0 && array->argument == argument)
                 wg_notes_add(&labels, "%s", array->label);
-    WG_AUTO_FREE char *accesses = wg_describe_accesses(analysis, loads),
-                      *arrays = wg_sentence_list(&labels);
+    WG_AUTO_FREE char *arrays = wg_sentence_list(&labels);
+    finding->advice = wg_format("Declare %s as T *__restrict__.", arrays);
+    finding->cures = WG_CURE(RESTRICT);
+    return finding;
+}
+
+static bool report_held_loads(const struct wg_kernel_analysis *analysis, struct wg_loop loop,
+                              struct wg_kernel_report *kernel)
+{
+    WG_CLEANUP(wg_sites_clear) struct wg_sites loads = {0};
+    size_t store = 0, holders = find_held_loads(analysis, kernel, loop, &loads, &store);
+    if (holders == 0)
+        return false;
+    double cured_us = wg_predict_loading_ahead(analysis, MIN(holders + 1, STEPS));
+    if (!(wg_saved_share(analysis, cured_us) >= wg_least_share(analysis, WG_WORTHWHILE_SHARE)))
+        return false;
+    struct wg_finding *finding = add_finding(analysis, loads, kernel);
+    WG_AUTO_FREE char *accesses = wg_describe_accesses(analysis, loads);
     finding->description =
         wg_format("%s wait behind stores to %s, which the compiler must take to overlap them",
                   accesses, analysis->arrays.items[analysis->arrays.of_site[store]].label);
-    finding->advice = wg_format("Declare %s as T *__restrict__.", arrays);
-    finding->cures = WG_CURE(RESTRICT);
     wg_finding_price(analysis, cured_us, finding);
+    return true;
+}
+
+/* The stores that go to the same element at every step, if the loop has a load that might see it.
+ */
+static struct wg_sites find_repeated_stores(const struct wg_kernel_analysis *analysis,
+                                            const struct wg_kernel_report *kernel,
+                                            struct wg_loop loop)
+{
+    struct wg_sites stores = {0};
+    bool has_load = false;
+    for (size_t site = 0; site < analysis->trace->site_count; site++) {
+        const struct wg_site *at = &analysis->trace->sites[site];
+        if (!is_in_loop(analysis, loop, site))
+            continue;
+        struct wg_winner step = analysis->walks[site].steps.along[WG_LOOP];
+        has_load |= is_held_back(analysis, kernel, site);
+        if (at->access == WG_ACCESS_STORE && wg_is_steady(step) && step.value == 0)
+            *WG_APPEND(stores.items, stores.count) = site;
+    }
+    stores.count = has_load ? stores.count : 0;
+    return stores;
+}
+
+static double share_of_requests(const struct wg_trace *trace, struct wg_sites sites)
+{
+    double all = 0, own = 0;
+    for (size_t site = 0; site < trace->site_count; site++)
+        all += (double)trace->sites[site].requests;
+    for (size_t i = 0; i < sites.count; i++)
+        own += (double)trace->sites[sites.items[i]].requests;
+    return own / all;
+}
+
+/* The model replays neither the loop that the compiler would make without the stores, nor how far
+ * ahead that would load, so this has no price. */
+static void report_repeated_stores(const struct wg_kernel_analysis *analysis, struct wg_loop loop,
+                                   struct wg_kernel_report *kernel)
+{
+    WG_CLEANUP(wg_sites_clear)
+    struct wg_sites stores = find_repeated_stores(analysis, kernel, loop);
+    if (stores.count == 0 || share_of_requests(analysis->trace, stores) < WG_WORTHWHILE_SHARE ||
+        analysis->prediction.bound == WG_RESOURCE_LAUNCH)
+        return;
+    struct wg_finding *finding = add_finding(analysis, stores, kernel);
+    WG_AUTO_FREE char *accesses = wg_describe_accesses(analysis, stores);
+    finding->description = wg_format("%s write the same element at every step of a loop, since "
+                                     "the compiler must take its loads to overlap it",
+                                     accesses);
+    wg_sentence_add(
+        &finding->advice,
+        "Keep the running value in a local variable, and store it once after the loop.");
+    wg_notes_add(&finding->notes,
+                 "Not priced: the model cannot replay the loop without these stores. "
+                 "'warpgauge prove' measures the cure.");
+}
+
+static void find(const struct wg_kernel_analysis *analysis, struct wg_kernel_report *kernel)
+{
+    size_t busiest = wg_busiest_looping_site(analysis);
+    if (analysis->unpriced || busiest == WG_NO_LOOPING_SITE ||
+        wg_loop_dependence(analysis, busiest) == WG_STEPS_RECUR_IN_MEMORY)
+        return;
+    struct wg_loop loop = wg_loop_around(analysis->kernel, analysis->trace->sites[busiest].offset);
+    if (!report_held_loads(analysis, loop, kernel))
+        report_repeated_stores(analysis, loop, kernel);
 }
 
 const struct wg_limit wg_limit_aliasing = {find};

@@ -70,6 +70,35 @@ TEST(a_loop_is_split_only_if_its_steps_are_known_to_be_independent)
     assert_int_equal(cures_of_loop(chain, true, false), 0);
 }
 
+/* p: how far the store moves at each step, and the array that is read. */
+static void accumulate(const struct thread *t)
+{
+    for (int64_t k = 0; k < 32; k++) {
+        load(t, 0, (int)t->p[1], 4, k * 32 + t->tx % 32);
+        store(t, 1, 0, 4, k * t->p[0] * t->threads + t->x);
+    }
+}
+
+TEST(a_total_that_is_stored_at_every_step_is_never_clean)
+{
+    static const int64_t cases[][2] = {{0, 1}, {1, 1}, {0, 0}};
+    for (size_t i = 0; i < WG_COUNT(cases); i++) {
+        struct run *run =
+            record((struct launch){accumulate, {64}, {256}, {cases[i][0], cases[i][1]}, 0});
+        close_loop(run, false);
+        analyse(run);
+        if (i == 0) {
+            const struct wg_finding *finding = finding_of(run, "aliasing", -1);
+            expect_text(finding->description, "the same element at every step");
+            assert_int_equal(finding->verdict, WG_VERDICT_UNKNOWN);
+            assert_true(has_note(&finding->notes, "warpgauge prove"));
+        }
+        for (size_t k = 0; i > 0 && k < run->report.finding_count; k++)
+            assert_string_not_equal(run->report.findings[k].pattern, "aliasing");
+        run_destroy(run);
+    }
+}
+
 static void layers(const struct thread *t)
 {
     load(t, 0, 1, 16, t->x);
@@ -176,6 +205,7 @@ int main(void)
         cmocka_unit_test(a_copy_at_full_bandwidth_has_no_finding),
         cmocka_unit_test(each_cause_of_low_parallelism_has_its_own_advice),
         cmocka_unit_test(a_loop_is_split_only_if_its_steps_are_known_to_be_independent),
+        cmocka_unit_test(a_total_that_is_stored_at_every_step_is_never_clean),
         cmocka_unit_test(reading_again_after_l2_has_lost_it_is_poor_reuse),
         cmocka_unit_test(bank_conflicts_are_padded_away),
         cmocka_unit_test(local_memory_is_a_spill),
