@@ -37,6 +37,7 @@ struct wg_finding {
     char *advice;      /* What to change, or why to leave it. */
     char *cure_advice; /* If `advice` is to leave it: what the change would be. */
     uint32_t cures;    /* That the advice asks for; none if it is needless. */
+    const char *deed;  /* Begins its action's title where the cure's usual words do not fit. */
     size_t use;        /* Its array's index in the kernel's uses, or SIZE_MAX. */
     bool wants_layout; /* Another layout of that array would cure it: */
     struct wg_layout layout;

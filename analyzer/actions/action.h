@@ -13,6 +13,7 @@ struct wg_alternative {
     const struct wg_trial *trial; /* If it is measured. */
     /* For the model's: what to change, where, and the block if that changes. */
     char *advice;
+    const char *deed; /* As in wg_finding. */
     struct wg_frame at;
     int64_t offset;
     uint32_t block[3];

@@ -233,6 +233,12 @@ static enum wg_evidence weigh_evidence(const struct change *changes, size_t coun
     return doubtful_us <= TOLERATED_PREDICTED_SHARE * moved_us ? WG_MEASURED : WG_PREDICTED;
 }
 
+static char *title_of(const struct wg_kernel_report *kernel, const struct wg_alternative *option)
+{
+    return option->deed ? wg_format("%s in %s", option->deed, kernel->label)
+                        : wg_edit_title(option->cures, kernel);
+}
+
 struct wg_action wg_describe_bundle(const struct wg_edit_plan *plan, const struct wg_bundle *bundle)
 {
     size_t count;
@@ -247,7 +253,7 @@ struct wg_action wg_describe_bundle(const struct wg_edit_plan *plan, const struc
     } else if (count > 0 && changes->option) {
         action.advice =
             take_option(plan->report->profile, changes->leader, changes->option, &action);
-        action.title = wg_edit_title(action.cures, changes->leader);
+        action.title = title_of(changes->leader, changes->option);
     }
     return action;
 }
@@ -273,7 +279,7 @@ struct wg_action wg_describe_bound(const struct wg_edit_plan *plan,
     changed.evidence = WG_BOUND;
     *WG_APPEND(action.kernels, action.kernel_count) = changed;
     action.advice = take_option(plan->report->profile, kernel, best, &action);
-    action.title = wg_edit_title(action.cures, kernel);
+    action.title = title_of(kernel, best);
     return action;
 }
 

@@ -81,6 +81,7 @@ void wg_add_finding_options(const struct wg_kernel_report *studied, uint64_t lay
             continue;
         struct wg_alternative *option = add_option(
             finding, layouts, studied->prediction.time_us * (1 - finding->predicted_share), kernel);
+        option->deed = finding->deed;
         option->evidence = finding->saving_is_bound ? WG_BOUND : WG_PREDICTED;
         add_advice(finding, option);
     }

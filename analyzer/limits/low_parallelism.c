@@ -14,6 +14,7 @@ struct option {
     double time_us;
     char *advice; /* NULL if it does not apply. */
     enum wg_cure cure;
+    const char *deed; /* As in wg_finding. */
     bool is_bound;
     bool only_reshapes; /* Blocks keep their number of threads. */
 };
@@ -144,7 +145,7 @@ static struct option try_less_shared_memory(const struct wg_kernel_analysis *ana
             "fit on an SM.",
             geometry->shared_bytes, analysis->geometry->shared_bytes,
             wg_resident_blocks(&analysis->calibration->device, geometry)),
-        WG_CURE_TILE, .is_bound = true};
+        WG_CURE_TILE, "Use less shared memory", .is_bound = true};
 }
 
 static bool has_room(const struct wg_prediction *prediction)
@@ -186,6 +187,7 @@ static void report(const struct wg_kernel_analysis *analysis, const struct optio
     finding->description = describe(analysis, option);
     finding->advice = wg_format("%s", option->advice);
     finding->cures = WG_CURE_BIT(option->cure);
+    finding->deed = option->deed;
     finding->saving_is_bound = option->is_bound;
     wg_finding_price(analysis, option->time_us, finding);
 }

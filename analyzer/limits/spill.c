@@ -63,6 +63,8 @@ static void find(const struct wg_kernel_analysis *analysis, struct wg_kernel_rep
     finding->saving_is_bound = true;
     /* No register limit moves an array, so no trial of one may speak for that cure. */
     finding->cures = is_declared_array(analysis, worst) ? WG_CURE(TILE) : WG_CURE(REGISTERS);
+    finding->deed =
+        is_declared_array(analysis, worst) ? "Move the private arrays out of local memory" : NULL;
     wg_finding_price(analysis, cured_us, finding);
     if (finding->verdict == WG_VERDICT_HARMLESS)
         wg_finding_leave("local memory costs a little", NULL, finding);

@@ -303,6 +303,28 @@ TEST(small_gains_and_bounds_stay_out_of_the_headline)
     assert_int_equal(wg_headline_of(report).action_count, 0);
 }
 
+static void tally(const struct thread *t)
+{
+    load(t, 0, 1, 4, t->x);
+    for (uint32_t k = 0; k < 24; k++)
+        line_access(t, 1 + k / 12, WG_SPACE_LOCAL, k < 12 ? WG_ACCESS_STORE : WG_ACCESS_LOAD, 4,
+                    4 * (k % 12));
+}
+
+TEST(a_trial_of_registers_does_not_speak_for_a_private_array)
+{
+    PROGRAM *program = program_create();
+    const struct wg_trial trial = trial_of(WG_CURE(REGISTERS), 1);
+    uint32_t id = program_run(program, "tally", (struct launch){tally, {256}, {256}, {0}, 0}, 1);
+    program_prove(program, id, &trial, 1);
+    const struct wg_report *report = program_report(program);
+    const struct wg_finding *finding = first_finding(report, "tally");
+    assert_string_equal(finding->pattern, "spill");
+    assert_true(finding->verdict == WG_VERDICT_FIX && !finding->trial);
+    assert_string_equal(report->actions[report->action_count - 1].title,
+                        "Move the private arrays out of local memory in tally");
+}
+
 TEST(a_librarys_kernel_is_never_to_be_changed)
 {
     PROGRAM *program = program_create();
@@ -328,6 +350,7 @@ int main(void)
         cmocka_unit_test(a_cure_must_earn_its_place_and_be_right_in_every_class),
         cmocka_unit_test(savings_add_up_whatever_the_trials_show),
         cmocka_unit_test(small_gains_and_bounds_stay_out_of_the_headline),
+        cmocka_unit_test(a_trial_of_registers_does_not_speak_for_a_private_array),
         cmocka_unit_test(a_librarys_kernel_is_never_to_be_changed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

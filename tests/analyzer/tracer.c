@@ -99,6 +99,10 @@ static void count_request(struct wg_trace *trace, const struct pending *request,
     struct wg_site *site = &trace->sites[request->site];
     site->requests++;
     site->lanes += __builtin_popcount(request->lanes.mask);
+    WG_EACH_LANE (lane, request->lanes.mask) {
+        site->lowest_address = MIN(site->lowest_address, request->lanes.lane[lane]);
+        site->highest_address = MAX(site->highest_address, request->lanes.lane[lane]);
+    }
     if (site->space != WG_SPACE_GLOBAL)
         return;
     struct wg_coalescing shape;
@@ -106,10 +110,6 @@ static void count_request(struct wg_trace *trace, const struct pending *request,
     site->sectors += shape.sectors;
     site->ideal_sectors += shape.ideal_sectors;
     site->lines += shape.line_count;
-    WG_EACH_LANE (lane, request->lanes.mask) {
-        site->lowest_address = MIN(site->lowest_address, request->lanes.lane[lane]);
-        site->highest_address = MAX(site->highest_address, request->lanes.lane[lane]);
-    }
     for (uint32_t i = 0; i < shape.line_count; i++) {
         uint64_t line = shape.lines[i].line, chunk = line * WG_LINE_BYTES / WG_CHUNK_BYTES;
         if (wg_mix32(wg_mix32(chunk) ^ chunk >> 32) >> (32 - SAMPLE_LEVEL) != 0)
