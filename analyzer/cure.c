@@ -30,14 +30,16 @@ static const struct {
     [WG_CURE_DEVICE_MEMORY] = {"device-memory", "The host does not use the array while the "
                                                 "kernels run."},
     [WG_CURE_FUSE] = {"fuse", "Each thread needs only the values that it computed itself."},
-    [WG_CURE_PIN_MEMORY] = {"pin-memory", "The buffer is allocated once, outside the timed work: "
-                                          "pinning it takes about as long as a pageable copy."},
+    [WG_CURE_PIN_MEMORY] = {"pin-memory",
+                            "Each buffer is allocated once, and kept for all its copies."},
     [WG_CURE_DROP_COPY] = {"drop-copy", "Neither side changes the data between the copies."},
     [WG_CURE_DROP_SYNC] = {"drop-sync", "The host needs no result between these launches, and they "
                                         "stay in one stream."},
     [WG_CURE_GRAPH] =
         {"graph",
-         "The same launches repeat, with the same arguments, and the host only starts them."},
+         "The host only starts these launches, and one graph serves many rounds. A graph keeps "
+         "the arguments that it captured, which were not compared: move any that changes, such as "
+         "a step's number, to device memory."},
 };
 
 const char *wg_cure_name(enum wg_cure cure)

@@ -114,7 +114,8 @@ static void list_fusions(const struct wg_edit_plan *plan)
 static void list_host_actions(struct wg_report *report)
 {
     list(report, wg_drop_copy_action(report, false));
-    list(report, wg_pin_memory_action(report));
+    if (!list(report, wg_pin_memory_action(report, false)))
+        list(report, wg_pin_memory_action(report, true));
     list(report, wg_drop_copy_action(report, true));
     list(report, wg_graph_action(report, list(report, wg_drop_sync_action(report))));
 }

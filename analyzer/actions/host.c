@@ -14,7 +14,10 @@
 /* A call is named if it has this share of an action's saving, and left as it is otherwise. */
 static const double NOTABLE_SHARE = 0.02;
 
-enum { FEWEST_WAITS = 8 };
+enum {
+    FEWEST_WAITS = 8,
+    FEWEST_ROUNDS = 3, /* Before that, making a graph costs about what it saves. */
+};
 
 typedef double saving_fn(const struct wg_call_total *total);
 
@@ -108,18 +111,28 @@ static double pinning_us(const struct wg_call_total *total)
     return total->pinning_us;
 }
 
-struct wg_action wg_pin_memory_action(const struct wg_report *report)
+/* Pinning a buffer takes about what its first copy would save. */
+static double net_pinning_us(const struct wg_call_total *total)
 {
-    struct wg_action action = {.evidence = WG_PREDICTED};
-    struct sums sums = gather(report, pinning_us, &action);
+    return total->pinning_us - total->first_pinning_us;
+}
+
+struct wg_action wg_pin_memory_action(const struct wg_report *report, bool is_pinning_free)
+{
+    struct wg_action action = {.evidence = is_pinning_free ? WG_BOUND : WG_PREDICTED};
+    struct sums sums = gather(report, is_pinning_free ? pinning_us : net_pinning_us, &action);
     wg_action_add_cures(WG_CURE(PIN_MEMORY), &action);
     action.title = title_with_arrays("Pin the host's side of the copies", &action);
-    action.advice = wg_format(
-        "Allocate the host's buffers with cudaMallocHost, or pin them with cudaHostRegister: "
-        "%" PRIu64 " %s %s through pageable memory, at %s/s.",
-        sums.count, sums.count == 1 ? "copy moves" : "copies move",
-        wg_quantity_bytes(sums.bytes).text,
-        wg_quantity_bytes(1e6 * sums.bytes / sums.total_us).text);
+    action.advice =
+        wg_format("Pin the host's buffers with cudaHostRegister (cudaMallocHost takes longer): "
+                  "%" PRIu64 " %s %s through pageable memory, at %s/s.",
+                  sums.count, sums.count == 1 ? "copy moves" : "copies move",
+                  wg_quantity_bytes(sums.bytes).text,
+                  wg_quantity_bytes(1e6 * sums.bytes / sums.total_us).text);
+    wg_sentence_add(&action.advice, "Pinning a buffer takes about as long as one such copy, so %s.",
+                    is_pinning_free ? "this pays only if the buffer is reused, or is allocated "
+                                      "pinned outside the timed part"
+                                    : "the first copy of each is not counted");
     note_sources(report, true, &action);
     return action;
 }
@@ -171,6 +184,14 @@ struct wg_action wg_graph_action(const struct wg_report *report, bool has_droppe
     action.advice = wg_format(
         "%" PRIu64 " launches follow each other in long chains. Capture one round of them with %s.",
         time->chained_launches, means);
+    wg_notes_add(&action.notes, "Making the graph is not counted. A graph that is launched only "
+                                "once or twice can cost more than it saves.");
+    if (time->chained_launches < FEWEST_ROUNDS * time->chained_classes) {
+        action.evidence = WG_BOUND;
+        wg_sentence_add(&action.advice,
+                        "Their kernels hardly repeat in this run, so this pays only "
+                        "if the graph is made outside the timed part.");
+    }
     if (wg_host_costs_caveat(report->calibration))
         wg_notes_add(&action.notes, "%s", wg_host_costs_caveat(report->calibration));
     return action;

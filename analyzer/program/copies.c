@@ -50,6 +50,30 @@ static bool repeats(const struct wg_report *report, const struct wg_operation *o
     return last->is_constant;
 }
 
+void wg_copy_history_clear(struct wg_copy_history *history)
+{
+    wg_map_clear(&history->by_address, free);
+    wg_map_clear(&history->host_buffers, free);
+}
+
+/* The share of a copy's bytes on the host that no earlier copy from that address has used. */
+static double take_host_buffer(const struct wg_operation *operation,
+                               struct wg_copy_history *history)
+{
+    uint64_t *used = wg_map_find(history->host_buffers, operation->host_address);
+    if (!used) {
+        if (operation->host_address && history->host_buffer_count++ < MOST_ADDRESSES_KEPT)
+            wg_map_add(&history->host_buffers, operation->host_address,
+                       wg_duplicate(&operation->bytes, 1, sizeof operation->bytes));
+        return 1;
+    }
+    if (operation->bytes <= *used)
+        return 0;
+    double share = 1 - (double)*used / (double)operation->bytes;
+    *used = operation->bytes;
+    return share;
+}
+
 void wg_price_copy(const struct wg_report *report, const struct wg_host_costs *costs,
                    const struct wg_operation *operation, struct wg_copy_history *history,
                    struct wg_call_total *total)
@@ -76,6 +100,8 @@ void wg_price_copy(const struct wg_report *report, const struct wg_host_costs *c
         fmax(0, duration_us - (double)operation->bytes / rate - costs->queued_launch_us);
     if (!crosses_link || !operation->is_pageable || operation->bytes < SMALLEST_PINNED_BYTES)
         saved_us = 0;
+    else
+        total->first_pinning_us += saved_us * take_host_buffer(operation, history);
     total->pinning_us += saved_us;
     total->doubtful_us += is_repeat ? duration_us - saved_us : 0;
 }

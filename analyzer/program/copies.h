@@ -5,12 +5,16 @@
 #include "base/host_costs.h"
 #include "base/map.h"
 
-/* Of one process, so far. The caller clears the map with free. */
+/* Of one process, so far. Release it with wg_copy_history_clear. */
 struct wg_copy_history {
     uint64_t launches;
     struct wg_map *by_address;
     size_t address_count;
+    struct wg_map *host_buffers; /* How many bytes have been copied at each pageable address. */
+    size_t host_buffer_count;
 };
+
+void wg_copy_history_clear(struct wg_copy_history *history);
 
 /* Adds to *total what could be saved of the process's next copy or memset. */
 void wg_price_copy(const struct wg_report *report, const struct wg_host_costs *costs,

@@ -190,10 +190,11 @@ struct wg_error *wg_follow_sequence(struct wg_report *report, const uint32_t *to
     for (size_t i = 0; i < sequence.process_count; i++) {
         pass_operations(&sequence, sequence.processes[i], INT64_MAX);
         end_chain(&report->time, sequence.processes[i]);
-        wg_map_clear(&sequence.processes[i]->copies.by_address, free);
+        wg_copy_history_clear(&sequence.processes[i]->copies);
     }
     for (size_t i = 0, most = 0; i < profile->class_count; i++) {
         most = chained[i] > chained[most] ? i : most;
+        report->time.chained_classes += chained[i] > 0;
         report->time.most_chained = &profile->classes[most];
     }
     wg_map_clear(&sequence.by_key, free);

@@ -12,6 +12,7 @@ struct wg_call_total {
     uint64_t device_address; /* Of the first. */
 
     double pinning_us;            /* What pinned memory would save of the copies that are needed. */
+    double first_pinning_us;      /* The part of that in the first copy of each host buffer. */
     double repeated_us;           /* Of copies that were seen to change nothing. */
     double doubtful_us;           /* Of those that change nothing unless the host's data changed. */
     uint64_t needless_wait_count; /* Waits between two launches of one stream, */
@@ -34,7 +35,7 @@ struct wg_run_time {
 
     /* Launches that follow each other in long chains, and what graphs would save of the gaps:
      * between those with no wait, and between the others once their waits are gone. */
-    uint64_t chained_launches;
+    uint64_t chained_launches, chained_classes;
     double graph_us, graph_after_waits_us;
     const struct wg_class *most_chained;
 };

@@ -63,7 +63,7 @@ TEST(pageable_copies_are_priced_at_the_links_speed)
     expect_actions(report, "pin-memory");
     expect_actions(program_report(pinned), "");
     assert_float_equal(report->actions->saved_us,
-                       3 * (1000 - 10 * MB / costs.to_host_bytes_per_us - costs.queued_launch_us),
+                       2 * (1000 - 10 * MB / costs.to_host_bytes_per_us - costs.queued_launch_us),
                        0.01);
     assert_true(report->actions->kernel_count == 0 && report->actions->locations->at.line == 12);
     assert_true(has_note(&report->actions->notes, "stand in"));
@@ -74,6 +74,22 @@ TEST(pageable_copies_are_priced_at_the_links_speed)
     assert_null(wg_diff_make(report, pinned->report, &(struct wg_diff_options){0}, &diff));
     assert_int_equal(diff.actions->uptake, WG_TAKEN);
     assert_float_equal(diff.actions->achieved_us, 2400, 0.01);
+}
+
+TEST(pinning_buffers_that_are_copied_once_is_only_a_bound)
+{
+    PROGRAM *program = program_create();
+    for (int array = 0; array < 2; array++) {
+        struct wg_operation copy = copy_of(WG_COPY_TO_DEVICE, array, true);
+        copy.host_address += array * copy.bytes;
+        program_operate(program, copy, 12);
+    }
+    program_run(program, "step", passing(0, 1, 0), 1);
+    const struct wg_report *report = program_report(program);
+    assert_int_equal(report->action_count, 1);
+    assert_int_equal(report->actions->cures, WG_CURE(PIN_MEMORY));
+    assert_true(report->actions->evidence == WG_BOUND && !report->actions->is_in_headline);
+    expect_text(report->actions->advice, "pays only if the buffer is reused");
 }
 
 static enum wg_evidence repeated_copy(enum wg_operation_kind kind, int array, bool is_unchanged,
@@ -118,6 +134,22 @@ TEST(waits_go_first_and_then_the_launches_become_a_graph)
     expect_actions(report, "drop-sync; graph");
     assert_int_equal(report->actions->locations->at.line, 30);
     assert_true(report->actions[0].saved_us + report->actions[1].saved_us < report->time.idle_us);
+}
+
+TEST(a_graph_of_kernels_that_hardly_repeat_is_only_a_bound)
+{
+    for (int rounds = 2; rounds <= 20; rounds += 18) {
+        PROGRAM *program = program_create();
+        uint32_t ids[6];
+        for (size_t i = 0; i < WG_COUNT(ids); i++)
+            ids[i] = add_tiny(program);
+        for (size_t i = 0; i < rounds * WG_COUNT(ids); i++, program->clock_us += 3)
+            program_launch(program, ids[i % WG_COUNT(ids)], 1);
+        const struct wg_report *report = program_report(program);
+        assert_int_equal(report->action_count, 1);
+        assert_int_equal(report->actions->cures, WG_CURE(GRAPH));
+        assert_int_equal(report->actions->evidence, rounds == 2 ? WG_BOUND : WG_PREDICTED);
+    }
 }
 
 TEST(a_wait_for_a_result_stays_and_so_do_the_hosts_work_and_the_profilers)
@@ -222,8 +254,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pageable_copies_are_priced_at_the_links_speed),
+        cmocka_unit_test(pinning_buffers_that_are_copied_once_is_only_a_bound),
         cmocka_unit_test(a_copy_is_dropped_only_if_neither_side_changed),
         cmocka_unit_test(waits_go_first_and_then_the_launches_become_a_graph),
+        cmocka_unit_test(a_graph_of_kernels_that_hardly_repeat_is_only_a_bound),
         cmocka_unit_test(a_wait_for_a_result_stays_and_so_do_the_hosts_work_and_the_profilers),
         cmocka_unit_test(kernels_fuse_where_each_thread_reads_its_own_result),
         cmocka_unit_test(a_librarys_operations_are_named_as_a_chain),
