@@ -60,27 +60,30 @@ static void advise_registers(const struct wg_kernel_report *kernel,
                         edit->register_limit,
                         kernel->language == WG_TRITON ? "its launch" : "cuda.jit", now->registers);
     else if (edit->bound_threads)
-        wg_sentence_add(advice, "Change its bounds to __launch_bounds__(%u, %u).",
+        wg_sentence_add(advice, "Change the kernel's bounds to __launch_bounds__(%u, %u).",
                         edit->bound_threads, edit->bound_blocks);
     else
         wg_sentence_add(advice,
-                        "Put __maxnreg__(%u) before the kernel's name: it has %u registers now.",
+                        "Put __maxnreg__(%u) before the kernel's name: it has %u registers now. "
+                        "Before CUDA 12.4, use __launch_bounds__.",
                         edit->register_limit, now->registers);
 }
 
 static void advise_swap(const struct wg_trial_edit *edit, char **advice)
 {
     if (edit->swapped_axis)
-        wg_sentence_add(advice,
-                        "Where it computes its indices, trade .x for .%c and back, in threadIdx, "
-                        "blockIdx and blockDim.",
-                        AXES[edit->swapped_axis]);
+        wg_sentence_add(
+            advice,
+            "Where the kernel computes its indices, trade .x for .%c and back, in threadIdx, "
+            "blockIdx and blockDim.",
+            AXES[edit->swapped_axis]);
     else
-        wg_sentence_add(advice,
-                        "It splits one index t into t / %u and t %% %u. Let the coordinate that is "
-                        "now the quotient be the remainder, by its own extent, and the other the "
-                        "quotient.",
-                        edit->split_extent, edit->split_extent);
+        wg_sentence_add(
+            advice,
+            "The kernel splits one index t into t / %u and t %% %u. Let the coordinate that is "
+            "now the quotient be the remainder, by its own extent, and the other the "
+            "quotient.",
+            edit->split_extent, edit->split_extent);
 }
 
 static void advise_launch(const struct wg_geometry *now, const struct wg_trial_edit *edit,
@@ -97,8 +100,9 @@ static void advise_launch(const struct wg_geometry *now, const struct wg_trial_e
                     grid[0], grid[1], grid[2], block[0], block[1], block[2], now->grid[0],
                     now->grid[1], now->grid[2], now->block[0], now->block[1], now->block[2]);
     if (edit->rewrites_indices && edit->cures & WG_CURE(BLOCK_SHAPE))
-        wg_sentence_add(advice, "Its indices assume the old block, so compute each as blockIdx * "
-                                "blockDim + threadIdx.");
+        wg_sentence_add(advice,
+                        "The kernel's indices assume the old block, so compute each as blockIdx * "
+                        "blockDim + threadIdx.");
     if (edit->adds_guard)
         wg_sentence_add(advice, "The new grid overhangs the old one, so add a bounds check.");
 }

@@ -62,7 +62,7 @@ static void add_shape_option(const struct wg_kernel_report *studied, uint64_t la
         return;
     struct wg_alternative *option = add_option(NULL, layouts, best->predicted_us, kernel);
     option->cures = WG_CURE(BLOCK_SHAPE);
-    option->advice = wg_shape_advice(now, best->block);
+    option->advice = wg_shape_advice(&kernel->recorded->geometry, best->block);
     memcpy(option->block, best->block, sizeof option->block);
 }
 

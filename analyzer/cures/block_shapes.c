@@ -1,5 +1,6 @@
 #include "analyzer/cures/block_shapes.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
@@ -179,11 +180,21 @@ bool wg_adopt_shape(const struct wg_kernel_analysis *analysis, const struct wg_b
     return variant->is_retiled;
 }
 
-char *wg_shape_advice(const uint32_t now[3], const uint32_t best[3])
+char *wg_shape_advice(const struct wg_geometry *geometry, const uint32_t best[3])
 {
+    const uint32_t *now = geometry->block, *old = geometry->grid;
+    uint64_t grid[WG_DIMENSIONS];
+    bool overhangs = false;
+    for (int d = 0; d < WG_DIMENSIONS; d++) {
+        uint64_t extent = (uint64_t)old[d] * now[d];
+        grid[d] = (extent + best[d] - 1) / best[d];
+        overhangs |= extent % best[d] != 0;
+    }
     bool adds_axis = (now[1] == 1 && best[1] > 1) || (now[2] == 1 && best[2] > 1);
-    return wg_format(
-        "Launch blocks of %u×%u×%u instead of %u×%u×%u%s, in a grid that covers the same threads.",
-        best[0], best[1], best[2], now[0], now[1], now[2],
-        adds_axis ? ", indexing every axis by blockIdx * blockDim + threadIdx" : "");
+    return wg_format("Launch blocks of %u×%u×%u instead of %u×%u×%u%s. The grid goes from %u×%u×%u "
+                     "to %" PRIu64 "×%" PRIu64 "×%" PRIu64 "%s.",
+                     best[0], best[1], best[2], now[0], now[1], now[2],
+                     adds_axis ? ", indexing every axis by blockIdx * blockDim + threadIdx" : "",
+                     old[0], old[1], old[2], grid[0], grid[1], grid[2],
+                     overhangs ? ", which needs a bounds check" : "");
 }

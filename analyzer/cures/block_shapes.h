@@ -15,5 +15,5 @@ const struct wg_block_shape *wg_widened_shape(const struct wg_kernel_analysis *a
 bool wg_adopt_shape(const struct wg_kernel_analysis *analysis, const struct wg_block_shape *shape,
                     struct wg_variant *variant);
 
-/* Such as "Launch blocks of 64×4×1 instead of 2×16×8, ...". The caller frees it. */
-char *wg_shape_advice(const uint32_t now[3], const uint32_t best[3]);
+/* Such as "Launch blocks of 64×4×1 instead of 2×16×8.", with the new grid. The caller frees it. */
+char *wg_shape_advice(const struct wg_geometry *geometry, const uint32_t best[3]);

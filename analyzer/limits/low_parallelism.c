@@ -25,8 +25,7 @@ static struct option try_shape(const struct wg_kernel_analysis *analysis,
     if (!wg_shape_matters(analysis, kernel) || analysis->ranking.best_saves_traffic)
         return (struct option){0};
     const struct wg_block_shape *best = analysis->ranking.shapes;
-    return (struct option){best->predicted_us,
-                           wg_shape_advice(analysis->geometry->block, best->block),
+    return (struct option){best->predicted_us, wg_shape_advice(analysis->geometry, best->block),
                            WG_CURE_BLOCK_SHAPE,
                            .only_reshapes = best->block[0] * best->block[1] * best->block[2] ==
                                             wg_geometry_threads(analysis->geometry)};

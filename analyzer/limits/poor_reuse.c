@@ -76,7 +76,7 @@ static void find_in_shape(const struct wg_kernel_analysis *analysis,
     free(sites.items);
     finding->cures = WG_CURE(BLOCK_SHAPE);
     finding->description = wg_format("threads that load the same data are in different blocks");
-    finding->advice = wg_shape_advice(analysis->geometry->block, analysis->ranking.shapes->block);
+    finding->advice = wg_shape_advice(analysis->geometry, analysis->ranking.shapes->block);
     wg_finding_price(analysis, analysis->ranking.shapes[0].predicted_us, finding);
 }
 

@@ -20,7 +20,7 @@ static char *advise(const struct wg_kernel_analysis *analysis)
             "Make blocks 32 threads wide instead of %u×%u×%u, taking the threads from y "
             "and z, and resize any shared tile to match.",
             block[0], block[1], block[2]);
-    WG_AUTO_FREE char *advice = wg_shape_advice(analysis->geometry->block, shape->block);
+    WG_AUTO_FREE char *advice = wg_shape_advice(analysis->geometry, shape->block);
     double further = 1 - best->predicted_us / shape->predicted_us;
     if (further < WG_WORTHWHILE_SHARE / 2)
         return wg_format("%s", advice);

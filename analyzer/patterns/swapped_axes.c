@@ -103,10 +103,11 @@ static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
     finding->description = describe(matched, axis);
     finding->advice = advise(analysis, axis);
     struct wg_block_shape shape;
-    if (!is_from_directives(analysis) && trade_extents(analysis, group, &shape)) {
-        WG_AUTO_FREE char *launch = wg_shape_advice(analysis->geometry->block, shape.block);
-        wg_sentence_add(&finding->advice, "%s", launch);
-    }
+    const uint32_t *now = analysis->geometry->block;
+    if (!is_from_directives(analysis) && trade_extents(analysis, group, &shape))
+        wg_sentence_add(&finding->advice,
+                        "Launch blocks of %u×%u×%u instead of %u×%u×%u, in that swapped grid.",
+                        shape.block[0], shape.block[1], shape.block[2], now[0], now[1], now[2]);
     if (wg_turned_stride(group))
         wg_notes_add(&finding->notes,
                      "Lanes will then be %.0f bytes apart, as the rows hold records.",

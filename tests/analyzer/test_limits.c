@@ -34,7 +34,7 @@ TEST(each_cause_of_low_parallelism_has_its_own_advice)
 {
     expect_advice((struct launch){copy, {1024}, {256}, {1, 1}, 0}, "low-parallelism", "work of 4");
     expect_advice((struct launch){copy, {8192}, {32}, {4, 1}, 0}, "low-parallelism",
-                  "instead of 32×1×1");
+                  "instead of 32×1×1. The grid goes from 8192×1×1 to ");
     expect_advice((struct launch){copy, {48}, {256}, {4, 20}, 128}, "low-parallelism",
                   "instead of 128");
 }
@@ -114,6 +114,8 @@ static void passes(const struct thread *t)
 TEST(reading_again_after_l2_has_lost_it_is_poor_reuse)
 {
     expect_advice((struct launch){layers, {512, 4}, {256}, {0}, 0}, "poor-reuse", "64×4×1");
+    expect_advice((struct launch){layers, {512, 4}, {256}, {0}, 0}, "poor-reuse",
+                  "from 512×4×1 to 2048×1×1.");
     expect_advice((struct launch){passes, {2048}, {256}, {0}, 0}, "poor-reuse", "together");
     struct run *run = record_and_analyse((struct launch){layers, {8, 256}, {256}, {0}, 0});
     assert_int_equal(run->report.finding_count, 0);
