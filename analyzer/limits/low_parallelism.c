@@ -3,6 +3,7 @@
 
 #include "analyzer/cures/block_shapes.h"
 #include "analyzer/cures/loading_ahead.h"
+#include "analyzer/cures/smaller_blocks.h"
 #include "analyzer/dataflow/loops.h"
 #include "analyzer/limits/limit.h"
 #include "base/memory.h"
@@ -29,6 +30,20 @@ static struct option try_shape(const struct wg_kernel_analysis *analysis,
                            WG_CURE_BLOCK_SHAPE,
                            .only_reshapes = best->block[0] * best->block[1] * best->block[2] ==
                                             wg_geometry_threads(analysis->geometry)};
+}
+
+/* For a kernel whose shapes could not be ranked. Another cure that halves its time goes first. */
+static struct option try_smaller_blocks(const struct wg_kernel_analysis *analysis,
+                                        const struct wg_kernel_report *kernel)
+{
+    if (analysis->language == WG_TRITON ||
+        wg_saved_share(analysis, kernel->predicted_fixed_us) >= 0.5)
+        return (struct option){0};
+    struct wg_block_shape best = wg_best_smaller_block(analysis);
+    if (isnan(best.predicted_us))
+        return (struct option){0};
+    return (struct option){best.predicted_us, wg_shape_advice(analysis->geometry, best.block),
+                           .cure = WG_CURE_BLOCK_SHAPE};
 }
 
 /* Registers that hold loaded values at one time: those of a warp's loads up to its first store. */
@@ -197,7 +212,8 @@ static void find(const struct wg_kernel_analysis *analysis, struct wg_kernel_rep
         return;
     /* By effort: the first that comes near the best is the one to recommend. Another shape may ease
      * the very resource that leaves the others no room. */
-    struct option options[6] = {try_shape(analysis, kernel)};
+    struct option options[6] = {analysis->ranking.count > 0 ? try_shape(analysis, kernel)
+                                                            : try_smaller_blocks(analysis, kernel)};
     if (has_room(&analysis->prediction)) {
         options[1] = try_more_blocks(analysis);
         options[2] = try_coarsening(analysis, 4);

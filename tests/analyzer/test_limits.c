@@ -3,6 +3,7 @@
 
 #include "analyzer/accesses/counted.h"
 #include "base/memory.h"
+#include "base/mix.h"
 
 static void copy(const struct thread *t)
 {
@@ -37,6 +38,31 @@ TEST(each_cause_of_low_parallelism_has_its_own_advice)
                   "instead of 32×1×1. The grid goes from 8192×1×1 to ");
     expect_advice((struct launch){copy, {48}, {256}, {4, 20}, 128}, "low-parallelism",
                   "instead of 128");
+}
+
+/* p: how many elements lie between the rows of two blocks. */
+static void look_up(const struct thread *t)
+{
+    load(t, 0, 0, 4, t->bx * t->p[0] + t->tx);
+    for (int64_t k = 0; k < 64; k++)
+        load(t, 1, 1, 4, wg_mix32(t->x * 64 + k) % 4096);
+}
+
+static bool cuts_blocks(uint32_t blocks, int64_t pitch)
+{
+    struct run *run = record_and_analyse((struct launch){look_up, {blocks}, {1024}, {pitch}, 0});
+    bool cuts = false;
+    for (size_t i = 0; i < run->report.finding_count; i++)
+        cuts |= run->report.findings[i].cures == WG_CURE(BLOCK_SHAPE);
+    run_destroy(run);
+    return cuts;
+}
+
+TEST(few_blocks_are_cut_up_unless_the_code_depends_on_them)
+{
+    assert_true(cuts_blocks(2, 1024));
+    assert_false(cuts_blocks(2, 2048));
+    assert_false(cuts_blocks(16, 1024));
 }
 
 /* Each step loads what the one before stored. */
@@ -206,6 +232,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_copy_at_full_bandwidth_has_no_finding),
         cmocka_unit_test(each_cause_of_low_parallelism_has_its_own_advice),
+        cmocka_unit_test(few_blocks_are_cut_up_unless_the_code_depends_on_them),
         cmocka_unit_test(a_loop_is_split_only_if_its_steps_are_known_to_be_independent),
         cmocka_unit_test(a_total_that_is_stored_at_every_step_is_never_clean),
         cmocka_unit_test(reading_again_after_l2_has_lost_it_is_poor_reuse),
