@@ -35,11 +35,9 @@ static const struct {
     [WG_CURE_DROP_COPY] = {"drop-copy", "Neither side changes the data between the copies."},
     [WG_CURE_DROP_SYNC] = {"drop-sync", "The host needs no result between these launches, and they "
                                         "stay in one stream."},
-    [WG_CURE_GRAPH] =
-        {"graph",
-         "The host only starts these launches, and one graph serves many rounds. A graph keeps "
-         "the arguments that it captured, which were not compared: move any that changes, such as "
-         "a step's number, to device memory."},
+    [WG_CURE_GRAPH] = {"graph",
+                       "Each round makes the launches of the one that was captured, and the host "
+                       "only starts them. A graph keeps the arguments that it captured."},
 };
 
 const char *wg_cure_name(enum wg_cure cure)

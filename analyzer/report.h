@@ -106,6 +106,9 @@ struct wg_kernel_report {
     size_t use_count;
     struct wg_earlier_launch *earlier; /* Latest first. */
     size_t earlier_count;
+    /* If an integer argument is 0 or 1, as a loop's counter is at first: the largest other, which
+     * is how far it may count. Otherwise 0. */
+    uint32_t counter_limit;
 
     struct wg_alternative *options;
     size_t option_count;

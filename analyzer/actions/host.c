@@ -157,6 +157,13 @@ struct wg_action wg_drop_sync_action(const struct wg_report *report)
     return action;
 }
 
+/* A graph keeps its arguments, so it must hold the whole loop over a counter. */
+static bool may_count_once(const struct wg_run_time *time, const struct wg_kernel_report *kernel)
+{
+    return time->chain_count < FEWEST_ROUNDS &&
+           kernel->recorded->launches < (uint64_t)FEWEST_ROUNDS * kernel->counter_limit;
+}
+
 struct wg_action wg_graph_action(const struct wg_report *report, bool has_dropped_waits)
 {
     const struct wg_run_time *time = &report->time;
@@ -164,11 +171,13 @@ struct wg_action wg_graph_action(const struct wg_report *report, bool has_droppe
                                            (has_dropped_waits ? time->graph_after_waits_us : 0)};
     const char *means =
         "cudaStreamBeginCapture and cudaStreamEndCapture, and repeat it with cudaGraphLaunch";
+    const struct wg_kernel_report *counting = NULL;
     wg_action_add_cures(WG_CURE(GRAPH), &action);
     for (const struct wg_kernel_report *kernel = report->kernels;
          kernel < report->kernels + report->kernel_count; kernel++) {
         if (kernel->recorded != time->most_chained)
             continue;
+        counting = may_count_once(time, kernel) ? kernel : NULL;
         const struct wg_call_site *call = kernel->recorded->call;
         if (call && call->file)
             wg_action_locate(report->profile, call->file, call->line, 0, &action);
@@ -191,6 +200,12 @@ struct wg_action wg_graph_action(const struct wg_report *report, bool has_droppe
         wg_sentence_add(&action.advice,
                         "Their kernels hardly repeat in this run, so this pays only "
                         "if the graph is made outside the timed part.");
+    } else if (counting) {
+        action.evidence = WG_BOUND;
+        wg_sentence_add(&action.advice,
+                        "An argument of %s may be the loop's counter. If so, a round is the whole "
+                        "loop, and this run has too few rounds to gain.",
+                        counting->label);
     }
     if (wg_host_costs_caveat(report->calibration))
         wg_notes_add(&action.notes, "%s", wg_host_costs_caveat(report->calibration));

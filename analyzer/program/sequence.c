@@ -89,6 +89,7 @@ static void occupy(struct sequence *sequence, struct process *process, int64_t s
 static void end_chain(struct wg_run_time *time, struct process *process)
 {
     if (process->chain.launches >= SHORTEST_CHAIN) {
+        time->chain_count++;
         time->chained_launches += process->chain.launches;
         time->graph_us += process->chain.graph_us;
         time->graph_after_waits_us += process->chain.graph_after_waits_us;

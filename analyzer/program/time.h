@@ -35,7 +35,7 @@ struct wg_run_time {
 
     /* Launches that follow each other in long chains, and what graphs would save of the gaps:
      * between those with no wait, and between the others once their waits are gone. */
-    uint64_t chained_launches, chained_classes;
+    uint64_t chain_count, chained_launches, chained_classes;
     double graph_us, graph_after_waits_us;
     const struct wg_class *most_chained;
 };

@@ -2,6 +2,7 @@
 #include "tests/analyzer/program.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "analyzer/diff/diff.h"
 #include "base/memory.h"
@@ -152,6 +153,32 @@ TEST(a_graph_of_kernels_that_hardly_repeat_is_only_a_bound)
     }
 }
 
+static enum wg_evidence graph_of_sweeps(uint32_t first, uint32_t sweeps)
+{
+    const uint32_t values[] = {20, first};
+    PROGRAM *program = program_create();
+    struct run *run = record((struct launch){pass, {1}, {32}, {0, 1}, 0});
+    struct wg_arguments *arguments = &run->recorded.recording.arguments;
+    for (size_t i = 0; i < WG_COUNT(values); i++) {
+        arguments->layout[2 + i].size = sizeof *values;
+        memcpy(arguments->bytes + arguments->layout[2 + i].offset, &values[i], sizeof *values);
+    }
+    uint32_t id = program_add(program, "sweep", run, 0);
+    program->durations_us[id] = 1;
+    for (uint32_t i = 0; i < sweeps * *values; i++, program->clock_us += 3)
+        program_launch(program, id, 1);
+    const struct wg_action *action = program_report(program)->actions;
+    assert_int_equal(action->cures, WG_CURE(GRAPH));
+    return action->evidence;
+}
+
+TEST(a_round_of_a_graph_is_the_whole_loop_over_a_counter)
+{
+    assert_int_equal(graph_of_sweeps(20, 1), WG_PREDICTED);
+    assert_int_equal(graph_of_sweeps(0, 1), WG_BOUND);
+    assert_int_equal(graph_of_sweeps(0, 5), WG_PREDICTED);
+}
+
 TEST(a_wait_for_a_result_stays_and_so_do_the_hosts_work_and_the_profilers)
 {
     for (int kind = 0; kind < 3; kind++) {
@@ -258,6 +285,7 @@ int main(void)
         cmocka_unit_test(a_copy_is_dropped_only_if_neither_side_changed),
         cmocka_unit_test(waits_go_first_and_then_the_launches_become_a_graph),
         cmocka_unit_test(a_graph_of_kernels_that_hardly_repeat_is_only_a_bound),
+        cmocka_unit_test(a_round_of_a_graph_is_the_whole_loop_over_a_counter),
         cmocka_unit_test(a_wait_for_a_result_stays_and_so_do_the_hosts_work_and_the_profilers),
         cmocka_unit_test(kernels_fuse_where_each_thread_reads_its_own_result),
         cmocka_unit_test(a_librarys_operations_are_named_as_a_chain),
