@@ -29,7 +29,7 @@ struct history {
     const struct wg_recording *recording;
     struct footprint *footprints;
     size_t footprint_count;
-    struct wg_extent *extents;
+    struct wg_recent_span *extents;
     size_t count;
     uint32_t age;
     double bytes;
@@ -46,7 +46,7 @@ static void add_extent(struct history *history, uint64_t begin, uint64_t end, do
     bytes = bytes < end - begin ? bytes : end - begin;
     history->bytes += is_new ? bytes : 0;
     *WG_APPEND(history->extents, history->count) =
-        (struct wg_extent){begin, end, bytes, history->age, is_written};
+        (struct wg_recent_span){begin, end, bytes, history->age, is_written};
 }
 
 static const struct footprint *footprint_of(struct history *history, const struct wg_class *class)
@@ -169,9 +169,9 @@ static void add_untraced(struct history *history, const struct wg_predecessor *l
     }
 }
 
-struct wg_extent *wg_l2_history_extents(const struct wg_profile *profile,
-                                        const struct wg_class *class,
-                                        const struct wg_recording *recording, size_t *count)
+struct wg_recent_span *wg_l2_history_extents(const struct wg_profile *profile,
+                                             const struct wg_class *class,
+                                             const struct wg_recording *recording, size_t *count)
 {
     struct history history = {.profile = profile, .class = class, .recording = recording};
     for (; history.age < recording->predecessor_count && history.bytes < REACH_BYTES;

@@ -6,6 +6,6 @@
 
 /* The ranges of addresses that earlier launches and copies used, the latest first. The caller frees
  * the result. */
-struct wg_extent *wg_l2_history_extents(const struct wg_profile *profile,
-                                        const struct wg_class *class,
-                                        const struct wg_recording *recording, size_t *count);
+struct wg_recent_span *wg_l2_history_extents(const struct wg_profile *profile,
+                                             const struct wg_class *class,
+                                             const struct wg_recording *recording, size_t *count);

@@ -11,7 +11,7 @@ struct wg_recorded_kernel {
     const struct wg_image *image;       /* Or NULL. */
     const struct wg_function *function; /* Or NULL. */
     struct wg_recording recording;
-    struct wg_extent *history;
+    struct wg_recent_span *history;
     struct wg_kernel kernel;
 };
 

@@ -7,7 +7,7 @@
 struct wg_calibration;
 
 /* Memory that earlier work touched, and that L2 may still hold. */
-struct wg_extent {
+struct wg_recent_span {
     uint64_t begin, end;
     double touched_bytes; /* At most end - begin. */
     uint32_t age; /* 0 for the operation just before the launch. Extents are sorted by it. */
@@ -38,7 +38,7 @@ struct wg_kernel {
     const struct wg_count *counts; /* By offset. Without them, the trace's totals stand in. */
     size_t count_count;
     const struct wg_trace *trace;
-    const struct wg_extent *history;
+    const struct wg_recent_span *history;
     size_t history_count;
     /* Over the grid, of the loads from constant memory that take one pass for each lane's address.
      */

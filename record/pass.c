@@ -104,7 +104,7 @@ static bool is_done(void *context)
 void wg_pass_add_target(struct wg_pass_run *run, const struct wg_planned_class *class)
 {
     const struct wg_target_row *row = &class->target;
-    *WG_APPEND(run->targets, run->config.target_count) = (struct wg_target){
+    *WG_APPEND(run->targets, run->config.target_count) = (struct wg_planned_launch){
         .shape = class->row.shape,
         .code = class->row.code,
         .expected_line_accesses = row->expected_line_accesses,

@@ -11,7 +11,7 @@ struct wg_pass_run {
     struct wg_collector_config config;
     char *collector, *spool_folder;
     bool keeps_spool;
-    struct wg_target *targets; /* As many as the configuration says. */
+    struct wg_planned_launch *targets; /* As many as the configuration says. */
 
     /* With a handler, a broker runs beside the program. */
     struct wg_broker_options replay;

@@ -34,16 +34,16 @@ static bool start(const struct wg_collector_config *config)
            !wg_sanitizer.sanitizerEnableDomain(1, subscriber, SANITIZER_CB_DOMAIN_LAUNCH);
 }
 
-static struct wg_target target_of(const struct wg_snapshot_step *step, CUfunction function)
+static struct wg_planned_launch target_of(const struct wg_snapshot_step *step, CUfunction function)
 {
     int registers = 0, shared_bytes = 0;
     wg_driver.cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function);
     wg_driver.cuFuncGetAttribute(&shared_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
-    return (struct wg_target){.expected_line_accesses = step->line_accesses,
-                              .class_id = step->ticket,
-                              .flags = step->lacks_bank_conflicts ? 0 : WG_TARGET_SHARED,
-                              .registers = registers,
-                              .shared_bytes = shared_bytes + step->dynamic_shared_bytes};
+    return (struct wg_planned_launch){.expected_line_accesses = step->line_accesses,
+                                      .class_id = step->ticket,
+                                      .flags = step->lacks_bank_conflicts ? 0 : WG_TARGET_SHARED,
+                                      .registers = registers,
+                                      .shared_bytes = shared_bytes + step->dynamic_shared_bytes};
 }
 
 static bool accepts(struct wg_job_report *end, SanitizerResult result)
@@ -80,7 +80,7 @@ static bool trace(struct wg_stage *stage, struct wg_snapshot_step *step, struct 
     wg_handles_note(launch.function, wg_manifest_at(&stage->manifest, step->name), NULL);
     if (!wg_registry_bind(wg_replay_gpu.context, launch.function, &binding) || !binding.module)
         return wg_job_fail(end, WG_REPLAY_HOPELESS, "the Sanitizer API did not see its module");
-    struct wg_target target = target_of(step, launch.function);
+    struct wg_planned_launch target = target_of(step, launch.function);
     struct wg_capture *capture = wg_allocate(1, sizeof *capture);
     capture->target = &target;
     capture->binding = binding;

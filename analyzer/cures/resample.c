@@ -214,7 +214,7 @@ static void shrink_history(const struct resampling *resampling)
 {
     const struct wg_arrays *arrays = &resampling->analysis->arrays;
     for (size_t i = 0; i < resampling->variant->kernel.history_count; i++) {
-        struct wg_extent *extent = &resampling->variant->history[i];
+        struct wg_recent_span *extent = &resampling->variant->history[i];
         double kept = 1;
         for (size_t k = 0; k < arrays->count; k++) {
             const struct array_state *array = &resampling->arrays[k];

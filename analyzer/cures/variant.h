@@ -9,7 +9,7 @@ struct wg_variant {
     struct wg_kernel kernel;
     struct wg_trace trace;
     struct wg_count *counts;
-    struct wg_extent *history;
+    struct wg_recent_span *history;
     bool *staged_sites;       /* As in wg_change. */
     bool *moved_sites;        /* Their addresses have been rewritten. */
     bool is_retiled;          /* The requests no longer match those of the original one by one. */

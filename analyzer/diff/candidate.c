@@ -18,18 +18,18 @@ static char *without_template_arguments(const char *name)
     return stem;
 }
 
-struct wg_candidate wg_candidate_of(const struct wg_kernel_report *kernel)
+struct wg_diff_candidate wg_candidate_of(const struct wg_kernel_report *kernel)
 {
     const struct wg_geometry *geometry = &kernel->recorded->geometry;
     double threads = (double)wg_geometry_blocks(geometry) * wg_geometry_threads(geometry);
-    return (struct wg_candidate){.kernel = kernel,
-                                 .stem = without_template_arguments(kernel->name),
-                                 .log_bytes = log2(1 + kernel->ideal_sectors),
-                                 .log_threads = log2(1 + threads)};
+    return (struct wg_diff_candidate){.kernel = kernel,
+                                      .stem = without_template_arguments(kernel->name),
+                                      .log_bytes = log2(1 + kernel->ideal_sectors),
+                                      .log_threads = log2(1 + threads)};
 }
 
 /* In doublings. A cure changes the threads more readily than the bytes that they ask for. */
-static double work_distance(const struct wg_candidate *a, const struct wg_candidate *b)
+static double work_distance(const struct wg_diff_candidate *a, const struct wg_diff_candidate *b)
 {
     double bytes = fabs(a->log_bytes - b->log_bytes);
     return isfinite(bytes) ? bytes : fabs(a->log_threads - b->log_threads);
@@ -42,7 +42,8 @@ static const char *unqualified(const char *stem)
 }
 
 /* The share of two names that lies in their common start and end. */
-static double name_likeness(const struct wg_candidate *left, const struct wg_candidate *right)
+static double name_likeness(const struct wg_diff_candidate *left,
+                            const struct wg_diff_candidate *right)
 {
     const char *a = unqualified(left->stem), *b = unqualified(right->stem);
     size_t a_length = strlen(a), b_length = strlen(b), start = 0, end = 0;
@@ -54,7 +55,7 @@ static double name_likeness(const struct wg_candidate *left, const struct wg_can
     return shortest ? 2.0 * (start + end) / (a_length + b_length) : 0;
 }
 
-int wg_candidates_compare(const struct wg_candidate *a, const struct wg_candidate *b,
+int wg_candidates_compare(const struct wg_diff_candidate *a, const struct wg_diff_candidate *b,
                           enum wg_match match)
 {
     const struct wg_geometry *left = &a->kernel->recorded->geometry,
@@ -76,7 +77,7 @@ int wg_candidates_compare(const struct wg_candidate *a, const struct wg_candidat
     }
 }
 
-bool wg_candidates_match(const struct wg_candidate *a, const struct wg_candidate *b,
+bool wg_candidates_match(const struct wg_diff_candidate *a, const struct wg_diff_candidate *b,
                          enum wg_match match)
 {
     const double least_likeness = 0.3, most_doublings = 0.6;
@@ -94,7 +95,7 @@ bool wg_candidates_match(const struct wg_candidate *a, const struct wg_candidate
     }
 }
 
-double wg_candidates_distance(const struct wg_candidate *a, const struct wg_candidate *b)
+double wg_candidates_distance(const struct wg_diff_candidate *a, const struct wg_diff_candidate *b)
 {
     const double name_weight = 8, threads_weight = 0.25;
     double launches =

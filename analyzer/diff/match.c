@@ -10,7 +10,7 @@
 enum { FEW = 64 };
 
 struct side {
-    struct wg_candidate *items;
+    struct wg_diff_candidate *items;
     size_t count;
 };
 
@@ -34,7 +34,7 @@ static struct wg_error *mark_renamed(struct side *side, const struct wg_rename *
                                      const char *name, const char *which)
 {
     bool found = false;
-    for (struct wg_candidate *item = side->items; item < side->items + side->count; item++) {
+    for (struct wg_diff_candidate *item = side->items; item < side->items + side->count; item++) {
         if (!strcmp(item->kernel->name, name) || !strcmp(item->stem, name)) {
             item->rename = rename;
             found = true;
@@ -43,8 +43,8 @@ static struct wg_error *mark_renamed(struct side *side, const struct wg_rename *
     return found ? NULL : wg_error_create("the %s profile has no kernel '%s'", which, name);
 }
 
-static void add_pair(struct wg_diff *diff, struct wg_candidate *before, struct wg_candidate *after,
-                     enum wg_match match)
+static void add_pair(struct wg_diff *diff, struct wg_diff_candidate *before,
+                     struct wg_diff_candidate *after, enum wg_match match)
 {
     *WG_APPEND(diff->pairs, diff->pair_count) = (struct wg_pair){
         .before = before ? before->kernel : NULL,
@@ -57,7 +57,7 @@ static void add_pair(struct wg_diff *diff, struct wg_candidate *before, struct w
 
 struct edge {
     double distance;
-    struct wg_candidate *before, *after;
+    struct wg_diff_candidate *before, *after;
 };
 
 static int compare_edges(const void *left, const void *right)
@@ -76,8 +76,8 @@ static void pair_nearest(struct wg_diff *diff, struct side before, struct side a
 {
     WG_AUTO_FREE struct edge *edges = wg_allocate(before.count * after.count, sizeof *edges);
     size_t count = 0;
-    for (struct wg_candidate *a = before.items; a < before.items + before.count; a++)
-        for (struct wg_candidate *b = after.items; b < after.items + after.count; b++)
+    for (struct wg_diff_candidate *a = before.items; a < before.items + before.count; a++)
+        for (struct wg_diff_candidate *b = after.items; b < after.items + after.count; b++)
             if (wg_candidates_match(a, b, match))
                 edges[count++] = (struct edge){wg_candidates_distance(a, b), a, b};
     qsort(edges, count, sizeof *edges, compare_edges);
@@ -94,8 +94,8 @@ static void pair_in_order(struct wg_diff *diff, struct side before, struct side 
     bool grew = after.count > before.count;
     struct side few = grew ? before : after, many = grew ? after : before;
     size_t spare = many.count - few.count;
-    struct wg_candidate *other = many.items;
-    for (struct wg_candidate *one = few.items; one < few.items + few.count; one++, other++) {
+    struct wg_diff_candidate *other = many.items;
+    for (struct wg_diff_candidate *one = few.items; one < few.items + few.count; one++, other++) {
         for (; spare > 0 && other->log_threads + other[1].log_threads < 2 * one->log_threads;
              spare--)
             other++;
@@ -107,7 +107,7 @@ static void pair_in_order(struct wg_diff *diff, struct side before, struct side 
 /* Those that are taken come last. */
 static int compare_candidates(const void *left, const void *right, void *match)
 {
-    const struct wg_candidate *a = left, *b = right;
+    const struct wg_diff_candidate *a = left, *b = right;
     int order = a->is_taken - b->is_taken;
     order = order ? order : wg_candidates_compare(a, b, *(const enum wg_match *)match);
     order = order ? order : WG_COMPARE(a->log_threads, b->log_threads);

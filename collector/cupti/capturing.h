@@ -8,8 +8,8 @@
 
 /* Why a node may be replayed: it is a target of trials, or a candidate for a trace. */
 struct wg_wish {
-    const struct wg_target *target;
-    struct wg_candidate candidate;
+    const struct wg_planned_launch *target;
+    struct wg_seen_launch candidate;
 };
 
 bool wg_wish_stands(const struct wg_wish *wish, const struct wg_call *call);

@@ -56,9 +56,9 @@ static void review(CUcontext context)
     wg_pause_end(pause);
 }
 
-static struct wg_candidate consider(const struct wg_call *call)
+static struct wg_seen_launch consider(const struct wg_call *call)
 {
-    struct wg_candidate candidate = wg_choice_add_launch(call, wg_symbols_hash());
+    struct wg_seen_launch candidate = wg_choice_add_launch(call, wg_symbols_hash());
     if (candidate.outdated_ticket)
         wg_context_replace_history(call->binding.device, candidate.outdated_ticket);
     return candidate;

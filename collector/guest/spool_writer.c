@@ -42,7 +42,7 @@ const struct wg_collector_config *wg_config_load(void)
     close(file);
     if (config == MAP_FAILED || config->version != WG_SPOOL_VERSION)
         return NULL;
-    size_t size = sizeof *config + config->target_count * sizeof(struct wg_target);
+    size_t size = sizeof *config + config->target_count * sizeof(struct wg_planned_launch);
     return (size_t)status.st_size == size ? config : NULL;
 }
 

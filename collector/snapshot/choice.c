@@ -70,11 +70,11 @@ static struct wg_series *series_of(struct wg_shape *shape)
     return choice->series ? choice->series : &kernel->shared;
 }
 
-struct wg_candidate wg_choice_add_launch(const struct wg_call *call, uint32_t symbols)
+struct wg_seen_launch wg_choice_add_launch(const struct wg_call *call, uint32_t symbols)
 {
     pthread_mutex_lock(&lock);
     struct wg_series *series = series_of(call->shape);
-    struct wg_candidate candidate = {series, .setting = call->variant ^ symbols};
+    struct wg_seen_launch candidate = {series, .setting = call->variant ^ symbols};
     if (series) {
         candidate.is_novel = wg_series_add_launch(
             series, (struct wg_launch_input){call->arguments, call->binding.code->argument_bytes,
@@ -118,7 +118,7 @@ static bool wants_snapshot(struct wg_series *series, bool is_novel)
            wg_budget_allows(&budget, is_first, matters);
 }
 
-bool wg_choice_wants_snapshot(const struct wg_candidate *candidate)
+bool wg_choice_wants_snapshot(const struct wg_seen_launch *candidate)
 {
     pthread_mutex_lock(&lock);
     bool is_wanted = candidate->series && wants_snapshot(candidate->series, candidate->is_novel);
@@ -126,7 +126,7 @@ bool wg_choice_wants_snapshot(const struct wg_candidate *candidate)
     return is_wanted;
 }
 
-bool wg_choice_needs_everything(const struct wg_candidate *candidate)
+bool wg_choice_needs_everything(const struct wg_seen_launch *candidate)
 {
     pthread_mutex_lock(&lock);
     bool is_needed = candidate->series->needs_everything;
@@ -134,7 +134,7 @@ bool wg_choice_needs_everything(const struct wg_candidate *candidate)
     return is_needed;
 }
 
-bool wg_choice_has_failed(const struct wg_candidate *candidate)
+bool wg_choice_has_failed(const struct wg_seen_launch *candidate)
 {
     pthread_mutex_lock(&lock);
     const struct wg_series *series = candidate->series;
@@ -170,7 +170,7 @@ static double plan_step(const struct wg_call *call, struct wg_snapshot_step *ste
            (step->blocks_to_run ? (double)step->blocks_to_run / (double)blocks : 1);
 }
 
-bool wg_choice_wants_replay(const struct wg_candidate *candidate, const struct wg_call *call,
+bool wg_choice_wants_replay(const struct wg_seen_launch *candidate, const struct wg_call *call,
                             struct wg_snapshot_step *step, double *planned_s, const char **obstacle)
 {
     struct wg_series *series = candidate->series;
@@ -194,7 +194,7 @@ bool wg_choice_wants_replay(const struct wg_candidate *candidate, const struct w
     return is_wanted;
 }
 
-void wg_choice_add_outcome(const struct wg_candidate *candidate, const struct wg_call *call,
+void wg_choice_add_outcome(const struct wg_seen_launch *candidate, const struct wg_call *call,
                            const struct wg_snapshot_step *step, enum wg_replay_outcome outcome)
 {
     struct wg_series *series = candidate->series;
@@ -213,7 +213,7 @@ void wg_choice_add_outcome(const struct wg_candidate *candidate, const struct wg
     pthread_mutex_unlock(&lock);
 }
 
-void wg_choice_postpone(const struct wg_candidate *candidate)
+void wg_choice_postpone(const struct wg_seen_launch *candidate)
 {
     struct wg_series *series = candidate->series;
     pthread_mutex_lock(&lock);

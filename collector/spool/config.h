@@ -71,7 +71,7 @@ enum wg_target_flag {
     "holding that back could hang the program"
 
 /* A launch to trace, or to try cures on. */
-struct wg_target {
+struct wg_planned_launch {
     uint64_t shape, code;
     uint64_t expected_line_accesses; /* 0 if unknown. */
     uint32_t class_id, ordinal, variant, flags;

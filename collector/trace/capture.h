@@ -12,7 +12,7 @@
 #define WG_NO_ROOM_CLAUSE "too little GPU memory was free; a trace needs up to 80 MB"
 
 struct wg_capture {
-    const struct wg_target *target;
+    const struct wg_planned_launch *target;
     struct wg_binding binding;
     uint64_t blocks_to_run; /* About so many, from the middle of the grid; 0 for all. */
     struct wg_block_choice choice;

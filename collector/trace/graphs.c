@@ -76,7 +76,7 @@ void wg_graphs_launch(CUcontext context, CUgraphExec exec)
         if (!call->shape)
             continue;
         wg_history_add_launch(call);
-        const struct wg_target *target =
+        const struct wg_planned_launch *target =
             wg_targets_match_node(call->shape, call->shape->node_launches++, node->occurrence,
                                   node->first_sibling->siblings);
         if (target)

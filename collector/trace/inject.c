@@ -28,7 +28,7 @@ static void enter_launch(uint32_t id, const Sanitizer_CallbackData *api)
         return;
     }
     wg_history_add_launch(&call);
-    const struct wg_target *target =
+    const struct wg_planned_launch *target =
         wg_targets_match(call.shape, call.shape->launches++, call.variant);
     if (target)
         wg_tracing_add(api->context, target, &call.binding, call.shape, WG_DIRECT_LAUNCH);

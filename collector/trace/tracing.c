@@ -9,7 +9,7 @@
 static _Thread_local struct wg_capture *captures[WG_MAX_CAPTURES];
 static _Thread_local uint32_t capture_count;
 
-static void refuse(const struct wg_target *target, SanitizerResult result)
+static void refuse(const struct wg_planned_launch *target, SanitizerResult result)
 {
     if (result == SANITIZER_ERROR_OUT_OF_MEMORY)
         wg_target_finish(target, WG_NO_ROOM_CLAUSE, NULL);
@@ -26,7 +26,7 @@ static const char *unpatchable(const struct wg_module *module)
     return NULL;
 }
 
-void wg_tracing_add(CUcontext context, const struct wg_target *target,
+void wg_tracing_add(CUcontext context, const struct wg_planned_launch *target,
                     const struct wg_binding *binding, const struct wg_shape *shape,
                     int32_t occurrence)
 {

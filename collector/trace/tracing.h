@@ -12,7 +12,7 @@
 /* Traces the launch last added to the history, if that can be done. `occurrence` is as in
  * wg_trace_buffers.
  */
-void wg_tracing_add(CUcontext context, const struct wg_target *target,
+void wg_tracing_add(CUcontext context, const struct wg_planned_launch *target,
                     const struct wg_binding *binding, const struct wg_shape *shape,
                     int32_t occurrence);
 

@@ -7,7 +7,7 @@
 
 enum { REFERENCE_JACOBI = WG_RESID_COLUMNS + 1, REFERENCE_RESID };
 
-static const struct wg_variant variants[] = {
+static const struct wg_solver_variant variants[] = {
     [WG_JACOBI_ROWS] = {"jacobi-rows", "Five-point Jacobi sweep, lanes along rows", false},
     [WG_JACOBI_COLUMNS] = {"jacobi-columns", "The same, lanes down columns", false},
     [WG_RESID_ROWS] = {"resid-rows", "Multigrid's 27-point resid, lanes along rows", false},

@@ -9,7 +9,7 @@
 
 enum { REFERENCE = WG_FDTD_FUSED + 1 };
 
-static const struct wg_variant variants[] = {
+static const struct wg_solver_variant variants[] = {
     [WG_FDTD_NAIVE] = {"naive", "A thread walks the contiguous axis", false},
     [WG_FDTD_MARCH] = {"march", "Lanes along x, marching in z", false},
     [WG_FDTD_CELL] = {"cell", "A thread per cell, in 3-D blocks", false},

@@ -56,7 +56,7 @@ static unsigned parse_variants(const struct wg_workload *workload, const char *l
         size_t length = strcspn(item, ",");
         unsigned matches = 0;
         for (int i = 0; i < workload->variant_count; i++) {
-            const struct wg_variant *variant = &workload->variants[i];
+            const struct wg_solver_variant *variant = &workload->variants[i];
             bool named = length == strlen(variant->name) && !strncmp(item, variant->name, length);
             bool in_all = length == 3 && !strncmp(item, "all", 3) && !variant->on_cpu;
             matches |= (unsigned)(named || in_all) << i;

@@ -6,7 +6,7 @@
 
 #define WG_WORKLOAD_MOST_OPTIONS 16
 
-struct wg_variant {
+struct wg_solver_variant {
     const char *name;
     const char *summary;
     bool on_cpu; /* Needs no GPU, and is not part of "all". */
@@ -15,7 +15,7 @@ struct wg_variant {
 struct wg_workload {
     const char *summary;
     const char *example; /* Arguments for the help's example. */
-    const struct wg_variant *variants;
+    const struct wg_solver_variant *variants;
     int variant_count;                                  /* At most 32. */
     struct wg_option options[WG_WORKLOAD_MOST_OPTIONS]; /* Those in use have a name. */
     /* Both take a position in `variants`, and find the options' values in place. */

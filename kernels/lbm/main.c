@@ -15,7 +15,7 @@
 
 enum { REFERENCE = WG_LBM_PULL + 1 };
 
-static const struct wg_variant variants[] = {
+static const struct wg_solver_variant variants[] = {
     [WG_LBM_AOS] = {"aos", "Array of structs", false},
     [WG_LBM_PUSH] = {"push", "Struct of arrays; the stores stream", false},
     [WG_LBM_SHARED] = {"shared", "Push, with the shift in x through shared memory", false},

@@ -11,7 +11,7 @@
 enum { HYBRID = WG_MG_PREFETCH + 1, REFERENCE };
 enum { CYCLE };
 
-static const struct wg_variant variants[] = {
+static const struct wg_solver_variant variants[] = {
     [WG_MG_SIMPLE] = {"simple", "A thread per point, on NAS's arrays with ghost cells", false},
     [WG_MG_TILE] = {"tile", "A tile and its halo in shared memory", false},
     [WG_MG_MARCH] = {"march", "Marching in z with plane sums in registers; no ghost cells", false},

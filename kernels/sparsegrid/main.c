@@ -9,7 +9,7 @@
 
 enum { NAIVE, TABLED, BLOCKED, SORTED, STATIC, DYNAMIC, REFERENCE };
 
-static const struct wg_variant variants[] = {
+static const struct wg_solver_variant variants[] = {
     [NAIVE] = {"naive", "Binomials computed by each thread; queries stored by point", false},
     [TABLED] = {"tabled", "Binomials from a table; queries stored by axis", false},
     [BLOCKED] = {"blocked", "A level vector per block; products of hats reused", false},

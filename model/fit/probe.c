@@ -42,8 +42,8 @@ struct wg_demand wg_probe_demand(const struct wg_probe *probe, const struct wg_d
     struct wg_trace trace = wg_probe_trace(probe, device);
     struct wg_listing listing = wg_probe_listing(probe);
     /* A probe is timed back to back, so what came before it is itself. */
-    struct wg_extent itself = {0, UINT64_MAX, wg_trace_footprint_bytes(&trace, 0, UINT64_MAX), 0,
-                               probe->in_place};
+    struct wg_recent_span itself = {0, UINT64_MAX, wg_trace_footprint_bytes(&trace, 0, UINT64_MAX),
+                                    0, probe->in_place};
     struct wg_kernel kernel = {
         .geometry = {.grid = {probe->blocks, probe->repeats, 1}, .block = {probe->threads, 1, 1}},
         .trace = &trace,

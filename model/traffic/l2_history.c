@@ -4,9 +4,9 @@
 
 #include "base/memory.h"
 
-static double bytes_not_touched_again(const struct wg_extent *extents, size_t index)
+static double bytes_not_touched_again(const struct wg_recent_span *extents, size_t index)
 {
-    const struct wg_extent *extent = &extents[index];
+    const struct wg_recent_span *extent = &extents[index];
     double size = (double)(extent->end - extent->begin), bytes = extent->touched_bytes;
     for (size_t i = 0; i < index && size > 0; i++) {
         double overlap = fmin(extent->end, extents[i].end) - fmax(extent->begin, extents[i].begin);
@@ -18,7 +18,7 @@ static double bytes_not_touched_again(const struct wg_extent *extents, size_t in
     return fmax(bytes, 0);
 }
 
-struct wg_l2_history wg_l2_history_create(const struct wg_extent *extents, size_t count)
+struct wg_l2_history wg_l2_history_create(const struct wg_recent_span *extents, size_t count)
 {
     struct wg_l2_history history = {extents, count, wg_allocate(count, sizeof *history.spans)};
     double later_bytes = 0;

@@ -4,7 +4,7 @@
 #include "model/predict.h"
 
 struct wg_l2_history {
-    const struct wg_extent *extents;
+    const struct wg_recent_span *extents;
     size_t count;
     struct wg_l2_history_span {
         double own_bytes;   /* Of the extent's operation, less what later ones touched again. */
@@ -13,7 +13,7 @@ struct wg_l2_history {
 };
 
 /* The caller frees `spans`. */
-struct wg_l2_history wg_l2_history_create(const struct wg_extent *extents, size_t count);
+struct wg_l2_history wg_l2_history_create(const struct wg_recent_span *extents, size_t count);
 
 /* The latest extent that holds the address, or `count`. */
 size_t wg_l2_history_find(const struct wg_l2_history *history, uint64_t address);

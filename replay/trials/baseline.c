@@ -11,7 +11,7 @@
      WG_TRIAL_BIT(WG_TRIAL_SWAP_AXES) | WG_TRIAL_BIT(WG_TRIAL_COARSEN) |                           \
      WG_TRIAL_BIT(WG_TRIAL_LOAD_AHEAD))
 
-static struct wg_error *measure_reach(struct wg_session *session,
+static struct wg_error *measure_reach(struct wg_trial_session *session,
                                       const struct wg_cubin_image *cubin, struct wg_loaded *probe)
 {
     CUdeviceptr address;
@@ -26,7 +26,8 @@ static struct wg_error *measure_reach(struct wg_session *session,
 }
 
 /* A step that the trials can do without. If it loses the context, the next process skips it. */
-static struct wg_error *try_reach(struct wg_session *session, const struct wg_compilation *job)
+static struct wg_error *try_reach(struct wg_trial_session *session,
+                                  const struct wg_compilation *job)
 {
     if (!job->cubin.bytes || wg_session_done(session, WG_KEY_REACH))
         return NULL;
@@ -39,7 +40,7 @@ static struct wg_error *try_reach(struct wg_session *session, const struct wg_co
                                : wg_memory_recover(&session->memory);
 }
 
-static struct wg_error *run_original(struct wg_session *session, bool *changes)
+static struct wg_error *run_original(struct wg_trial_session *session, bool *changes)
 {
     struct wg_memory *memory = &session->memory;
     double start_s = wg_clock_s();
@@ -55,7 +56,7 @@ static struct wg_error *run_original(struct wg_session *session, bool *changes)
     return NULL;
 }
 
-static struct wg_error *list_consumed(struct wg_session *session)
+static struct wg_error *list_consumed(struct wg_trial_session *session)
 {
     const struct wg_memory *memory = &session->memory;
     const struct wg_buffer *variables = &session->saved_variables;
@@ -70,7 +71,7 @@ static struct wg_error *list_consumed(struct wg_session *session)
     return wg_chunk_list_set(&session->consumed, session->consumed_chunks, count);
 }
 
-static struct wg_error *learn_original(struct wg_session *session)
+static struct wg_error *learn_original(struct wg_trial_session *session)
 {
     bool changes;
     wg_session_announce(session, WG_KEY_ORIGINAL, 0,
@@ -90,7 +91,7 @@ static struct wg_error *learn_original(struct wg_session *session)
     return wg_time_original(session);
 }
 
-static struct wg_error *check_recompiled(struct wg_session *session,
+static struct wg_error *check_recompiled(struct wg_trial_session *session,
                                          const struct wg_cubin_image *cubin)
 {
     struct wg_trial outcome = {0};
@@ -101,7 +102,8 @@ static struct wg_error *check_recompiled(struct wg_session *session,
 }
 
 /* The PTX must give the original's result before any cure, or it is of no use. */
-static struct wg_error *try_recompiled(struct wg_session *session, const struct wg_compilation *job)
+static struct wg_error *try_recompiled(struct wg_trial_session *session,
+                                       const struct wg_compilation *job)
 {
     static const char useless[] = "its PTX does not reproduce the program's kernel";
     const struct wg_trial_launch *launch = session->launch;
@@ -125,7 +127,7 @@ static struct wg_error *try_recompiled(struct wg_session *session, const struct 
     return wg_memory_recover(&session->memory);
 }
 
-struct wg_error *wg_session_open(struct wg_session *session)
+struct wg_error *wg_session_open(struct wg_trial_session *session)
 {
     WG_TRY(wg_bench_open(&session->bench));
     WG_TRY(wg_session_find_code(session));
@@ -144,7 +146,7 @@ struct wg_error *wg_session_open(struct wg_session *session)
     return error;
 }
 
-void wg_session_close(struct wg_session *session)
+void wg_session_close(struct wg_trial_session *session)
 {
     wg_loaded_close(session, &session->original);
     wg_loaded_close(session, &session->recompiled);

@@ -29,7 +29,8 @@ static inline int assemblers_for(size_t count)
     return count < (size_t)omp_get_num_procs() ? (int)count : omp_get_num_procs();
 }
 
-void wg_compile_all(const struct wg_session *session, struct wg_compilation *jobs, size_t count)
+void wg_compile_all(const struct wg_trial_session *session, struct wg_compilation *jobs,
+                    size_t count)
 {
     const struct wg_assembler *assembler = &session->assembler;
 #pragma omp parallel for schedule(dynamic) num_threads(assembler->path ? assemblers_for(count) : 1)

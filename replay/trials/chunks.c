@@ -8,13 +8,13 @@ void wg_memory_add(struct wg_memory *memory, struct wg_address_range range, CUde
 {
     if (range.begin < range.end)
         *WG_APPEND(memory->regions, memory->region_count) =
-            (struct wg_region){range, saved, WG_FILLING_SAVED};
+            (struct wg_saved_range){range, saved, WG_FILLING_SAVED};
 }
 
 static void split_at(struct wg_memory *memory, uint64_t address)
 {
     for (size_t i = 0, count = memory->region_count; i < count; i++) {
-        struct wg_region upper = memory->regions[i];
+        struct wg_saved_range upper = memory->regions[i];
         if (address <= upper.range.begin || address >= upper.range.end)
             continue;
         upper.saved += address - upper.range.begin;
@@ -49,7 +49,7 @@ static void cut_chunks(struct wg_memory *memory)
 {
     forget_chunks(memory);
     for (size_t i = 0, indexed = 0; i < memory->region_count; i++) {
-        const struct wg_region *region = &memory->regions[i];
+        const struct wg_saved_range *region = &memory->regions[i];
         for (uint64_t at = region->range.begin, end; at < region->range.end; at = end) {
             end = (at / WG_CHUNK_BYTES_MAX + 1) * WG_CHUNK_BYTES_MAX;
             end = end < region->range.end ? end : region->range.end;

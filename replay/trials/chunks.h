@@ -11,7 +11,7 @@ enum wg_filling {
     WG_FILLING_ZERO,   /* Zeros, where it was seen to write before it reads. */
 };
 
-struct wg_region {
+struct wg_saved_range {
     struct wg_address_range range;
     CUdeviceptr saved;
     enum wg_filling filling;
@@ -25,7 +25,7 @@ struct wg_chunk_list {
 
 struct wg_memory {
     struct wg_bench *bench;
-    struct wg_region *regions;
+    struct wg_saved_range *regions;
     size_t region_count;
     struct wg_chunk *chunks;
     uint32_t *region_of; /* By chunk. */

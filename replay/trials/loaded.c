@@ -3,7 +3,7 @@
 
 #include "replay/trials/session.h"
 
-static struct wg_error *take_launch(struct wg_session *session,
+static struct wg_error *take_launch(struct wg_trial_session *session,
                                     const struct wg_candidate *candidate, struct wg_loaded *loaded)
 {
     uint64_t addresses[WG_TRIAL_LAYOUTS];
@@ -14,7 +14,7 @@ static struct wg_error *take_launch(struct wg_session *session,
     return NULL;
 }
 
-static struct wg_error *copy_variables(const struct wg_session *session,
+static struct wg_error *copy_variables(const struct wg_trial_session *session,
                                        const struct wg_loaded *loaded, bool constants, bool back)
 {
     for (size_t i = 0; loaded->variables && i < session->variable_count; i++) {
@@ -27,7 +27,7 @@ static struct wg_error *copy_variables(const struct wg_session *session,
     return NULL;
 }
 
-static struct wg_error *load_module(const struct wg_session *session,
+static struct wg_error *load_module(const struct wg_trial_session *session,
                                     const struct wg_cubin_image *cubin, struct wg_loaded *loaded)
 {
     static const CUfunction_attribute kept[] = {
@@ -54,7 +54,8 @@ static struct wg_error *load_module(const struct wg_session *session,
     return copy_variables(session, loaded, true, false);
 }
 
-struct wg_error *wg_loaded_open(struct wg_session *session, const struct wg_cubin_image *cubin,
+struct wg_error *wg_loaded_open(struct wg_trial_session *session,
+                                const struct wg_cubin_image *cubin,
                                 const struct wg_candidate *candidate, struct wg_loaded *loaded)
 {
     const struct wg_trial_launch *launch = session->launch;
@@ -76,7 +77,7 @@ struct wg_error *wg_loaded_open(struct wg_session *session, const struct wg_cubi
     return NULL;
 }
 
-void wg_loaded_close(const struct wg_session *session, struct wg_loaded *loaded)
+void wg_loaded_close(const struct wg_trial_session *session, struct wg_loaded *loaded)
 {
     if (loaded->module && !session->bench.lost)
         wg_cuda.cuModuleUnload(loaded->module);
@@ -86,8 +87,8 @@ void wg_loaded_close(const struct wg_session *session, struct wg_loaded *loaded)
     *loaded = (struct wg_loaded){0};
 }
 
-static struct wg_error *launch_kernel(struct wg_session *session, const struct wg_loaded *loaded,
-                                      int timer)
+static struct wg_error *launch_kernel(struct wg_trial_session *session,
+                                      const struct wg_loaded *loaded, int timer)
 {
     const struct wg_trial_launch *launch = session->launch;
     const uint32_t *grid = loaded->grid, *block = loaded->block, *cluster = launch->cluster;
@@ -108,7 +109,7 @@ static struct wg_error *launch_kernel(struct wg_session *session, const struct w
     return timer >= 0 ? wg_bench_stop_timer(&session->bench, (unsigned)timer) : NULL;
 }
 
-struct wg_error *wg_loaded_run(struct wg_session *session, const struct wg_loaded *loaded,
+struct wg_error *wg_loaded_run(struct wg_trial_session *session, const struct wg_loaded *loaded,
                                double *us)
 {
     WG_TRY(wg_moves_begin(session, loaded));
@@ -124,7 +125,7 @@ struct wg_error *wg_loaded_run(struct wg_session *session, const struct wg_loade
     return wg_memory_hash(&session->memory);
 }
 
-struct wg_error *wg_loaded_queue(struct wg_session *session, const struct wg_loaded *loaded,
+struct wg_error *wg_loaded_queue(struct wg_trial_session *session, const struct wg_loaded *loaded,
                                  int timer)
 {
     struct wg_buffer *cold = &session->bench.cold;

@@ -15,7 +15,7 @@ static bool overlaps(const struct wg_chunk *chunk, uint64_t begin, uint64_t end)
     return chunk->address < end && begin < chunk->address + chunk->bytes;
 }
 
-static bool is_consumed(const struct wg_session *session, struct wg_address_range array)
+static bool is_consumed(const struct wg_trial_session *session, struct wg_address_range array)
 {
     for (size_t i = 0; i < session->consumed.count; i++)
         if (overlaps(&session->consumed_chunks[i], array.begin, array.end))
@@ -23,7 +23,8 @@ static bool is_consumed(const struct wg_session *session, struct wg_address_rang
     return false;
 }
 
-struct wg_error *wg_moves_reserve(struct wg_session *session, const struct wg_candidate *candidate)
+struct wg_error *wg_moves_reserve(struct wg_trial_session *session,
+                                  const struct wg_candidate *candidate)
 {
     size_t bytes = 0;
     for (const struct wg_array_move *move = candidate->moves;
@@ -32,8 +33,9 @@ struct wg_error *wg_moves_reserve(struct wg_session *session, const struct wg_ca
     return wg_buffer_reserve(&session->bench.moved, bytes);
 }
 
-struct wg_error *wg_moves_place(struct wg_session *session, const struct wg_candidate *candidate,
-                                struct wg_loaded *loaded, uint64_t *addresses)
+struct wg_error *wg_moves_place(struct wg_trial_session *session,
+                                const struct wg_candidate *candidate, struct wg_loaded *loaded,
+                                uint64_t *addresses)
 {
     WG_TRY(wg_moves_reserve(session, candidate));
     uint64_t next = session->bench.moved.address;
@@ -56,14 +58,15 @@ struct wg_error *wg_moves_place(struct wg_session *session, const struct wg_cand
     return NULL;
 }
 
-static struct wg_error *relayout(struct wg_session *session, struct wg_relayout move, bool back)
+static struct wg_error *relayout(struct wg_trial_session *session, struct wg_relayout move,
+                                 bool back)
 {
     size_t chunks = (move.end - move.begin + WG_CHUNK_BYTES_MAX - 1) / WG_CHUNK_BYTES_MAX;
     move.back = back;
     return wg_bench_launch(&session->bench, WG_HELPER_RELAYOUT, chunks, (void *[]){&move});
 }
 
-struct wg_error *wg_moves_begin(struct wg_session *session, const struct wg_loaded *loaded)
+struct wg_error *wg_moves_begin(struct wg_trial_session *session, const struct wg_loaded *loaded)
 {
     if (!loaded->move_count)
         return NULL;
@@ -92,7 +95,7 @@ static bool has_moved_whole(const struct wg_loaded *loaded, const struct wg_chun
     return false;
 }
 
-struct wg_error *wg_moves_end(struct wg_session *session, const struct wg_loaded *loaded)
+struct wg_error *wg_moves_end(struct wg_trial_session *session, const struct wg_loaded *loaded)
 {
     if (!loaded->move_count)
         return NULL;

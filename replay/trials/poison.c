@@ -2,7 +2,7 @@
 
 enum { MAX_ATTEMPTS = 8 };
 
-void wg_poison_outputs(struct wg_session *session)
+void wg_poison_outputs(struct wg_trial_session *session)
 {
     const struct wg_target *target = session->target;
     if (!target->code || target->flow->provenance.read.foreign || target->summary.reads_others)
@@ -21,7 +21,7 @@ static bool is_zeroed(const struct wg_memory *memory, size_t chunk, struct wg_ad
 
 static struct wg_chunk with_saved_source(const struct wg_memory *memory, size_t number)
 {
-    const struct wg_region *region = &memory->regions[memory->region_of[number]];
+    const struct wg_saved_range *region = &memory->regions[memory->region_of[number]];
     struct wg_chunk chunk = memory->chunks[number];
     chunk.source = region->saved + (chunk.address - region->range.begin);
     return chunk;
@@ -29,7 +29,7 @@ static struct wg_chunk with_saved_source(const struct wg_memory *memory, size_t 
 
 /* The zeros stay if the kernel wrote something, all of it within them, and nothing but what the
  * program had there. Its result then does not depend on them. */
-static struct wg_error *try_zeros(struct wg_session *session, struct wg_address_range range)
+static struct wg_error *try_zeros(struct wg_trial_session *session, struct wg_address_range range)
 {
     struct wg_memory *memory = &session->memory;
     wg_memory_fill(memory, range, WG_FILLING_ZERO);
@@ -59,7 +59,7 @@ static struct wg_error *try_zeros(struct wg_session *session, struct wg_address_
     return wg_memory_settle(memory);
 }
 
-struct wg_error *wg_zero_outputs(struct wg_session *session)
+struct wg_error *wg_zero_outputs(struct wg_trial_session *session)
 {
     const struct wg_target *target = session->target;
     uint64_t written = target->code ? target->flow->provenance.written.pointers : UINT64_MAX;

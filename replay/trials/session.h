@@ -40,7 +40,7 @@ struct wg_spread {
     struct wg_difference *by_region;
 };
 
-struct wg_session {
+struct wg_trial_session {
     const struct wg_trial_launch *launch;
     const struct wg_trial_request *request;
     double deadline_s;
@@ -72,19 +72,19 @@ struct wg_session {
 };
 
 /* setup.c */
-struct wg_error *wg_session_find_code(struct wg_session *session);
-struct wg_error *wg_session_gather_memory(struct wg_session *session);
+struct wg_error *wg_session_find_code(struct wg_trial_session *session);
+struct wg_error *wg_session_gather_memory(struct wg_trial_session *session);
 
 /* baseline.c: opens the bench, finds the PTX, and learns what the original does. The error says why
  * there can be no trials. The session must be closed either way. */
-struct wg_error *wg_session_open(struct wg_session *session);
-void wg_session_close(struct wg_session *session);
+struct wg_error *wg_session_open(struct wg_trial_session *session);
+void wg_session_close(struct wg_trial_session *session);
 
 /* trials.c: the outcome that an earlier process gave under this key, or NULL. */
-const struct wg_trial *wg_session_done(const struct wg_session *session, uint64_t key);
+const struct wg_trial *wg_session_done(const struct wg_trial_session *session, uint64_t key);
 
 /* Before a step that may fault: says which cures, or with 0 all, then go untried, and why. */
-void wg_session_announce(struct wg_session *session, uint64_t key, uint32_t cures,
+void wg_session_announce(struct wg_trial_session *session, uint64_t key, uint32_t cures,
                          const char *reason);
 void wg_trial_explain(struct wg_trial *trial, enum wg_trial_result result, const char *reason);
 
@@ -94,57 +94,62 @@ struct wg_compilation {
     struct wg_cubin_image cubin;
     struct wg_error *error;
 };
-void wg_compile_all(const struct wg_session *session, struct wg_compilation *jobs, size_t count);
+void wg_compile_all(const struct wg_trial_session *session, struct wg_compilation *jobs,
+                    size_t count);
 void wg_compilation_clear(struct wg_compilation *job);
 uint64_t wg_code_hash(const void *cubin, size_t size, const char *kernel);
 bool wg_code_cooperates(const void *cubin, size_t size, const char *kernel, uint32_t architecture);
 
 /* loaded.c: with no cubin it takes the original's code, and with no candidate its launch. */
-struct wg_error *wg_loaded_open(struct wg_session *session, const struct wg_cubin_image *cubin,
+struct wg_error *wg_loaded_open(struct wg_trial_session *session,
+                                const struct wg_cubin_image *cubin,
                                 const struct wg_candidate *candidate, struct wg_loaded *loaded);
-void wg_loaded_close(const struct wg_session *session, struct wg_loaded *loaded);
+void wg_loaded_close(const struct wg_trial_session *session, struct wg_loaded *loaded);
 
 /* Runs it once on memory as it was before the launch, and hashes the result. */
-struct wg_error *wg_loaded_run(struct wg_session *session, const struct wg_loaded *loaded,
+struct wg_error *wg_loaded_run(struct wg_trial_session *session, const struct wg_loaded *loaded,
                                double *us);
 
 /* Queues what the kernel consumes being restored, and a launch, timed unless `timer` is -1. */
-struct wg_error *wg_loaded_queue(struct wg_session *session, const struct wg_loaded *loaded,
+struct wg_error *wg_loaded_queue(struct wg_trial_session *session, const struct wg_loaded *loaded,
                                  int timer);
 
 /* moves.c: makes room for a candidate's moved arrays, and gives each its address there. */
-struct wg_error *wg_moves_reserve(struct wg_session *session, const struct wg_candidate *candidate);
-struct wg_error *wg_moves_place(struct wg_session *session, const struct wg_candidate *candidate,
-                                struct wg_loaded *loaded, uint64_t *addresses);
+struct wg_error *wg_moves_reserve(struct wg_trial_session *session,
+                                  const struct wg_candidate *candidate);
+struct wg_error *wg_moves_place(struct wg_trial_session *session,
+                                const struct wg_candidate *candidate, struct wg_loaded *loaded,
+                                uint64_t *addresses);
 
 /* Before and after a run whose result is checked. */
-struct wg_error *wg_moves_begin(struct wg_session *session, const struct wg_loaded *loaded);
-struct wg_error *wg_moves_end(struct wg_session *session, const struct wg_loaded *loaded);
+struct wg_error *wg_moves_begin(struct wg_trial_session *session, const struct wg_loaded *loaded);
+struct wg_error *wg_moves_end(struct wg_trial_session *session, const struct wg_loaded *loaded);
 
 /* poison.c: a kernel often writes what its output holds already. A trial that wrote too little
  * would then pass, so these put something else there. */
-void wg_poison_outputs(struct wg_session *session);
-struct wg_error *wg_zero_outputs(struct wg_session *session);
+void wg_poison_outputs(struct wg_trial_session *session);
+struct wg_error *wg_zero_outputs(struct wg_trial_session *session);
 
 /* spread.c: runs the original again, to see how far it differs from itself. */
-struct wg_error *wg_spread_measure(struct wg_session *session);
-void wg_spread_clear(struct wg_session *session);
+struct wg_error *wg_spread_measure(struct wg_trial_session *session);
+void wg_spread_clear(struct wg_trial_session *session);
 
 /* Compares the memory, as last hashed, with the original's result. */
-struct wg_error *wg_judge_memory(struct wg_session *session, struct wg_trial *trial);
+struct wg_error *wg_judge_memory(struct wg_trial_session *session, struct wg_trial *trial);
 
 /* timing.c: times the original, and chooses the state of L2 that matches the program's time. */
-struct wg_error *wg_time_original(struct wg_session *session);
+struct wg_error *wg_time_original(struct wg_trial_session *session);
 
 /* `first_us` is the trial's time when its result was checked. */
-struct wg_error *wg_time_trial(struct wg_session *session, const struct wg_loaded *baseline,
+struct wg_error *wg_time_trial(struct wg_trial_session *session, const struct wg_loaded *baseline,
                                const struct wg_loaded *loaded, double first_us,
                                struct wg_trial *trial);
 
 /* How long to wait for so many launches before one counts as hung. */
-double wg_patience_s(const struct wg_session *session, unsigned launches);
+double wg_patience_s(const struct wg_trial_session *session, unsigned launches);
 
 /* trial.c: runs one candidate, and fills in the outcome. An error means that the memory could not
  * be restored, so that no more trials can run in this process. */
-struct wg_error *wg_try_candidate(struct wg_session *session, const struct wg_candidate *candidate,
+struct wg_error *wg_try_candidate(struct wg_trial_session *session,
+                                  const struct wg_candidate *candidate,
                                   const struct wg_cubin_image *cubin, struct wg_trial *trial);

@@ -6,7 +6,7 @@
 
 #define MAX_COMPARED_BYTES (UINT64_C(4) << 30)
 
-struct wg_error *wg_session_find_code(struct wg_session *session)
+struct wg_error *wg_session_find_code(struct wg_trial_session *session)
 {
     const struct wg_trial_launch *launch = session->launch;
     uint32_t architecture = session->bench.architecture;
@@ -50,14 +50,14 @@ struct wg_error *wg_session_find_code(struct wg_session *session)
     return NULL;
 }
 
-static void add_variable(struct wg_session *session, struct wg_variable variable)
+static void add_variable(struct wg_trial_session *session, struct wg_variable variable)
 {
     if (wg_cuda.cuModuleGetGlobal(&variable.address, &variable.bytes, session->launch->module,
                                   variable.name) == CUDA_SUCCESS)
         *WG_APPEND(session->variables, session->variable_count) = variable;
 }
 
-static void find_variables(struct wg_session *session)
+static void find_variables(struct wg_trial_session *session)
 {
     const struct wg_ptx_code *code = session->target->code;
     for (size_t i = 0; !code && i < session->launch->variable_count; i++)
@@ -84,7 +84,7 @@ static bool may_write(const struct wg_target *target, struct wg_address_range al
 }
 
 /* Memory that the code cannot write is compared as well, as long as that is cheap. */
-struct wg_error *wg_session_gather_memory(struct wg_session *session)
+struct wg_error *wg_session_gather_memory(struct wg_trial_session *session)
 {
     const struct wg_trial_launch *launch = session->launch;
     uint64_t read_only_bytes = 0, variable_bytes = 0;

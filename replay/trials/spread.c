@@ -6,7 +6,7 @@
 
 enum { RERUNS = 5, LEAST_RERUNS = 2 };
 
-static bool matches(const struct wg_session *session)
+static bool matches(const struct wg_trial_session *session)
 {
     const struct wg_memory *memory = &session->memory;
     return !memcmp(memory->now, session->expected, memory->count * sizeof *memory->now);
@@ -18,7 +18,7 @@ static bool has_atomics(const struct wg_target *target)
 }
 
 /* Takes the memory as it now is for the expected result, and copies what has changed. */
-static struct wg_error *keep_result(struct wg_session *session)
+static struct wg_error *keep_result(struct wg_trial_session *session)
 {
     struct wg_memory *memory = &session->memory;
     struct wg_spread *spread = &session->spread;
@@ -46,7 +46,7 @@ static struct wg_error *keep_result(struct wg_session *session)
 }
 
 /* Free the result, which has an entry for each region. */
-static struct wg_error *differences_by_region(struct wg_session *session,
+static struct wg_error *differences_by_region(struct wg_trial_session *session,
                                               struct wg_difference **result)
 {
     struct wg_memory *memory = &session->memory;
@@ -59,7 +59,7 @@ static struct wg_error *differences_by_region(struct wg_session *session,
     return NULL;
 }
 
-static struct wg_error *widen_spread(struct wg_session *session)
+static struct wg_error *widen_spread(struct wg_trial_session *session)
 {
     WG_AUTO_FREE struct wg_difference *found = NULL;
     WG_TRY(differences_by_region(session, &found));
@@ -69,7 +69,7 @@ static struct wg_error *widen_spread(struct wg_session *session)
     return NULL;
 }
 
-struct wg_error *wg_spread_measure(struct wg_session *session)
+struct wg_error *wg_spread_measure(struct wg_trial_session *session)
 {
     /* A long kernel gets fewer runs, as they come out of the time for its trials. */
     double share = (session->deadline_s - wg_clock_s()) / 8;
@@ -88,7 +88,7 @@ struct wg_error *wg_spread_measure(struct wg_session *session)
     return NULL;
 }
 
-void wg_spread_clear(struct wg_session *session)
+void wg_spread_clear(struct wg_trial_session *session)
 {
     wg_buffer_release(&session->bench, &session->spread.first);
     wg_buffer_release(&session->bench, &session->spread.list.table);
@@ -97,7 +97,7 @@ void wg_spread_clear(struct wg_session *session)
 }
 
 /* The chunks that are not as expected, but for those that the spread has a copy of. */
-static size_t count_wrong_chunks(const struct wg_session *session)
+static size_t count_wrong_chunks(const struct wg_trial_session *session)
 {
     const struct wg_spread *spread = &session->spread;
     size_t wrong = 0;
@@ -110,7 +110,7 @@ static size_t count_wrong_chunks(const struct wg_session *session)
     return wrong;
 }
 
-struct wg_error *wg_judge_memory(struct wg_session *session, struct wg_trial *trial)
+struct wg_error *wg_judge_memory(struct wg_trial_session *session, struct wg_trial *trial)
 {
     const struct wg_spread *spread = &session->spread;
     size_t wrong = count_wrong_chunks(session);

@@ -29,11 +29,11 @@ double wg_scatter(const double *values, uint32_t count)
     return 1.4826 * wg_median(apart, count);
 }
 
-struct wg_estimate wg_estimate_pairs(const struct wg_pairs *pairs, double jitter)
+struct wg_timed_ratio wg_estimate_pairs(const struct wg_pairs *pairs, double jitter)
 {
     uint32_t count = pairs->count;
-    struct wg_estimate estimate = {.baseline_us = wg_median(pairs->baseline_us, count),
-                                   .us = wg_median(pairs->trial_us, count)};
+    struct wg_timed_ratio estimate = {.baseline_us = wg_median(pairs->baseline_us, count),
+                                      .us = wg_median(pairs->trial_us, count)};
     double baseline = fmax(wg_scatter(pairs->baseline_us, count), jitter * estimate.baseline_us);
     double trial = fmax(wg_scatter(pairs->trial_us, count), jitter * estimate.us);
     /* Two standard errors of a difference of medians. */

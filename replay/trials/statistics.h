@@ -14,13 +14,13 @@ struct wg_pairs {
     uint32_t count;
 };
 
-struct wg_estimate {
+struct wg_timed_ratio {
     double baseline_us, us, noise_us;
     bool settled; /* More pairs would not change the verdict, or the gain by much. */
 };
 
 /* `jitter` is the baseline's scatter as a share of its time. It stands in while pairs are few. */
-struct wg_estimate wg_estimate_pairs(const struct wg_pairs *pairs, double jitter);
+struct wg_timed_ratio wg_estimate_pairs(const struct wg_pairs *pairs, double jitter);
 
 double wg_median(const double *values, uint32_t count); /* Of at most WG_MAX_PAIRS. */
 double wg_scatter(const double *values,

@@ -7,7 +7,7 @@
 static const double short_us = 1500; /* Below this, what the caches hold makes a difference. */
 static const double trial_s = 0.05;  /* No more pairs are added after this long. */
 
-double wg_patience_s(const struct wg_session *session, unsigned launches)
+double wg_patience_s(const struct wg_trial_session *session, unsigned launches)
 {
     double baseline_s = fmax(session->baseline_us, session->launch->program_us) * 1e-6;
     double left_s = fmax(session->deadline_s - wg_clock_s(), 0);
@@ -17,7 +17,7 @@ double wg_patience_s(const struct wg_session *session, unsigned launches)
            fmin(launches * 60 * baseline_s, left_s);
 }
 
-static struct wg_error *time_alone(struct wg_session *session, double *us, double *jitter)
+static struct wg_error *time_alone(struct wg_trial_session *session, double *us, double *jitter)
 {
     double times[WG_BENCH_TIMERS];
     double launch_s = session->baseline_us * 1e-6 + session->restore_s;
@@ -36,7 +36,7 @@ static struct wg_error *time_alone(struct wg_session *session, double *us, doubl
     return NULL;
 }
 
-struct wg_error *wg_time_original(struct wg_session *session)
+struct wg_error *wg_time_original(struct wg_trial_session *session)
 {
     struct wg_bench *bench = &session->bench;
     double program_us = session->launch->program_us, cold_us = 0, cold_jitter = 0;
@@ -57,8 +57,9 @@ struct wg_error *wg_time_original(struct wg_session *session)
 
 /* Each launch leaves the caches to the next as it would in the program. With a moved array the two
  * kernels use different memory, so there each is first run untimed. */
-static struct wg_error *time_pairs(struct wg_session *session, const struct wg_loaded *kernels[2],
-                                   unsigned count, struct wg_pairs *pairs)
+static struct wg_error *time_pairs(struct wg_trial_session *session,
+                                   const struct wg_loaded *kernels[2], unsigned count,
+                                   struct wg_pairs *pairs)
 {
     bool is_short = session->baseline_us < short_us && !session->bench.cold.bytes;
     for (unsigned timer = 0; timer < 2 * count; timer++) {
@@ -74,12 +75,12 @@ static struct wg_error *time_pairs(struct wg_session *session, const struct wg_l
     return NULL;
 }
 
-struct wg_error *wg_time_trial(struct wg_session *session, const struct wg_loaded *baseline,
+struct wg_error *wg_time_trial(struct wg_trial_session *session, const struct wg_loaded *baseline,
                                const struct wg_loaded *loaded, double first_us,
                                struct wg_trial *trial)
 {
     struct wg_pairs pairs = {.count = 0};
-    struct wg_estimate estimate;
+    struct wg_timed_ratio estimate;
     double start_s = wg_clock_s(),
            pair_s = (session->baseline_us + first_us) * 1e-6 + 2 * session->restore_s;
     /* A long kernel is not run again just to confirm that it gained nothing. */

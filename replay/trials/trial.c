@@ -16,8 +16,8 @@ static struct wg_error *describe_code(const struct wg_loaded *loaded, struct wg_
     return NULL;
 }
 
-static struct wg_error *check_and_time(struct wg_session *session, const struct wg_loaded *loaded,
-                                       struct wg_trial *trial)
+static struct wg_error *check_and_time(struct wg_trial_session *session,
+                                       const struct wg_loaded *loaded, struct wg_trial *trial)
 {
     double first_us;
     WG_TRY(describe_code(loaded, trial));
@@ -34,7 +34,8 @@ static struct wg_error *check_and_time(struct wg_session *session, const struct 
                          first_us, trial);
 }
 
-struct wg_error *wg_try_candidate(struct wg_session *session, const struct wg_candidate *candidate,
+struct wg_error *wg_try_candidate(struct wg_trial_session *session,
+                                  const struct wg_candidate *candidate,
                                   const struct wg_cubin_image *cubin, struct wg_trial *trial)
 {
     struct wg_loaded loaded;

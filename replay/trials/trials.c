@@ -11,7 +11,7 @@
 static const char out_of_time[] = "the time budget ran out";
 
 struct rounds {
-    struct wg_session *session;
+    struct wg_trial_session *session;
     struct wg_search search;
     uint64_t *seen; /* What has been launched, by code, geometry and layouts. */
     size_t seen_count;
@@ -34,7 +34,7 @@ static struct wg_trial untried(uint64_t key, uint32_t cures, const char *reason)
     return trial;
 }
 
-const struct wg_trial *wg_session_done(const struct wg_session *session, uint64_t key)
+const struct wg_trial *wg_session_done(const struct wg_trial_session *session, uint64_t key)
 {
     for (size_t i = 0; i < session->request->done_count; i++)
         if (session->request->done[i].key == key)
@@ -42,14 +42,14 @@ const struct wg_trial *wg_session_done(const struct wg_session *session, uint64_
     return NULL;
 }
 
-void wg_session_announce(struct wg_session *session, uint64_t key, uint32_t cures,
+void wg_session_announce(struct wg_trial_session *session, uint64_t key, uint32_t cures,
                          const char *reason)
 {
     session->if_lost = untried(key, cures, reason);
     session->request->starting(&session->if_lost, session->request->context);
 }
 
-static void report(const struct wg_session *session, const struct wg_trial *trial)
+static void report(const struct wg_trial_session *session, const struct wg_trial *trial)
 {
     if (!wg_session_done(session, trial->key))
         session->request->finished(trial, session->request->context);
@@ -79,7 +79,7 @@ static bool is_new(struct rounds *rounds, uint64_t code, const uint32_t grid[3],
     return true;
 }
 
-static bool has_time(const struct wg_session *session)
+static bool has_time(const struct wg_trial_session *session)
 {
     return session->baseline_us && wg_clock_s() + 3 * session->check_s < session->deadline_s;
 }
@@ -88,7 +88,7 @@ static struct wg_error *run_entry(struct rounds *rounds, struct wg_search_entry 
                                   const struct wg_candidate *candidate,
                                   const struct wg_compilation *job)
 {
-    struct wg_session *session = rounds->session;
+    struct wg_trial_session *session = rounds->session;
     struct wg_trial trial = {.key = wg_recipe_key(&entry->recipe), .edit = candidate->edit};
     const struct wg_trial *done = wg_session_done(session, trial.key);
     const struct wg_cubin_image *cubin = job->cubin.bytes ? &job->cubin : NULL;
@@ -125,7 +125,7 @@ static struct wg_error *run_entry(struct rounds *rounds, struct wg_search_entry 
 }
 
 /* Only what the launch needs is kept of a candidate, since the code of a round can be large. */
-static void prepare(struct wg_session *session, const struct wg_recipe *recipe,
+static void prepare(struct wg_trial_session *session, const struct wg_recipe *recipe,
                     struct wg_candidate *candidate, struct wg_compilation *job)
 {
     job->error = wg_candidate_build(session->target, recipe, candidate);
@@ -166,7 +166,7 @@ static void report_untried_cures(const struct rounds *rounds)
     }
 }
 
-static struct wg_error *run_rounds(struct wg_session *session)
+static struct wg_error *run_rounds(struct wg_trial_session *session)
 {
     const struct wg_trial_launch *launch = session->launch;
     struct rounds rounds = {.session = session, .search.target = session->target};
@@ -190,7 +190,7 @@ static struct wg_error *run_rounds(struct wg_session *session)
 
 bool wg_run_trials(const struct wg_trial_launch *launch, const struct wg_trial_request *request)
 {
-    WG_AUTO_FREE struct wg_session *session = wg_allocate(1, sizeof *session);
+    WG_AUTO_FREE struct wg_trial_session *session = wg_allocate(1, sizeof *session);
     session->launch = launch;
     session->request = request;
     session->memory.bench = session->moved.bench = &session->bench;

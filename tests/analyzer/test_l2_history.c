@@ -6,7 +6,7 @@ static double bytes_of_latest(const struct wg_profile *profile, const struct wg_
                               const struct wg_recording *recording)
 {
     size_t count;
-    WG_AUTO_FREE struct wg_extent *extents =
+    WG_AUTO_FREE struct wg_recent_span *extents =
         wg_l2_history_extents(profile, class, recording, &count);
     double bytes = 0;
     for (size_t i = 0; i < count && extents[i].age == 0; i++)

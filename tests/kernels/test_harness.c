@@ -68,7 +68,8 @@ static void visit(int variant)
 static void a_sweep_visits_every_combination(void **state)
 {
     (void)state;
-    const struct wg_variant variants[] = {{"a", "", false}, {"cpu", "", true}, {"b", "", false}};
+    const struct wg_solver_variant variants[] = {
+        {"a", "", false}, {"cpu", "", true}, {"b", "", false}};
     const struct wg_workload workload = {
         .variants = variants,
         .variant_count = WG_LENGTH(variants),

@@ -30,7 +30,7 @@ UNIT(survival_falls_through_one_half_at_capacity)
 
 UNIT(history_counts_memory_once_however_often_it_was_touched)
 {
-    const struct wg_extent extents[] = {
+    const struct wg_recent_span extents[] = {
         {0, 1000, 1000, 0, false}, {0, 1000, 1000, 1, false}, {5000, 7000, 500, 2, false}};
     struct wg_l2_history history = wg_l2_history_create(extents, WG_COUNT(extents));
     assert_int_equal(wg_l2_history_find(&history, 10), 0);

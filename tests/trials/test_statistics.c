@@ -11,12 +11,12 @@ static void test_a_verdict_waits_for_the_noise(void **state)
 {
     (void)state;
     struct wg_pairs pairs = {{100, 100.1, 99.9, 400}, {80, 80.1, 79.9, 80}, 4};
-    struct wg_estimate clear = wg_estimate_pairs(&pairs, 0.001);
+    struct wg_timed_ratio clear = wg_estimate_pairs(&pairs, 0.001);
     assert_true(clear.settled && fabs(clear.baseline_us - 100) < 0.1 && clear.noise_us < 0.5);
     pairs.count = 1;
     assert_false(wg_estimate_pairs(&pairs, 0.001).settled); /* A gain is never taken on one pair. */
     assert_true(wg_estimate_pairs(&(struct wg_pairs){{100}, {150}, 1}, 0.01).settled);
-    struct wg_estimate noisy =
+    struct wg_timed_ratio noisy =
         wg_estimate_pairs(&(struct wg_pairs){{100, 110, 90, 104}, {97, 88, 109, 99}, 4}, 0.001);
     assert_true(!noisy.settled && noisy.noise_us > noisy.baseline_us - noisy.us);
 }
