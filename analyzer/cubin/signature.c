@@ -1,9 +1,9 @@
 #include "analyzer/cubin/signature.h"
 
-#include <ctype.h>
 #include <stdbool.h>
 #include <string.h>
 
+#include "analyzer/source/tokens.h"
 #include "base/memory.h"
 
 enum { LONGEST_LIST_BYTES = 4096, LONGEST_NAME_BYTES = 40, MOST_CANDIDATES = 16 };
@@ -15,17 +15,11 @@ struct word {
     size_t length;
 };
 
-/* Names may hold dollar signs and any letter of UTF-8. */
-static bool is_in_word(char c)
-{
-    return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
-}
-
 /* Without scopes and template arguments. */
 static struct word plain_name(const char *kernel)
 {
     const char *end = kernel + strcspn(kernel, "<"), *start = end;
-    while (start > kernel && is_in_word(start[-1]))
+    while (start > kernel && wg_is_in_word(start[-1]))
         start--;
     return (struct word){start, (size_t)(end - start)};
 }
@@ -46,7 +40,7 @@ static const char *read_parameter(const char *at, const char *limit, struct word
     bool has_default = false;
     for (int depth = 0; at < limit && *at && (depth > 0 || !strchr(",)", *at));) {
         size_t length = 0;
-        while (is_in_word(at[length]))
+        while (wg_is_in_word(at[length]))
             length++;
         if (depth == 0 && !has_default && length > 0)
             *name = words++ > 0 && *at != '_' ? (struct word){at, length} : (struct word){0};
@@ -90,7 +84,7 @@ static const char *find_definition(struct wg_definition definition, size_t index
     struct word kernel = plain_name(definition.kernel);
     for (int tried = 0; kernel.length > 0 && at > definition.source && tried < MOST_CANDIDATES;
          at--) {
-        if (is_in_word(at[-1]) || strncmp(at, kernel.text, kernel.length) != 0)
+        if (wg_is_in_word(at[-1]) || strncmp(at, kernel.text, kernel.length) != 0)
             continue;
         tried++;
         if (read_definition(at + kernel.length, definition.parameter_count, index, name))
@@ -115,8 +109,8 @@ uint32_t wg_parameter_read_above(struct wg_definition definition, size_t index)
         return 0;
     const char *end = end_of_line(definition.source, definition.line), *use = NULL;
     for (const char *at = name.text + name.length; at < end; at++) {
-        if (is_in_word(at[-1]) || strncmp(at, name.text, name.length) != 0 ||
-            is_in_word(at[name.length]))
+        if (wg_is_in_word(at[-1]) || strncmp(at, name.text, name.length) != 0 ||
+            wg_is_in_word(at[name.length]))
             continue;
         if (use || at[name.length] != '[')
             return 0;

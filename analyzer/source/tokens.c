@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 
-static bool is_in_word(char c)
+bool wg_is_in_word(char c)
 {
     return isalnum((unsigned char)c) || c == '_' || c == '$' || c & 0x80;
 }
@@ -44,7 +44,7 @@ static const char *end_of_token(const char *at)
     if (*at == '"' || *at == '\'')
         return end_of_literal(at);
     const char *end = at;
-    while (is_in_word(*end) || (*end == '\'' && isdigit((unsigned char)*at)))
+    while (wg_is_in_word(*end) || (*end == '\'' && isdigit((unsigned char)*at)))
         end++;
     if (end > at && end[-1] == 'R' && *end == '"')
         return end_of_raw_literal(end);
@@ -95,7 +95,8 @@ bool wg_token_is(const struct wg_token *token, const char *text)
 
 bool wg_token_is_word(const struct wg_token *token)
 {
-    return token->length > 0 && is_in_word(*token->text) && !isdigit((unsigned char)*token->text);
+    return token->length > 0 && wg_is_in_word(*token->text) &&
+           !isdigit((unsigned char)*token->text);
 }
 
 const struct wg_token *wg_token_closing(const struct wg_token *open)

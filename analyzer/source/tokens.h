@@ -12,6 +12,9 @@ struct wg_token {
     bool follows_directive;
 };
 
+/* Names may hold dollar signs and any letter of UTF-8. */
+bool wg_is_in_word(char c);
+
 /* The list ends with a token of length 0. The caller frees it. */
 struct wg_token *wg_tokens_split(const char *text);
 
