@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "replay/gpu.h"
+#include "replay/page_pool.h"
 
 /* Larger than a page, as each takes a call to map. */
 enum { PIECE_BYTES = 32 << 20, PIECE_CHUNKS = PIECE_BYTES / WG_SNAPSHOT_CHUNK_BYTES };
@@ -17,15 +18,12 @@ struct builder {
 
 static CUresult create(struct builder *builder, size_t size, CUmemGenericAllocationHandle *memory)
 {
-    CUmemAllocationProp kind = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
-                                .location = {CU_MEM_LOCATION_TYPE_DEVICE, wg_replay_gpu.device}};
-    uint64_t *left = size <= builder->device_bytes ? &builder->device_bytes : &builder->host_bytes;
+    bool is_host = size > builder->device_bytes;
+    uint64_t *left = is_host ? &builder->host_bytes : &builder->device_bytes;
     if (size > *left)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    if (left == &builder->host_bytes)
-        kind.location = (CUmemLocation){CU_MEM_LOCATION_TYPE_HOST_NUMA, 0};
     *left -= size;
-    return wg_driver.cuMemCreate(memory, size, &kind, 0);
+    return wg_pages_create(size, is_host, memory);
 }
 
 static CUresult add_piece(struct builder *builder, const struct wg_digest *chunks, uint64_t bytes,

@@ -39,6 +39,16 @@ static uint64_t free_unused(void)
     return before - pooled_bytes;
 }
 
+CUresult wg_pages_create(uint64_t bytes, bool is_host, CUmemGenericAllocationHandle *memory)
+{
+    CUmemAllocationProp kind = {
+        .type = CU_MEM_ALLOCATION_TYPE_PINNED,
+        .location = {CU_MEM_LOCATION_TYPE_DEVICE, .id = wg_replay_gpu.device}};
+    if (is_host)
+        kind.location = (CUmemLocation){CU_MEM_LOCATION_TYPE_HOST_NUMA, .id = 0};
+    return wg_driver.cuMemCreate(memory, bytes, &kind, 0);
+}
+
 CUresult wg_page_pool_take(uint64_t piece_bytes, bool is_host, CUmemGenericAllocationHandle *memory)
 {
     for (struct piece *piece = pieces; piece < pieces + piece_count; piece++) {
@@ -48,14 +58,9 @@ CUresult wg_page_pool_take(uint64_t piece_bytes, bool is_host, CUmemGenericAlloc
             return CUDA_SUCCESS;
         }
     }
-    CUmemAllocationProp kind = {
-        .type = CU_MEM_ALLOCATION_TYPE_PINNED,
-        .location = {CU_MEM_LOCATION_TYPE_DEVICE, .id = wg_replay_gpu.device}};
-    if (is_host)
-        kind.location = (CUmemLocation){CU_MEM_LOCATION_TYPE_HOST_NUMA, .id = 0};
-    if (wg_driver.cuMemCreate(memory, piece_bytes, &kind, 0)) {
+    if (wg_pages_create(piece_bytes, is_host, memory)) {
         free_unused();
-        WG_DRIVER_TRY(wg_driver.cuMemCreate(memory, piece_bytes, &kind, 0));
+        WG_DRIVER_TRY(wg_pages_create(piece_bytes, is_host, memory));
     }
     *WG_APPEND(pieces, piece_count) = (struct piece){*memory, piece_bytes, is_host, true};
     pooled_bytes += piece_bytes;

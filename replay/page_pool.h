@@ -4,6 +4,9 @@
 
 #include "collector/guest/driver.h"
 
+/* Memory outside the pool, which the caller releases. */
+CUresult wg_pages_create(uint64_t bytes, bool is_host, CUmemGenericAllocationHandle *memory);
+
 /* The size of the next piece with which to cover `bytes`. A piece can only be mapped whole. */
 uint64_t wg_page_pool_piece_bytes(uint64_t bytes);
 
