@@ -75,6 +75,28 @@ struct wg_traffic {
     double footprint_bytes; /* Distinct global memory touched. */
 };
 
+/* What a warp waits for before it can issue an instruction. */
+enum wg_stall_cause {
+    WG_STALL_DRAM, /* These three: a load that is served from there. */
+    WG_STALL_L2,
+    WG_STALL_L1,
+    WG_STALL_SHARED,     /* A load from shared memory, or a shuffle. */
+    WG_STALL_CONSTANT,   /* A load from constant memory, or a special register. */
+    WG_STALL_QUEUE,      /* Room in the queue to L1 and shared memory. */
+    WG_STALL_BARRIER,    /* The other warps of its block. */
+    WG_STALL_DEPENDENCY, /* The result of its own arithmetic. */
+    WG_STALL_ISSUE,      /* Its scheduler, or the arithmetic pipe, which other warps keep busy. */
+    WG_STALL_CAUSES,
+};
+
+struct wg_stall {
+    int64_t offset; /* Of the load that is awaited; for the other causes, of the instruction. */
+    enum wg_stall_cause cause;
+    double share; /* Of the time of all simulated warps. */
+};
+
+enum { WG_MOST_STALLS = 48 };
+
 struct wg_prediction {
     double time_us;
     double resource_us[WG_RESOURCE_COUNT]; /* The time if that resource were the only limit. */
@@ -82,6 +104,9 @@ struct wg_prediction {
     struct wg_traffic traffic;
     uint32_t resident_warps; /* Per SM. */
     double waves;
+    double stall_shares[WG_STALL_CAUSES];   /* They add up to 1, or are all 0. */
+    struct wg_stall stalls[WG_MOST_STALLS]; /* The largest parts of those, largest first. */
+    size_t stall_count;
     /* A static phrase, such as "tensor cores", if the kernel uses what the model leaves out. */
     const char *unmodelled;
 };
