@@ -62,15 +62,18 @@ static void write_samples(struct wg_sql *sql, int64_t id, const struct wg_calibr
     }
 }
 
+static void write_host_cost(struct wg_sql *sql, int64_t id, const char *name, double cost)
+{
+    if (cost > 0)
+        wg_sql_run(sql, "INSERT INTO calibration_parameter VALUES (?, ?, ?)", "itd", id, name,
+                   cost);
+}
+
 /* They lie among the parameters, where a release that does not know them skips them. */
 static void write_host_costs(struct wg_sql *sql, int64_t id, const struct wg_host_costs *costs)
 {
-#define WRITE_COST(name)                                                                           \
-    wg_sql_run(sql, "INSERT INTO calibration_parameter VALUES (?, ?, ?)", "itd", id,               \
-               "host_" #name, costs->name);
-    if (costs->launch_call_us > 0) {
-        WG_HOST_COSTS(WRITE_COST)
-    }
+#define WRITE_COST(name, kin) write_host_cost(sql, id, "host_" #name, costs->name);
+    WG_HOST_COSTS(WRITE_COST)
 }
 
 struct wg_error *wg_calibration_write(struct sqlite3 *db, const struct wg_calibration *calibration)
@@ -181,23 +184,22 @@ static bool read_parameters(struct wg_sql *sql, int64_t id, struct wg_parameters
     return true;
 }
 
-static bool read_host_cost(struct wg_sql *sql, int64_t id, const char *name, double *cost)
+/* 0 if it is absent or absurd. */
+static double read_host_cost(struct wg_sql *sql, int64_t id, const char *name)
 {
     WG_AUTO_STATEMENT *row = wg_sql_query(
         sql, "SELECT value FROM calibration_parameter WHERE calibration = ? AND name = ?", "it", id,
         name);
-    *cost = wg_sql_next(sql, row) ? sqlite3_column_double(row, 0) : 0;
-    return *cost > 1e-9 && *cost < 1e9;
+    double cost = wg_sql_next(sql, row) ? sqlite3_column_double(row, 0) : 0;
+    return cost > 1e-9 && cost < 1e9 ? cost : 0;
 }
 
-/* All or none. */
 static struct wg_host_costs read_host_costs(struct wg_sql *sql, int64_t id)
 {
     struct wg_host_costs costs;
-    bool is_whole = true;
-#define READ_COST(name) is_whole &= read_host_cost(sql, id, "host_" #name, &costs.name);
+#define READ_COST(name, kin) costs.name = read_host_cost(sql, id, "host_" #name);
     WG_HOST_COSTS(READ_COST)
-    return is_whole ? costs : (struct wg_host_costs){0};
+    return costs;
 }
 
 static void read_notes(struct wg_sql *sql, int64_t id, struct wg_notes *notes)

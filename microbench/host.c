@@ -92,7 +92,6 @@ struct wg_error *wg_measure_host(const struct wg_stopwatch *stopwatch, struct wg
         for (int i = 0; i < TRIES; i++)
             WG_TRY(time_work(&rig, work, &gpu_us[work], &host_us[work]));
     }
-    wg_launch_fill(rig.stopwatch->out, LINK_BYTES); /* The probes that follow expect noise. */
     *costs = (struct wg_host_costs){
         .to_device_bytes_per_us = LINK_BYTES / gpu_us[TO_DEVICE],
         .to_host_bytes_per_us = LINK_BYTES / gpu_us[TO_HOST],
@@ -103,5 +102,8 @@ struct wg_error *wg_measure_host(const struct wg_stopwatch *stopwatch, struct wg
         .queued_launch_us = gpu_us[QUEUED] / LAUNCHES,
         .graph_launch_us = gpu_us[GRAPH] / LAUNCHES,
     };
+    WG_TRY(wg_measure_graphs(stopwatch->out, rig.stream, costs));
+    WG_TRY(wg_measure_host_memory(stopwatch->out, costs));
+    wg_launch_fill(stopwatch->out, LINK_BYTES); /* The probes that follow expect noise. */
     return NULL;
 }

@@ -1,5 +1,7 @@
 #include "model/host.h"
 
+#include <string.h>
+
 /* As microbench/host.c measured them on an H100 80GB HBM3, with a PCIe 5.0 x16 link. */
 static const struct wg_host_costs REFERENCE = {
     .to_device_bytes_per_us = 40500,
@@ -12,25 +14,41 @@ static const struct wg_host_costs REFERENCE = {
     .graph_launch_us = 0.96,
 };
 
-const char *wg_host_costs_caveat(const struct wg_calibration *calibration)
+static double measured_or(double measured, double stand_in)
 {
-    if (calibration && calibration->host.launch_call_us > 0)
-        return NULL;
-    return "The calibration has no costs of the host, so those of an H100 on PCIe 5.0 stand in, "
-           "with the link halved for each generation before it. 'warpgauge calibrate' measures "
-           "them.";
+    return measured > 0 ? measured : stand_in;
 }
 
 struct wg_host_costs wg_host_costs_of(const struct wg_calibration *calibration,
                                       const struct wg_device *device)
 {
-    if (!wg_host_costs_caveat(calibration))
-        return calibration->host;
     struct wg_host_costs costs = REFERENCE;
     double link_share = device->architecture >= 90 ? 1 : device->architecture >= 80 ? 0.5 : 0.25;
     costs.to_device_bytes_per_us *= link_share;
     costs.to_host_bytes_per_us *= link_share;
     costs.mapped_read_bytes_per_us *= link_share;
     costs.mapped_write_bytes_per_us *= link_share;
+    if (!calibration)
+        return costs;
+#define TAKE_OWN(name, kin) costs.name = measured_or(calibration->host.name, costs.name);
+    WG_HOST_COSTS(TAKE_OWN)
     return costs;
+}
+
+void wg_note_host_stand_ins(const struct wg_calibration *calibration, const char *kin,
+                            struct wg_notes *notes)
+{
+    struct wg_host_costs own = calibration ? calibration->host : (struct wg_host_costs){0};
+#define DESCRIBE(name, its_kin) {its_kin, own.name},
+    const struct {
+        const char *kin;
+        double value;
+    } costs[] = {WG_HOST_COSTS(DESCRIBE)};
+    for (size_t i = 0; i < sizeof costs / sizeof *costs; i++)
+        if (!(costs[i].value > 0) && strcmp(costs[i].kin, kin) == 0)
+            wg_notes_add(notes,
+                         "The calibration lacks the costs of %s, so those of an H100 on PCIe 5.0 "
+                         "stand in%s. 'warpgauge calibrate' measures them.",
+                         kin,
+                         strcmp(kin, "the link") ? "" : ", halved for each earlier generation");
 }

@@ -66,8 +66,8 @@ static struct sums gather(const struct wg_report *report, saving_fn *saving,
 
 static void note_sources(const struct wg_report *report, bool uses_costs, struct wg_action *action)
 {
-    if (uses_costs && wg_host_costs_caveat(report->calibration))
-        wg_notes_add(&action->notes, "%s", wg_host_costs_caveat(report->calibration));
+    if (uses_costs)
+        wg_note_host_stand_ins(report->calibration, "launches", &action->notes);
     if (action->location_count == 0)
         wg_notes_add(
             &action->notes,
@@ -207,7 +207,6 @@ struct wg_action wg_graph_action(const struct wg_report *report, bool has_droppe
                         "loop, and this run has too few rounds to gain.",
                         counting->label);
     }
-    if (wg_host_costs_caveat(report->calibration))
-        wg_notes_add(&action.notes, "%s", wg_host_costs_caveat(report->calibration));
+    wg_note_host_stand_ins(report->calibration, "launches", &action.notes);
     return action;
 }

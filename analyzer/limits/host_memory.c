@@ -37,8 +37,7 @@ static void find(const struct wg_kernel_analysis *analysis, struct wg_kernel_rep
     if (isnan(cured_us))
         return;
     wg_notes_add(&finding->notes, "Each launch moves %.3g MB over the link.", bytes / 1e6);
-    if (wg_host_costs_caveat(analysis->calibration))
-        wg_notes_add(&finding->notes, "%s", wg_host_costs_caveat(analysis->calibration));
+    wg_note_host_stand_ins(analysis->calibration, "the link", &finding->notes);
     /* The data must still cross once, which leaves nothing to gain for a single launch. */
     double launches = fmax((double)kernel->recorded->launches, 1), footprint_bytes = 0;
     for (size_t i = 0; i < kernel->use_count; i++)
