@@ -145,6 +145,7 @@ struct wg_launch {
     uint32_t process, stream;
     int rank; /* -1 outside MPI. */
     bool disturbed, is_in_graph;
+    bool is_repeat; /* An earlier launch is known to have had its geometry and arguments. */
 };
 
 /* Calls `visit` for every launch, in order of start within each file. */

@@ -9,7 +9,7 @@
     "SELECT class, process, stream, start_ns, duration_ns, disturbed, flags FROM launch"
 #define SELECT_TIMED SELECT_LAUNCHES " WHERE duration_ns > 0"
 
-enum { IN_GRAPH = 8 }; /* Of launch.flags. */
+enum { IN_GRAPH = 8, REPEATED = 256 }; /* Of launch.flags. */
 
 /* False at the end. A launch whose time was lost is disturbed, and lasts 0 ns. */
 static bool next_launch(struct wg_sql *sql, sqlite3_stmt *row, const struct wg_file *file,
@@ -32,6 +32,7 @@ static bool next_launch(struct wg_sql *sql, sqlite3_stmt *row, const struct wg_f
         .rank = file->processes[process - 1].rank,
         .disturbed = sqlite3_column_int(row, 5) || duration_ns == 0,
         .is_in_graph = sqlite3_column_int(row, 6) & IN_GRAPH,
+        .is_repeat = sqlite3_column_int(row, 6) & REPEATED,
     };
     return true;
 }

@@ -10,6 +10,7 @@
 #include "collector/cupti/filter.h"
 #include "collector/cupti/operations.h"
 #include "collector/cupti/pause.h"
+#include "collector/cupti/repeats.h"
 #include "collector/cupti/replaying.h"
 #include "collector/cupti/timing.h"
 #include "collector/guest/gate.h"
@@ -179,6 +180,8 @@ void wg_launch_enter(uint32_t id, const CUpti_CallbackData *api)
                                             call->shape->launches++, call->variant, 0};
     if (wg_timing_prepare(call))
         current.record.flags |= WG_LAUNCH_CONCURRENT_TIMER;
+    if (wg_repeats_note(call))
+        current.record.flags |= WG_LAUNCH_REPEATED;
     current.is_taken =
         wg_filter_in_scope() && wg_filter_takes(call->binding.code, call->binding.device);
     if (current.is_taken && !call->shape->is_spooled)

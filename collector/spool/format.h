@@ -123,6 +123,7 @@ enum wg_launch_flag {
     WG_LAUNCH_MIGRATED = 32,    /* Pages of managed memory moved meanwhile. */
     WG_LAUNCH_CONDITIONAL = 64, /* Inside a graph's conditional node, where it cannot be traced. */
     WG_LAUNCH_SNAPSHOT = 128, /* Its memory was copied just before, which changes what L2 holds. */
+    WG_LAUNCH_REPEATED = 256, /* An earlier launch had its kernel, geometry and arguments. */
 };
 
 struct wg_spool_call {

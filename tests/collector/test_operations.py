@@ -96,12 +96,18 @@ class Operations(Bench):
         words = {word_at(line) for _, _, line in self.launch_sites()}
         self.assertEqual(words, {"launch", "relaunch"})
 
+    def test_a_launch_is_marked_if_its_arguments_repeat(self):
+        self.profile("relaunch=1 relaunch=2 relaunch=1 relaunch=3 relaunch=3")
+        marks = self.query("SELECT flags & 256 > 0 FROM launch ORDER BY start_ns")
+        self.assertEqual([mark for (mark,) in marks], [0, 0, 1, 0, 1])
+
     def test_without_lines_the_function_is_named(self):
         self.executable = FAKES / "fake_operations_plain"
         self.profile("upload launch")
         self.assertEqual(self.operations("api, file"), [("cudaMemcpy in upload", None)])
         self.assertEqual(self.launch_sites(), [("cuLaunchKernel in take_step", None, None)])
         self.assertEqual(sum("with -g" in note for note in self.report()["notes"]), 1)
+        self.assertNotIn("with -g", self.stderr)
 
     def test_a_program_that_was_replaced_gives_no_lines(self):
         self.executable = shutil.copy(self.executable, self.folder)
