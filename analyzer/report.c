@@ -75,6 +75,22 @@ static bool lacks_lines(const struct wg_kernel_report *kernel)
     return kernel->finding_count > 0 && !kernel->definition.file && !kernel->library;
 }
 
+/* The user's function was found, and has no debug information. */
+static bool lacks_host_line(const struct wg_call_site *call)
+{
+    return call && !call->file && call->api && strstr(call->api, " in ");
+}
+
+static bool lacks_host_lines(const struct wg_report *report)
+{
+    bool lacks = false;
+    for (size_t i = 0; i < report->kernel_count; i++)
+        lacks |= lacks_host_line(report->kernels[i].recorded->call);
+    for (size_t i = 0; i < report->time.call_count; i++)
+        lacks |= lacks_host_line(report->time.calls[i].call);
+    return lacks;
+}
+
 static void add_notes(struct wg_report *report)
 {
     const struct wg_calibration *calibration = report->calibration;
@@ -85,6 +101,9 @@ static void add_notes(struct wg_report *report)
                          "to get lines; it costs no speed.",
                          report->kernels[i].language == WG_NUMBA ? "cuda.jit(lineinfo=True)"
                                                                  : "-lineinfo");
+    if (lacks_host_lines(report))
+        wg_notes_add(&report->notes, "Calls on the host are given without their lines. Compiling "
+                                     "with -g adds them, and leaves the kernels as they are.");
     if (!(report->time.wall_us > 0))
         wg_notes_add(&report->notes, "The profile has no wall time and no copies, so savings are "
                                      "shares of the kernels' time.");

@@ -14,7 +14,6 @@ struct wg_call_sites {
     const struct wg_run *run;
     struct wg_map *codes, *callers, *resolved;
     struct wg_notes files; /* Whose text is as it was when the program ran. */
-    bool lacks_lines;
 };
 
 struct resolved {
@@ -108,7 +107,6 @@ static struct resolved resolve(struct wg_call_sites *sites, uint32_t process,
         resolved.site.line = site->script_line;
         keep_file(sites, resolved.script, INT64_MAX);
     }
-    sites->lacks_lines |= caller->lacks_lines && !resolved.site.file;
     if (api)
         resolved.site.api = resolved.api =
             name_call(api, resolved.site.file ? NULL : caller->function);
@@ -163,10 +161,6 @@ void wg_call_sites_finish(struct wg_call_sites *sites, struct wg_writer *writer,
     for (size_t i = 0; i < sites->files.count; i++)
         wg_write_source_once(writer, &(struct wg_source_file){.path = sites->files.items[i]},
                              search);
-    if (sites->lacks_lines)
-        wg_write_note(writer, 0, WG_PASS_CUPTI,
-                      "Calls on the host are given without their lines. Compiling with -g adds "
-                      "them, and leaves the kernels as they are.");
     wg_notes_clear(&sites->files);
     wg_map_clear(&sites->resolved, destroy_resolved);
     wg_map_clear(&sites->callers, free);

@@ -102,7 +102,6 @@ static bool take_frame(struct search *search, const struct wg_host_frame *frame)
     search->caller.function = frame->function;
     search->caller.file = frame->file;
     search->caller.line = frame->line;
-    search->caller.lacks_lines = !frame->file;
     return true;
 }
 

@@ -11,8 +11,7 @@ struct wg_caller {
     const char *api; /* The function of NVIDIA's that was called, unless that is the driver's. */
     const char *function, *file;
     uint32_t line;
-    int64_t built_s;  /* When the file's code was linked. */
-    bool lacks_lines; /* The user's code was found, but has no debug information. */
+    int64_t built_s; /* When the file's code was linked. */
 };
 
 /* `kernel` is the mangled name of the kernel that the call launches, or NULL. `codes` keeps the
