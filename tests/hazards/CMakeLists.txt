@@ -23,6 +23,7 @@ foreach(name features launches lifetimes modules reach)
   wg_hazard_program(${name} SOURCES programs/${name}.cu OPTIONS -lineinfo)
 endforeach()
 wg_hazard_program(operations SOURCES programs/operations.cu OPTIONS -lineinfo -g)
+wg_hazard_program(host SOURCES ../cases/host.cu OPTIONS -lineinfo -g)
 wg_hazard_program(nested SOURCES programs/nested.cu OPTIONS -lineinfo
                   PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 target_link_libraries(hazard_modules PRIVATE CUDA::cuda_driver CUDA::nvrtc)
