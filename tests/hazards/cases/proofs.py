@@ -78,3 +78,27 @@ def proved_script(trial, module):
     expect_alike(trial.run([*trial.profiler("--prove"), *command]), trial.run(command))
     (kernel,) = trial.report().kernels("every_eighth" if module == "torch" else "bump")
     assert has_rewritten(kernel), kernel["notes"]
+
+
+@case("cooperative", "clusters", alone=True)
+def proved_as_launched(trial, way):
+    report = trial.compare(trial.program("awkward", way), "--prove")
+    (kernel,) = report["kernels"]
+    assert accepted(kernel, "restrict"), kernel["notes"]
+    for entry in kernel["trials"]:
+        assert entry["result"] == "identical", entry
+        assert not {"block-shape", "swap-axes", "coarsen"} & set(entry["cures"]), entry
+    trial.figures.append(f"{max(map(gain, accepted(kernel))):.0%} saved")
+
+
+@case(alone=True)
+def trials_that_hang_or_fault(trial):
+    report = trial.compare(trial.program("machine_code", "fixed-blocks"), "--prove")
+    for name, words in ("hangs", "not finished"), ("faults", "faulted"):
+        (entry,) = report.kernel(f"{name}_in_other_blocks")["trials"]
+        assert entry["result"] == "failed" and words in entry["reason"], entry
+    assert accepted(report.kernel("bump"), "block-shape")
+    for action in report["actions"]:
+        if "block-shape" in action["cures"]:
+            assert {kernel["name"] for kernel in action["kernels"]} == {"bump"}, action
+    trial.figures.append(f"{trial.profiled.seconds:.1f} s")
