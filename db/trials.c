@@ -60,6 +60,7 @@ static const struct setting {
     SINGLE(coarsen_factor),
     SINGLE(coarsen_axis),
     SINGLE(ahead_steps),
+    SINGLE(ahead_parameters),
     SINGLE(loop_count),
     OF_EACH(loops, file),
     OF_EACH(loops, line),

@@ -11,13 +11,28 @@
 static const char AXES[] = "xyz";
 
 struct signature {
-    const char *text;
+    const char *text; /* NULL if the kernel's definition was not found. */
     struct wg_kernel_source source;
 };
 
+static struct signature find_signature(const struct wg_profile *profile,
+                                       const struct wg_kernel_report *kernel)
+{
+    const struct wg_source *file = wg_source_find(profile, kernel->definition.file);
+    struct wg_kernel_source source;
+    if (file && wg_kernel_source_find(file->text, kernel->name, kernel->definition.line, &source))
+        return (struct signature){file->text, source};
+    return (struct signature){0};
+}
+
+static void clear_signature(struct signature *signature)
+{
+    free(signature->source.parameters);
+}
+
 static char *name_parameter(const struct signature *signature, size_t index)
 {
-    if (index < signature->source.parameter_count) {
+    if (signature->text && index < signature->source.parameter_count) {
         struct wg_span_of_text name = signature->source.parameters[index].name;
         if (name.end > name.begin)
             return wg_format("'%.*s'", (int)(name.end - name.begin), signature->text + name.begin);
@@ -107,22 +122,38 @@ static void advise_launch(const struct wg_geometry *now, const struct wg_trial_e
         wg_sentence_add(advice, "The new grid overhangs the old one, so add a bounds check.");
 }
 
-static void advise_loading_ahead(const struct wg_trial_edit *edit, char **advice)
+static void advise_loading_ahead(const struct signature *signature,
+                                 const struct wg_trial_edit *edit, char **advice)
 {
-    WG_CLEANUP(wg_notes_clear) struct wg_notes lines = {0};
+    WG_CLEANUP(wg_notes_clear) struct wg_notes lines = {0}, arrays = {0};
+    for (uint64_t left = edit->ahead_parameters; left; left &= left - 1) {
+        WG_AUTO_FREE char *name = name_parameter(signature, (size_t)__builtin_ctzll(left));
+        wg_notes_add(&arrays, "%s", name);
+    }
     for (size_t i = 0; i < edit->loop_count; i++)
         if (edit->loops[i].line)
             wg_notes_add(&lines, "%u", edit->loops[i].line);
-    WG_AUTO_FREE char *list = wg_sentence_list(&lines);
+    WG_AUTO_FREE char *list = wg_sentence_list(&lines), *names = wg_sentence_list(&arrays);
     wg_sentence_add(
         advice,
-        "Unroll the loop%s%s by %u: load the values of %u steps into local arrays first, "
+        "Unroll the loop%s%s by %u: load the values of %u steps%s%s into local arrays first, "
         "and then compute and store. Do not load ahead what an earlier step stores, such as a sum "
         "or x[i - 1]: carry it in a variable.",
         lines.count > 1 ? "s at lines "
         : lines.count   ? " at line "
                         : "",
-        list, edit->ahead_steps, edit->ahead_steps);
+        list, edit->ahead_steps, edit->ahead_steps, *names ? " from " : "", names);
+}
+
+/* Without a limit, the assembler may fit an edit into fewer registers than it gave the trial, by
+ * making some of the loads wait for others. */
+static void advise_keeping_registers(uint32_t registers, char **advice)
+{
+    uint32_t allocated = registers <= 32 ? 32 : registers > 248 ? 255 : (registers + 7) / 8 * 8;
+    wg_sentence_add(advice,
+                    "The trial took %u registers. If -Xptxas -v shows fewer for the edit, or over "
+                    "%u, ask for that many with __maxnreg__(%u) or __launch_bounds__.",
+                    registers, allocated, allocated);
 }
 
 static void advise_tiles(const struct wg_trial_edit *edit, char **advice)
@@ -139,19 +170,16 @@ static void advise_tiles(const struct wg_trial_edit *edit, char **advice)
 }
 
 char *wg_edit_advice(const struct wg_profile *profile, const struct wg_kernel_report *kernel,
-                     const struct wg_trial_edit *edit)
+                     const struct wg_trial *trial)
 {
+    const struct wg_trial_edit *edit = &trial->edit;
     const struct wg_geometry *now = &kernel->recorded->geometry;
+    WG_CLEANUP(clear_signature) struct signature signature = {0};
+    if (edit->cures & (WG_CURE(RESTRICT) | WG_CURE(LOAD_AHEAD)))
+        signature = find_signature(profile, kernel);
     char *advice = NULL;
-    if (edit->cures & WG_CURE(RESTRICT)) {
-        const struct wg_source *source = wg_source_find(profile, kernel->definition.file);
-        struct signature signature = {source ? source->text : NULL, {0}};
-        if (source)
-            wg_kernel_source_find(source->text, kernel->name, kernel->definition.line,
-                                  &signature.source);
+    if (edit->cures & WG_CURE(RESTRICT))
         advise_restrict(&signature, edit, &advice);
-        free(signature.source.parameters);
-    }
     if (edit->cures & WG_CURE(REGISTERS))
         advise_registers(kernel, edit, &advice);
     if (kernel->language == WG_TRITON) {
@@ -167,8 +195,11 @@ char *wg_edit_advice(const struct wg_profile *profile, const struct wg_kernel_re
                         "the old code for a thread that fails that test.",
                         edit->coarsen_factor, AXES[edit->coarsen_axis]);
     if (edit->cures & WG_CURE(LOAD_AHEAD))
-        advise_loading_ahead(edit, &advice);
+        advise_loading_ahead(&signature, edit, &advice);
     advise_launch(now, edit, &advice);
+    if (edit->cures & (WG_CURE(COARSEN) | WG_CURE(LOAD_AHEAD)) &&
+        !(edit->cures & WG_CURE(REGISTERS)) && kernel->language == WG_CUDA && trial->registers)
+        advise_keeping_registers(trial->registers, &advice);
     return advice;
 }
 

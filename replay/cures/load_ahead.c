@@ -199,6 +199,31 @@ static void describe(struct wg_trial_edit *edit, const struct wg_ptx_graph *grap
     }
 }
 
+static uint64_t find_parameters(const struct wg_target *target, const struct batch *batch,
+                                const struct wg_early_loop *loops)
+{
+    uint64_t pointers = 0, parameters = 0;
+    for (const struct wg_early_loop *early = loops; early < loops + batch->graph->loop_count;
+         early++) {
+        if (!early->load_count)
+            continue;
+        WG_EACH_IN_LOOP (at, batch->graph, early) {
+            if (!batch->accesses[at] || early->earliness[at] == WG_LATE)
+                continue;
+            if (!wg_ptx_is_from_pointers(batch->accesses[at]->origin))
+                return 0;
+            pointers |= batch->accesses[at]->origin.pointers;
+        }
+    }
+    for (; pointers; pointers &= pointers - 1) {
+        uint32_t parameter = wg_target_parameter_of(target, (uint32_t)__builtin_ctzll(pointers));
+        if (parameter >= 64)
+            return 0;
+        parameters |= WG_BIT(parameter);
+    }
+    return parameters;
+}
+
 static struct wg_error *apply(struct wg_candidate *candidate)
 {
     struct wg_ptx_flow *flow;
@@ -228,6 +253,7 @@ static struct wg_error *apply(struct wg_candidate *candidate)
     if (!any || graph->irreducible)
         return wg_error_create("no loop has loads that can be made early: they may depend on "
                                "its stores, or it has barriers or an end that is not known ahead");
+    candidate->edit.ahead_parameters = find_parameters(candidate->target, &batch, loops);
     batch.out = wg_candidate_rewrite(candidate);
     batch.remainder = batch.out->label_count; /* One label for each loop. */
     batch.out->label_count += graph->loop_count;

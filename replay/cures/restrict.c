@@ -87,10 +87,8 @@ static void describe(struct wg_candidate *candidate, uint64_t exclusive, uint64_
 {
     const struct wg_target *target = candidate->target;
     const struct wg_ptx_code *code = target->code;
-    for (uint32_t i = 0, p = 0; i < target->pointer_count; i++) {
-        uint32_t offset = target->pointers[i].offset;
-        while (p + 1 < code->parameter_count && code->parameters[p + 1].offset <= offset)
-            p++;
+    for (uint32_t i = 0; i < target->pointer_count; i++) {
+        uint32_t offset = target->pointers[i].offset, p = wg_target_parameter_of(target, i);
         if (exclusive & WG_BIT(i))
             candidate->edit.pointers[candidate->edit.pointer_count++] = (struct wg_trial_pointer){
                 .parameter = (uint16_t)p,

@@ -123,6 +123,16 @@ uint64_t wg_target_overlapping(const struct wg_target *target, uint64_t pointers
     return found;
 }
 
+uint32_t wg_target_parameter_of(const struct wg_target *target, uint32_t pointer)
+{
+    const struct wg_ptx_code *code = target->code;
+    uint32_t parameter = 0;
+    while (parameter + 1 < code->parameter_count &&
+           code->parameters[parameter + 1].offset <= target->pointers[pointer].offset)
+        parameter++;
+    return parameter;
+}
+
 bool wg_target_may_alias(const struct wg_target *target, struct wg_ptx_origin a,
                          struct wg_ptx_origin b)
 {

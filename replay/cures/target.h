@@ -59,6 +59,9 @@ struct wg_error *wg_target_needs_lone_threads(const struct wg_target *target);
 /* The pointers that reach some of what these reach in this launch, themselves included. */
 uint64_t wg_target_overlapping(const struct wg_target *target, uint64_t pointers);
 
+/* The number of the parameter that is, or holds, this pointer. The target must have code. */
+uint32_t wg_target_parameter_of(const struct wg_target *target, uint32_t pointer);
+
 bool wg_target_may_alias(const struct wg_target *target, struct wg_ptx_origin a,
                          struct wg_ptx_origin b);
 

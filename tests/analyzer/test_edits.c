@@ -1,0 +1,48 @@
+/* The words for the edit that a trial stands for. */
+#include "tests/analyzer/program.h"
+
+#include <string.h>
+
+#include "analyzer/actions/edits.h"
+#include "base/memory.h"
+
+static bool advises(struct wg_trial trial, const char *words)
+{
+    char text[] = "__global__ void sweep(int n, float *a, float *b, float *x)\n{\n}\n";
+    struct wg_source source = {"sweep.cu", text, sizeof text - 1};
+    struct wg_profile profile = {.sources = &source, .source_count = 1};
+    struct wg_class class = {.geometry = {.grid = {64, 1, 1}, .block = {256, 1, 1}}};
+    struct wg_kernel_report kernel = {
+        .name = "sweep", .recorded = &class, .definition = {source.path, 1, NULL}};
+    WG_AUTO_FREE char *advice = wg_edit_advice(&profile, &kernel, &trial);
+    return strstr(advice, words);
+}
+
+static void test_loading_ahead_names_its_arrays(void **state)
+{
+    (void)state;
+    struct wg_trial trial = {.edit = {.cures = WG_CURE(LOAD_AHEAD), .ahead_steps = 8}};
+    assert_true(advises(trial, "8 steps into local arrays"));
+    trial.edit.ahead_parameters = 1 << 1 | 1 << 3;
+    assert_true(advises(trial, "8 steps from 'a' and 'x' into local arrays"));
+}
+
+static void test_an_edit_keeps_the_registers_of_its_trial(void **state)
+{
+    (void)state;
+    struct wg_trial trial = {.edit = {.cures = WG_CURE(COARSEN), .coarsen_factor = 4},
+                             .registers = 34};
+    assert_true(advises(trial, "__maxnreg__(40)"));
+    trial.edit.cures |= WG_CURE(REGISTERS);
+    trial.edit.register_limit = 64;
+    assert_false(advises(trial, "__maxnreg__(40)"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_loading_ahead_names_its_arrays),
+        cmocka_unit_test(test_an_edit_keeps_the_registers_of_its_trial),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
