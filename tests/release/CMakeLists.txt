@@ -5,7 +5,11 @@ foreach(tool digest rewrite)
                         RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
 
-add_test(NAME release_0_1_0
-         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_0_1_0.py)
-set_property(TEST release_0_1_0 PROPERTY ENVIRONMENT WG_BUILD=${PROJECT_BINARY_DIR}
-             PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/formats)
+file(GLOB releases CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} [0-9]*)
+foreach(release IN LISTS releases)
+  string(REPLACE . _ name release_${release})
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_release.py)
+  set_property(TEST ${name} PROPERTY ENVIRONMENT WG_BUILD=${PROJECT_BINARY_DIR}
+               WG_RELEASE=${CMAKE_CURRENT_SOURCE_DIR}/${release}
+               PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/formats)
+endforeach()

@@ -1,5 +1,5 @@
-/* Prints what the library reads of a profile and of a calibration store, with a hash of every value
- * that release 0.1.0 stored. Fields are hashed one by one, so the structs are free to grow. */
+/* Prints what the library reads of a profile and of a calibration store, with hashes of the values
+ * that releases have stored. Fields are hashed one by one, so the structs are free to grow. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -94,6 +94,56 @@ static void print_calibration(const struct wg_calibration *calibration)
     print("samples", calibration->sample_count);
 }
 
+static void take_text(const char *text)
+{
+    if (text)
+        take_bytes(text, strlen(text));
+}
+
+static void take_call(const struct wg_call_site *call)
+{
+    take_text(call->api);
+    take_text(call->file);
+    take_text(call->nvtx_range);
+    TAKE(call->line);
+}
+
+static void take_trial(const struct wg_trial *trial)
+{
+    const struct wg_trial_edit *edit = &trial->edit;
+    TAKE(edit->cures, edit->pointer_count, edit->register_limit, edit->swapped_axis,
+         edit->coarsen_factor, edit->ahead_steps, trial->result, trial->repeats, trial->registers);
+    take_bytes(edit->grid, sizeof edit->grid);
+    take_bytes(edit->block, sizeof edit->block);
+    for (const struct wg_layout *l = edit->layouts; l != edit->layouts + edit->layout_count; l++)
+        TAKE(l->cure, l->pointer_offset, l->record_bytes, l->field_bytes, l->pitch_bytes);
+    take_bytes((double[]){trial->baseline_us, trial->us, trial->noise_us}, 3 * sizeof(double));
+    take_text(trial->reason);
+}
+
+/* Prints nothing for a profile that was recorded in format 1. */
+static void print_format_2(const struct wg_profile *profile)
+{
+    size_t words = 0, trials = 0;
+    if (!profile->program.argv)
+        return;
+    for (; profile->program.argv[words]; words++)
+        take_text(profile->program.argv[words]);
+    TAKE(profile->runs, profile->wall_ns);
+    print("words of the program", words);
+    for (size_t i = 0; i < profile->operation_count; i++) {
+        const struct wg_operation *o = &profile->operations[i].operation;
+        TAKE(o->kind, o->stream, o->start_ns, o->duration_ns, o->bytes, o->device_address,
+             o->host_address, o->is_pageable, o->is_unchanged);
+        take_call(profile->operations[i].call);
+    }
+    print("operations", profile->operation_count);
+    for (size_t i = 0; i < profile->class_count; i++)
+        for (size_t j = 0; j < profile->classes[i].trial_count; j++, trials++)
+            take_trial(&profile->classes[i].trials[j]);
+    print("trials", trials);
+}
+
 static void take_launch(const struct wg_launch *launch, void *count)
 {
     TAKE(launch->class_index, launch->start_ns, launch->duration_ns, launch->stream,
@@ -123,6 +173,7 @@ static struct wg_error *print_profile(const struct wg_profile *profile)
         print_recording(&recording);
         wg_recording_clear(&recording);
     }
+    print_format_2(profile);
     print_calibration(profile->calibrations[0]);
     return NULL;
 }

@@ -1,5 +1,7 @@
 """The outputs that scripts read, made from the release's own files, and their outlines."""
 
+import csv
+import hashlib
 import json
 import subprocess
 import tempfile
@@ -7,10 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-FROZEN = Path(__file__).resolve().parent / "0.1.0"
-PROFILE, STORE = FROZEN / "lbm.wgp", FROZEN / "calibration.db"
-# Of the same format, and far quicker to analyse.
-SMALL = FROZEN.parents[1] / "db/fixtures/format1.wgp"
+RELEASES = Path(__file__).resolve().parent
+SUMS = RELEASES / "SHA256SUMS"
+# Far quicker to analyse than a release's own profile.
+SMALL = RELEASES.parent / "db/fixtures/format1.wgp"
 # A built-in calibration needs no new fit, whatever the model has become.
 GPU = ["--gpu", "h100"]
 JOURNAL = [
@@ -28,7 +30,20 @@ KINDS = {
 }
 
 
-def document(program: Path, name: str) -> Any:
+def sums(release: Path) -> list[str]:
+    """As sha256sum prints them."""
+    return [
+        f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {release.name}/{path.name}"
+        for path in sorted(release.iterdir())
+    ]
+
+
+def csv_rows(program: Path) -> list[list[str]]:
+    text = subprocess.check_output([program, "report", *GPU, "--format=csv", SMALL], text=True)
+    return list(csv.reader(text.splitlines()))
+
+
+def document(program: Path, name: str, profile: Path) -> Any:
     """The JSON of a report, of SARIF, of a timeline, of a diff or of a tuning that resumes."""
     with tempfile.TemporaryDirectory() as folder:
         journal = Path(folder, "runs.jsonl")
@@ -37,7 +52,7 @@ def document(program: Path, name: str) -> Any:
         arguments = {
             "diff": ["diff", *GPU, "--format", "json", str(SMALL), str(SMALL)],
             "tune": [*tune, "--format", "json", "--", "./solver", "{n}"],
-        }.get(name, ["report", *GPU, "--format", name, str(PROFILE if name == "json" else SMALL)])
+        }.get(name, ["report", *GPU, "--format", name, str(profile if name == "json" else SMALL)])
         return json.loads(subprocess.check_output([program, *arguments]))
 
 

@@ -1,12 +1,9 @@
-"""What release 0.1.0 promised. Its files in 0.1.0/ never change; a later release gets a folder
-and a test of its own.
+"""What the release in the folder $WG_RELEASE promised. Its files never change.
 
-lbm.wgp is a profile that it shipped, and calibration.db a store that it measured, both on an H100.
+lbm.wgp is a profile that it recorded, and calibration.db a store that it measured, both on an H100.
 digest.txt is what its library read of them, and promises.json what its command accepted and wrote.
 """
 
-import csv
-import hashlib
 import json
 import os
 import shutil
@@ -17,17 +14,13 @@ import unittest
 from contextlib import closing
 from pathlib import Path
 
-from outputs import FROZEN, GPU, PROFILE, SMALL, STORE, document, kind_of, objects
+from outputs import GPU, SMALL, SUMS, csv_rows, document, kind_of, objects, sums
 from programs import BUILD, WARPGAUGE, warpgauge
 
+FROZEN = Path(os.environ["WG_RELEASE"])
+PROFILE, STORE = FROZEN / "lbm.wgp", FROZEN / "calibration.db"
 PROMISES = json.loads((FROZEN / "promises.json").read_text())
 FAKES = BUILD / "tests/collector/fake"
-SHA256 = {
-    "calibration.db": "5ba9a10ced2e729186b33b70b37a97b1f07b93b0ff21200e4653b0cff664101b",
-    "digest.txt": "7fd1461e58ad25c31077c5407371520715cca2181ea25e9fcdd250bcbcdd0109",
-    "lbm.wgp": "ccdfc192641f818e8ef14d84b8b08fcac68f7535eb883394af2b949d1eb0f96b",
-    "promises.json": "1190c5637dfbd202823052d9e55ff17c3c84cb735c8b67b84d2696ed1ed64882",
-}
 
 
 def tool(name, *arguments):
@@ -48,10 +41,8 @@ class InFolder(unittest.TestCase):
 
 class Files(InFolder):
     def test_they_were_not_recorded_again(self):
-        found = {
-            path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in FROZEN.iterdir()
-        }
-        self.assertEqual(found, SHA256)
+        wanted = [line for line in SUMS.read_text().splitlines() if f" {FROZEN.name}/" in line]
+        self.assertEqual(sums(FROZEN), wanted)
 
     def test_they_open_whole_before_and_after_a_migration(self):
         wanted = (FROZEN / "digest.txt").read_text()
@@ -76,7 +67,7 @@ class Files(InFolder):
 class Outputs(unittest.TestCase):
     def test_json_keys_and_their_kinds(self):
         for name, outline in PROMISES["documents"].items():
-            found = list(objects(document(WARPGAUGE, name)))
+            found = list(objects(document(WARPGAUGE, name, PROFILE)))
             for path, members in outline.items():
                 with self.subTest(name, path=path):
                     self.assert_members([item for at, item in found if at == path], members)
@@ -89,9 +80,7 @@ class Outputs(unittest.TestCase):
                 self.assertLessEqual({kind_of(item[key]) for item in items}, {kind, "null"}, key)
 
     def test_csv_columns_keep_their_positions(self):
-        heading, *records = csv.reader(
-            warpgauge("report", *GPU, "--format=csv", SMALL).stdout.splitlines()
-        )
+        heading, *records = csv_rows(WARPGAUGE)
         wanted = PROMISES["csv"].split(",")
         self.assertEqual(heading[: len(wanted)], wanted)
         self.assertEqual({len(record) for record in records}, {len(heading)})
