@@ -333,6 +333,7 @@ TEST(a_librarys_kernel_is_never_to_be_changed)
     assert_int_equal(program->report->action_count, 0);
     assert_int_equal(finding->verdict, WG_VERDICT_INHERENT);
     expect_text(finding->advice, "belongs to CuPy");
+    assert_false(has_note(&program->report->notes, "-lineinfo"));
 }
 
 int main(void)

@@ -1,5 +1,6 @@
 """Uses the HTML report as a reader would. A console message or a request fails any test."""
 
+import json
 import tempfile
 import unittest
 from pathlib import Path
@@ -8,6 +9,8 @@ import browser
 from programs import AWKWARD_TEXTS, LBM_PROFILE, sample, warpgauge
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
+
+PATTERNS_PROFILE = LBM_PROFILE.with_name("patterns.wgp")
 
 
 class Page(unittest.TestCase):
@@ -60,6 +63,12 @@ class Page(unittest.TestCase):
         self.click("Calibration")
         self.assertGreater(len(self.wait_for("svg circle")), 50)
         self.assertTrue(self.texts("svg polyline"))
+
+    def test_now_is_the_measured_time(self):
+        arguments = ("report", "-k", "one_field_before", PATTERNS_PROFILE, "--format")
+        (kernel,) = json.loads(warpgauge(*arguments, "json").stdout)["kernels"]
+        self.open(warpgauge(*arguments, "html").stdout)
+        self.assertIn(f"Now{kernel['measured_us']:.0f}", "".join(self.texts("summary .bars")))
 
     def boxes(self, selector):
         script = """return [...document.querySelectorAll(arguments[0])].map((e) => {

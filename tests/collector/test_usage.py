@@ -80,6 +80,15 @@ class Output(Bench):
         names = [f"7-{os.uname().nodename}-%-{number}" for number in (1, 2)]
         self.assertEqual(sorted(os.listdir(self.folder)), [*names, "tmp"])
 
+    def test_two_profiles_at_once_take_two_names(self):
+        profiler = [WARPGAUGE, "profile", "-q", "--no-calibration"]
+        first = self.start([*profiler, *self.program("solve=1 solve=stdin")])
+        self.assertEqual(first.stdout.readline(), "solve 1\n")
+        self.start([*profiler, *self.program("solve=5")]).communicate(timeout=60)
+        first.communicate("2\n", timeout=60)
+        reports = (self.report(f"warpgauge-{number}.wgp") for number in (1, 2))
+        self.assertEqual([report["kernels"][0]["launches"] for report in reports], [3, 5])
+
     def test_the_short_report_goes_to_stderr(self):
         self.execute([WARPGAUGE, "profile", "--no-calibration", *self.program("solve=3")])
         self.assertEqual(self.stdout, "solve 3\n")

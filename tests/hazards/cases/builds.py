@@ -10,6 +10,7 @@ def built(trial, way):
     expect_flagged_line(place, "built_part.cu")
     assert [kernel["coverage"] for kernel in report.kernels("call")] == ["traced"] * 2
     assert "data[index] += 1" in place["text"]
+    assert not mentions(report, "Compile with -lineinfo")
     assert (mentions(report, "-G") or mentions(report.kernel("bump"), "-G")) == (way == "debug")
 
 
