@@ -77,6 +77,11 @@ install_build_tools() {
     fi
 }
 
+install_fuzzing_tools() {
+    install_build_tools
+    install_packages clang-14 libclang-rt-14-dev libomp-14-dev
+}
+
 install_python_tools() {
     local wanted=$root/scripts/requirements.txt installed=$downloads/venv/requirements.txt
     cmp --silent "$wanted" "$installed" && return
