@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(warpgauge VERSION 0.1.0 LANGUAGES C
+project(warpgauge VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "GPU memory profiler that predicts kernel times and prices each cure")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -25,8 +25,9 @@ if(WG_WERROR)
                       "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
 endif()
 if(WG_SANITIZE)
+  # With the sanitizers, -O3 and -g take twice as long to compile.
   add_compile_options(
-    "$<$<COMPILE_LANGUAGE:C>:-fsanitize=address,undefined;-fno-sanitize-recover=all;-g>")
+    "$<$<COMPILE_LANGUAGE:C>:-fsanitize=address,undefined;-fno-sanitize-recover=all;-O1;-g1>")
   add_link_options(-fsanitize=address -fsanitize=undefined)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
@@ -39,3 +40,6 @@ foreach(part base isa isa/ptx model collector replay db db/reference microbench 
              cli kernels packaging tests)
   add_subdirectory(${part})
 endforeach()
+if(WG_SANITIZE)
+  target_compile_options(wg_model PRIVATE -O3) # The tests spend most of their time there.
+endif()

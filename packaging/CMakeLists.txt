@@ -10,6 +10,7 @@ add_custom_target(manual ALL DEPENDS warpgauge.1)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/warpgauge.1 DESTINATION share/man/man1 OPTIONAL)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME warpgauge)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/warpgauge RENAME copyright)
+install(FILES ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION share/doc/warpgauge)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/warpgauge)
 
 set(CPACK_GENERATOR DEB TGZ)
