@@ -77,6 +77,7 @@ static void clear_file(struct wg_file *file)
     free(file->path);
     free(file->classes);
     free(file->processes);
+    free(file->launches);
 }
 
 static void clear_program(struct wg_program *program)

@@ -1,5 +1,5 @@
 /* The private part of an open profile. Everything is read when it is opened, and traces are kept
- * packed, so no file stays open. */
+ * packed, so no file stays open. Only a launch table that is too long to keep is read again. */
 #pragma once
 
 #include "base/map.h"
@@ -22,6 +22,8 @@ struct wg_file {
     size_t call_site_count;
     uint64_t wall_ns;
     bool needs_sorting; /* Its timed launches are not stored in the order of their starts. */
+    struct wg_launch *launches; /* The timed ones, by start; NULL if they are too many to keep. */
+    size_t launch_count;
 };
 
 /* What is kept beside each wg_class. */

@@ -10,6 +10,7 @@
 #define SELECT_TIMED SELECT_LAUNCHES " WHERE duration_ns > 0"
 
 enum { IN_GRAPH = 8, REPEATED = 256 }; /* Of launch.flags. */
+enum { MOST_KEPT = 1 << 21 };
 
 /* False at the end. A launch whose time was lost is disturbed, and lasts 0 ns. */
 static bool next_launch(struct wg_sql *sql, sqlite3_stmt *row, const struct wg_file *file,
@@ -48,6 +49,24 @@ static struct wg_rank_sum *rank_sum(struct wg_stored_class *stored, int rank)
     return sum;
 }
 
+static int compare_starts(const void *left, const void *right)
+{
+    const struct wg_launch *a = left, *b = right;
+    return WG_COMPARE(a->start_ns, b->start_ns);
+}
+
+/* Reading the table again would take as long as the first time. */
+static void keep(struct wg_profile_files *files, struct wg_file *file, struct wg_launch launch)
+{
+    if (files->launch_count <= MOST_KEPT) {
+        *WG_APPEND(file->launches, file->launch_count) = launch;
+    } else {
+        free(file->launches);
+        file->launches = NULL;
+        file->launch_count = 0;
+    }
+}
+
 void wg_profile_merge_launches(struct wg_profile *profile, struct wg_sql *sql)
 {
     struct wg_profile_files *files = profile->files;
@@ -58,6 +77,7 @@ void wg_profile_merge_launches(struct wg_profile *profile, struct wg_sql *sql)
         if (launch.duration_ns) {
             file->needs_sorting |= launch.start_ns < last_start_ns;
             last_start_ns = launch.start_ns;
+            keep(files, file, launch);
         }
         wg_profile_file_require(sql, ++files->launch_count <= WG_LIMIT_LAUNCHES,
                                 "it has more than the limit of 50 million launches");
@@ -70,6 +90,8 @@ void wg_profile_merge_launches(struct wg_profile *profile, struct wg_sql *sql)
             *WG_APPEND(stored->durations_ns, stored->duration_count) = (double)launch.duration_ns;
         }
     }
+    if (file->launches && file->needs_sorting)
+        qsort(file->launches, file->launch_count, sizeof *file->launches, compare_starts);
 }
 
 static int compare_doubles(const void *left, const void *right)
@@ -145,6 +167,10 @@ wg_profile_each_launch(const struct wg_profile *profile,
 {
     for (size_t i = 0; i < profile->files->file_count; i++) {
         const struct wg_file *file = &profile->files->files[i];
+        for (size_t j = 0; j < file->launch_count; j++)
+            visit(&file->launches[j], context);
+        if (file->launches)
+            continue;
         struct wg_sql sql;
         wg_profile_file_open(file->path, &sql);
         visit_file(&sql, file, visit, context);
