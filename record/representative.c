@@ -69,7 +69,8 @@ static void choose_replayed(const struct wg_run *run, const struct wg_replays *r
         if (replay && replay->trust == WG_TRUST_NONE)
             class->replay_failure = replay->reason;
         else if (replay && !wg_replay_is_usable(replay))
-            class->replay_failure = "its trace was lost; the temporary folder may have been full";
+            class->replay_failure = "its trace was lost; the temporary folder may have been full, "
+                                    "or the replay process killed";
         else if (replay && is_typical(class, launch) &&
                  (!class->replay || distance_from_median(class, launch) <
                                         distance_from_median(class, class->representative))) {

@@ -18,7 +18,7 @@
 #include "record/environment.h"
 #include "record/progress.h"
 
-enum { PREPARING_S = 120 };
+enum { PREPARING_S = 120, SPOOLING_S = 10 };
 static const double poll_s = 0.1;
 
 /* Linux maps libraries below the room that it leaves for the stack. This much puts them well below
@@ -133,9 +133,11 @@ static struct wg_job_report await(struct wg_crew *crew, struct wg_worker *worker
                             "its replay did not end; it may wait for something outside itself");
             continue;
         }
+        worker->is_spooling = report.event == WG_JOB_ENDED && report.is_spooling;
         bool is_timed = report.event == WG_JOB_RUNS || report.event == WG_JOB_TRIAL_BEGAN;
         worker->deadline_s = wg_clock_s() + (is_timed ? report.patience_s : PREPARING_S);
-        if (report.event != WG_JOB_RUNS && report.event != WG_JOB_PREPARES)
+        if (report.event != WG_JOB_RUNS && report.event != WG_JOB_PREPARES &&
+            report.event != WG_JOB_SPOOLED)
             return report;
     }
 }
@@ -168,12 +170,21 @@ void wg_crew_trim(struct wg_crew *crew)
             wg_channel_send(crew->workers[role].channel, job, sizeof *job, WG_NOTHING_ATTACHED);
 }
 
+static void await_spooling(struct wg_worker *worker)
+{
+    struct wg_job_report report;
+    if (worker->is_spooling)
+        wg_channel_receive(worker->channel, &report, sizeof report, NULL, SPOOLING_S);
+    worker->is_spooling = false;
+}
+
 bool wg_crew_dismiss(struct wg_crew *crew, bool waits)
 {
     bool has_run = crew->arena_bytes > 0;
     drop_arena(crew);
     for (int role = 0; role < WG_ROLES; role++) {
         has_run |= crew->workers[role].pid != 0;
+        await_spooling(&crew->workers[role]);
         kill_worker(&crew->workers[role]);
     }
     for (int role = 0; waits && role < WG_ROLES; role++)

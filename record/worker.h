@@ -18,7 +18,8 @@ struct wg_worker_setup {
 struct wg_worker {
     pid_t pid;
     int channel;
-    bool has_worked; /* So it has a context. */
+    bool has_worked;  /* So it has a context. */
+    bool is_spooling; /* The results of its last job. */
     double deadline_s;
 };
 
@@ -45,5 +46,6 @@ struct wg_job_report wg_crew_await(struct wg_crew *crew, enum wg_replay_role rol
 /* Frees the memory that is kept for the next snapshot. */
 void wg_crew_trim(struct wg_crew *crew);
 
-/* Kills them all. Returns whether any ran. With `waits`, their memory is free on return. */
+/* Kills them all, once their results are in the spool. Returns whether any ran. With `waits`, their
+ * memory is free on return. */
 bool wg_crew_dismiss(struct wg_crew *crew, bool waits);

@@ -39,7 +39,8 @@ enum wg_job_event {
     WG_JOB_TRIAL_BEGAN, /* `trial` is its outcome, should nothing more be heard. */
     WG_JOB_TRIAL_WITHDRAWN,
     WG_JOB_TRIAL_ENDED,
-    WG_JOB_ENDED, /* All that it had on the GPU is free again. */
+    WG_JOB_ENDED,   /* All that it had on the GPU is free again. */
+    WG_JOB_SPOOLED, /* After an end with `is_spooling`: its results are in the spool. */
 };
 
 struct wg_job_report {
@@ -50,6 +51,7 @@ struct wg_job_report {
     uint32_t collided;     /* It has something of its own at the program's addresses. */
     uint32_t was_shut_out; /* It got no context, as when the GPU admits one process. */
     uint32_t may_resume;   /* Another process may go on with the trials. */
+    uint32_t is_spooling;  /* The program need not wait for that. */
     double patience_s;
     char reason[WG_TRIAL_REASON_BYTES]; /* A clause, unless the outcome is WG_REPLAY_TRUSTED. */
     struct wg_trial trial;

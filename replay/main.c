@@ -14,7 +14,7 @@
 #include "replay/report.h"
 #include "replay/roles.h"
 
-enum { KEPT_HEAP_BYTES = 64 << 20 };
+enum { KEPT_HEAP_BYTES = 64 << 20, SPOOL_BUFFER_BYTES = 16 << 20 };
 
 static const struct wg_role *const roles[WG_ROLES] = {
     [WG_ROLE_COUNT] = &wg_counter, [WG_ROLE_TRACE] = &wg_tracer, [WG_ROLE_PROVE] = &wg_prover};
@@ -38,6 +38,8 @@ static void restore_stack_size(void)
 
 static bool start(enum wg_replay_role role)
 {
+    static unsigned char spool_buffer[SPOOL_BUFFER_BYTES];
+    wg_spool_set_buffer(spool_buffer, sizeof spool_buffer);
     const struct wg_collector_config *config = wg_config_load();
     return config && wg_spool_begin(WG_REPLAY_PREFIX, false) && wg_replay_driver_load() &&
            roles[role]->start(config) && wg_cuda.cuInit(0) == CUDA_SUCCESS;
@@ -50,6 +52,16 @@ static struct wg_trial *receive_done(uint32_t count)
         if (!wg_channel_receive(STDIN_FILENO, &trials[i], sizeof *trials, NULL, INFINITY))
             _exit(1);
     return trials;
+}
+
+/* The results are written while the program goes on, unless this process is about to be ended. */
+static void end_job(struct wg_job_report *end)
+{
+    end->is_spooling = !end->is_last;
+    if (end->is_spooling)
+        wg_report_send(end);
+    wg_spool_flush();
+    wg_report_send(end->is_spooling ? &(struct wg_job_report){.event = WG_JOB_SPOOLED} : end);
 }
 
 static void serve(enum wg_replay_role role, bool has_started)
@@ -73,8 +85,7 @@ static void serve(enum wg_replay_role role, bool has_started)
         if (is_open)
             wg_stage_close(&stage);
         wg_attached_close(&files);
-        wg_spool_flush();
-        wg_report_send(&end);
+        end_job(&end);
         if (end.is_last)
             return;
     }

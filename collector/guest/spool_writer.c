@@ -21,8 +21,8 @@ enum { BUFFER_BYTES = 1 << 16, NAME_BYTES = 64, TEXT_BYTES = 1024 };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool is_open;
 static char folder[WG_PATH_BYTES], path[WG_PATH_BYTES + NAME_BYTES];
-static unsigned char buffer[BUFFER_BYTES];
-static size_t buffered;
+static unsigned char small_buffer[BUFFER_BYTES], *buffer = small_buffer;
+static size_t buffered, buffer_bytes = BUFFER_BYTES;
 static uint64_t room_bytes; /* Writing past RLIMIT_FSIZE would kill the program. */
 
 const struct wg_collector_config *wg_config_load(void)
@@ -89,9 +89,9 @@ static void drain(void)
 
 static void put(const void *bytes, size_t size)
 {
-    if (buffered + size > sizeof buffer)
+    if (buffered + size > buffer_bytes)
         drain();
-    if (size > sizeof buffer) {
+    if (size > buffer_bytes) {
         append(bytes, size);
     } else if (size > 0) {
         memcpy(buffer + buffered, bytes, size);
@@ -152,6 +152,15 @@ void wg_spool_flush(void)
         return;
     pthread_mutex_lock(&lock);
     drain();
+    pthread_mutex_unlock(&lock);
+}
+
+void wg_spool_set_buffer(unsigned char *bytes, size_t size)
+{
+    pthread_mutex_lock(&lock);
+    drain();
+    buffer = bytes;
+    buffer_bytes = size;
     pthread_mutex_unlock(&lock);
 }
 

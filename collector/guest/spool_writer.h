@@ -22,6 +22,9 @@ void wg_spool_note(uint64_t shape, const char *format, ...) WG_PRINTF(2);
 void wg_spool_flush(void);
 void wg_spool_end(void);
 
+/* For a writer that puts off its writing. The bytes must last as long as the process. */
+void wg_spool_set_buffer(unsigned char *bytes, size_t size);
+
 /* Records why nothing can be recorded, and closes the spool. */
 void wg_spool_fail(const char *format, ...) WG_PRINTF(1);
 

@@ -305,7 +305,6 @@ SanitizerResult wg_capture_spool(struct wg_capture *capture, CUcontext context)
             .sites_overflowed = readout->progress.sites_overflowed,
         };
         wg_spool_write(WG_RECORD_TRACE, &trace, sizeof trace, NULL, 0);
-        wg_spool_flush();
     }
     free(readout);
     return result;

@@ -33,7 +33,7 @@ SanitizerResult wg_captures_arm(struct wg_capture *const *captures, size_t count
  * empty trace would prove nothing. */
 bool wg_capture_was_reached(const struct wg_capture *capture, CUcontext context);
 
-/* Writes the trace to the spool. */
+/* Writes the trace to the spool, which the caller flushes. */
 SanitizerResult wg_capture_spool(struct wg_capture *capture, CUcontext context);
 
 /* Also undoes the patch, unless that is for good. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "collector/guest/gate.h"
+#include "collector/guest/spool_writer.h"
 #include "collector/guest/targets.h"
 #include "collector/trace/capture.h"
 
@@ -82,6 +83,7 @@ static void conclude(struct wg_capture *capture, CUcontext context, CUresult fai
         return;
     }
     SanitizerResult result = wg_capture_spool(capture, context);
+    wg_spool_flush();
     if (result)
         refuse(capture->target, result);
     else
