@@ -21,10 +21,11 @@ enum wg_ending { WG_ENDED_ITSELF, WG_ENDED_DONE, WG_ENDED_TIMEOUT };
 
 struct wg_outcome {
     enum wg_ending ending;
-    int status;        /* As a shell gives it: 128 plus the signal if it was killed. */
-    int signal;        /* That killed it, or 0. */
-    int interruption;  /* The signal that asked warpgauge itself to stop, or 0. */
-    bool is_cut_short; /* That came after the program had ended, and before all was done. */
+    int status;         /* As a shell gives it: 128 plus the signal if it was killed. */
+    int signal;         /* That killed it, or 0. */
+    int interruption;   /* The signal that asked warpgauge itself to stop, or 0. */
+    bool is_cut_short;  /* That came after the program had ended, and before all was done. */
+    bool is_calibrated; /* The session has copied a calibration for every GPU into the profile. */
     double wall_s;
 };
 

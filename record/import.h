@@ -12,6 +12,7 @@ struct wg_import_options {
     const char *command;              /* As it is to be shown. */
     const struct wg_program *program; /* Or NULL. */
     const char *source_folders;       /* Separated by commas, or NULL. */
+    const char *calibration_store;    /* From which the GPUs' calibrations are copied, or NULL. */
     size_t max_traced;
     const struct wg_filter *filter; /* NULL if it passes every launch. */
     bool has_replayed;
@@ -20,10 +21,11 @@ struct wg_import_options {
     struct wg_error *(*explain_empty_run)(void);
 };
 
-/* What only a second run could trace. */
+/* What the profile still lacks. */
 struct wg_shortfall {
-    double share;     /* Of the GPU's time. */
-    char reason[512]; /* A sentence on the costliest such kernel. */
+    double share;       /* Of the GPU's time, which only a second run could trace. */
+    char reason[512];   /* A sentence on the costliest such kernel. */
+    bool is_calibrated; /* The store had a fitted calibration for every GPU. */
 };
 
 /* Creates the profile. Fails, and says why, if no kernel was recorded. */

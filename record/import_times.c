@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "collector/spool/config.h"
+#include "db/calibration.h"
 #include "db/limits.h"
 #include "record/gaps.h"
 #include "record/import.h"
@@ -188,6 +189,21 @@ static void write_run(const struct import *import, const struct wg_replays *repl
     wg_write_timeline(writer, run, import->calls, import->origin_ns);
 }
 
+/* Adding them later means copying the whole profile. Whoever does that meets any error again. */
+static bool copy_calibrations(const struct import *import, const char *store)
+{
+    bool has_all = store != NULL;
+    for (size_t i = 0; has_all && i < import->run->device_count; i++) {
+        struct wg_calibration *stored = NULL;
+        wg_error_destroy(wg_calibration_find(store, &import->run->devices[i].device, &stored));
+        has_all = stored && !stored->needs_fit;
+        if (has_all)
+            wg_write_calibration(import->writer, stored);
+        wg_calibration_destroy(stored);
+    }
+    return has_all;
+}
+
 static struct wg_error *import_run(const struct wg_run *run, const struct wg_replays *replays,
                                    const struct wg_import_options *options,
                                    struct wg_shortfall *shortfall)
@@ -210,6 +226,7 @@ static struct wg_error *import_run(const struct wg_run *run, const struct wg_rep
     wg_map_clear(&import.written, NULL);
     wg_call_sites_finish(import.calls, writer, &import.sources);
     wg_finish_sources(writer, &import.sources);
+    shortfall->is_calibrated = copy_calibrations(&import, options->calibration_store);
     return wg_writer_publish(writer);
 }
 

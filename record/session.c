@@ -72,6 +72,7 @@ static struct wg_error *import_first_pass(struct state *state, const struct wg_p
         .command = command,
         .program = program,
         .source_folders = session->source_folders,
+        .calibration_store = session->calibration_store,
         .max_traced = state->first.config.max_traced,
         .filter = memcmp(&session->filter, &no_filter, sizeof no_filter) ? &session->filter : NULL,
         .has_replayed = state->first.config.examination == WG_EXAMINE_REPLAY,
@@ -223,6 +224,7 @@ struct wg_error *wg_session_run(const struct wg_session *session, struct wg_outc
     struct state state = {session, .input = session->input,
                           .nothing = open("/dev/null", O_RDONLY | O_CLOEXEC), outcome};
     struct wg_error *error = run_passes(&state);
+    outcome->is_calibrated = state.shortfall.is_calibrated;
     if (state.input != session->input)
         wg_input_destroy(state.input);
     wg_pass_clear(&state.first);

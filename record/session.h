@@ -28,6 +28,7 @@ struct wg_session {
     double replay_budget_s;        /* 0 lets it grow with the run. */
     uint64_t snapshot_limit_bytes; /* On the host; 0 for the default. */
     const char *source_folders;    /* Separated by commas. */
+    const char *calibration_store; /* What it has of the run's GPUs goes into the profile. */
     const char *spool_folder;      /* In which the spools are kept. */
     struct wg_input *input;        /* If the caller will run the program again; otherwise NULL. */
     bool is_silent;                /* Says nothing on stderr. */

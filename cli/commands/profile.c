@@ -8,6 +8,7 @@
 #include "cli/profile/options.h"
 #include "cli/proving.h"
 #include "cli/report/short.h"
+#include "db/calibration.h"
 #include "db/profile.h"
 #include "record/output_name.h"
 #include "record/signals.h"
@@ -65,7 +66,7 @@ static struct wg_error *finish_profile(const struct wg_profile_options *options,
 {
     const char *path = options->session.path;
     struct wg_error *error =
-        options->skips_calibration
+        options->skips_calibration || outcome->is_calibrated
             ? NULL
             : wg_profile_add_calibrations(path, options->calibration_store, !outcome->interruption);
     bool reports = !options->is_quiet && !outcome->interruption && wg_job_size() == 1 && !error;
@@ -89,6 +90,10 @@ static struct wg_error *finish_profile(const struct wg_profile_options *options,
 static int profile(void *context)
 {
     struct wg_profile_options *options = context;
+    WG_AUTO_FREE char *default_store = wg_calibration_default_path();
+    if (!options->skips_calibration)
+        options->session.calibration_store =
+            options->calibration_store ? options->calibration_store : default_store;
     wg_signals_hold();
     options->session.input = options->proves ? wg_input_create() : NULL;
     wg_signals_release();
