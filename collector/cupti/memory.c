@@ -36,6 +36,13 @@ static void add_transfer(uint32_t id, const CUpti_CallbackData *api)
         wg_symbols_saw_upload(&transfer);
 }
 
+static void add_batch(const CUpti_CallbackData *api)
+{
+    struct wg_transfer copy;
+    for (size_t i = 0; wg_api_batched_copy(api->functionParams, i, &copy); i++)
+        wg_history_add_copy(&copy);
+}
+
 /* The new context is not current yet. */
 static void warm_up(const CUpti_CallbackData *api)
 {
@@ -56,6 +63,8 @@ void wg_memory_leave(enum wg_api_kind kind, uint32_t id, const CUpti_CallbackDat
         add_allocation(id, api);
     else if (kind == WG_API_TRANSFER)
         add_transfer(id, api);
+    else if (kind == WG_API_BATCH)
+        add_batch(api);
     else if (kind == WG_API_CONTEXT_CREATE)
         warm_up(api);
 }

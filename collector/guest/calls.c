@@ -14,7 +14,8 @@
     [CUPTI_DRIVER_TRACE_CBID_##name##_ptsz] = {kind, true}
 
 #define NEWER_CALL(name, kind) [WG_CBID_##name] = {kind, false}
-#define NEWER_STREAM_CALL(name, kind) NEWER_CALL(name, kind), [WG_CBID_##name##_ptsz] = {kind, true}
+#define NEWER_STREAM_CALL(name, kind)                                                              \
+    [WG_CBID_##name] = {kind, false}, [WG_CBID_##name##_ptsz] = {kind, true}
 
 #define BLOCKING_CALL(name, kind)                                                                  \
     [CUPTI_DRIVER_TRACE_CBID_##name] = {kind, false},                                              \
@@ -53,6 +54,7 @@ static const struct {
     STREAM_CALL(cuWaitExternalSemaphoresAsync, WG_API_STREAM_BLOCKER),
     CALL(cuStreamCreate, WG_API_STREAM_CREATE),
     CALL(cuStreamCreateWithPriority, WG_API_STREAM_CREATE),
+    NEWER_CALL(cuGreenCtxStreamCreate, WG_API_STREAM_CREATE),
     CALL(cuCtxSynchronize, WG_API_CONTEXT_SYNCHRONIZE),
     NEWER_CALL(cuCtxSynchronize_v2, WG_API_CONTEXT_SYNCHRONIZE),
     STREAM_CALL(cuStreamSynchronize, WG_API_PARTIAL_SYNCHRONIZE),
@@ -109,6 +111,8 @@ static const struct {
     STREAM_CALL(cuMemcpy2DAsync_v2, WG_API_TRANSFER),
     STREAM_CALL(cuMemsetD8Async, WG_API_TRANSFER),
     STREAM_CALL(cuMemsetD32Async, WG_API_TRANSFER),
+    NEWER_STREAM_CALL(cuMemcpyBatchAsync, WG_API_BATCH),
+    NEWER_STREAM_CALL(cuMemcpyBatchAsync_v2, WG_API_BATCH),
     CALL(cuMemGetInfo_v2, WG_API_MEMORY_QUERY),
     CALL(cuDevicePrimaryCtxRetain, WG_API_CONTEXT_CREATE),
     CALL(cuLibraryLoadData, WG_API_IMAGE_LOAD),

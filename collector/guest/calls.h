@@ -30,6 +30,7 @@ enum wg_api_kind {
     WG_API_GRAPH_CHANGE, /* An edit that is not followed. */
     WG_API_GRAPH_DESTROY,
     WG_API_TRANSFER, /* A copy or memset. */
+    WG_API_BATCH,    /* Of copies. */
     WG_API_MEMORY_QUERY,
     WG_API_CONTEXT_CREATE,
     WG_API_IMAGE_LOAD, /* Of a library, or of a linker's input. */

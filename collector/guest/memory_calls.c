@@ -196,6 +196,21 @@ struct wg_transfer wg_api_transfer(uint32_t id, const void *parameters)
     }
 }
 
+bool wg_api_batched_copy(const void *parameters, size_t index, struct wg_transfer *copy)
+{
+    /* What both versions start with. CUDA 12.2's headers have neither. */
+    const struct {
+        const CUdeviceptr *destinations, *sources;
+        const size_t *sizes;
+        size_t count;
+    } *batch = parameters;
+    if (index >= batch->count)
+        return false;
+    *copy = (struct wg_transfer){batch->destinations[index], .source = batch->sources[index],
+                                 .width_bytes = batch->sizes[index], .height = 1};
+    return true;
+}
+
 bool wg_api_is_upload(uint32_t id)
 {
     return id == ID(cuMemcpyHtoD_v2) || id == ID(cuMemcpyHtoD_v2_ptds) ||

@@ -19,6 +19,9 @@ struct wg_transfer wg_api_transfer(uint32_t id, const void *parameters);
 /* Whether such a call says that it copies from the host to the GPU. */
 bool wg_api_is_upload(uint32_t id);
 
+/* One of the copies of a WG_API_BATCH call that has succeeded. False past the last. */
+bool wg_api_batched_copy(const void *parameters, size_t index, struct wg_transfer *copy);
+
 /* False for what a wg_transfer cannot describe: several planes, or a CUDA array. */
 bool wg_transfer_from_copy(const CUDA_MEMCPY3D *copy, struct wg_transfer *transfer);
 

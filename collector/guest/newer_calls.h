@@ -5,6 +5,7 @@
 enum wg_newer_call {
     WG_CBID_cuStreamBeginCaptureToGraph = 720,
     WG_CBID_cuStreamBeginCaptureToGraph_ptsz = 721,
+    WG_CBID_cuGreenCtxStreamCreate = 758,
     WG_CBID_cuMemcpyBatchAsync = 776,
     WG_CBID_cuMemcpyBatchAsync_ptsz = 777,
     WG_CBID_cuMemcpy3DBatchAsync = 778,

@@ -4,8 +4,10 @@ import ctypes.util
 import os
 import re
 import shutil
+import sqlite3
 import tempfile
 import unittest
+from contextlib import closing
 from pathlib import Path
 
 from bench import FAKES, WARPGAUGE, Bench
@@ -88,6 +90,15 @@ class Output(Bench):
         first.communicate("2\n", timeout=60)
         reports = (self.report(f"warpgauge-{number}.wgp") for number in (1, 2))
         self.assertEqual([report["kernels"][0]["launches"] for report in reports], [3, 5])
+
+    def test_a_stored_calibration_goes_into_the_profile(self):
+        store = shutil.copy(Path(__file__).parents[2] / "db/reference/calibration.db", self.folder)
+        with closing(sqlite3.connect(store)) as db, db:
+            db.execute("UPDATE calibration SET name = 'Fake GPU 0' WHERE name LIKE '%H100%'")
+        options = ["-q", "-o", "run.wgp", "--calibration", store]
+        self.execute([WARPGAUGE, "profile", *options, *self.program("solve=3")])
+        os.remove(store)
+        self.assertEqual(self.report()["calibration"]["device"]["name"], "Fake GPU 0")
 
     def test_the_short_report_goes_to_stderr(self):
         self.execute([WARPGAUGE, "profile", "--no-calibration", *self.program("solve=3")])

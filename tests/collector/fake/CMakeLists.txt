@@ -54,5 +54,7 @@ add_dependencies(fakes fake_oldest_driver fake_cupti fake_sanitizer fake_program
 add_dependencies(fakes fake_operations fake_operations_plain)
 
 wg_unit_tests(collector wg_guest)
-target_include_directories(collector_handles SYSTEM PRIVATE ${WG_CUPTI_INCLUDE}
-                           ${CUDAToolkit_INCLUDE_DIRS})
+foreach(name calls handles)
+  target_include_directories(collector_${name} SYSTEM PRIVATE ${WG_CUPTI_INCLUDE}
+                             ${CUDAToolkit_INCLUDE_DIRS})
+endforeach()

@@ -79,6 +79,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR] = 228 << 10,
         [CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE] = 50 << 20,
         [CU_DEVICE_ATTRIBUTE_CLOCK_RATE] = 1980000,
+        [CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE] = 2619000,
     };
     *value = values[attribute];
     if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_MODE && fake_has_trouble("exclusive"))
