@@ -106,9 +106,6 @@ struct wg_kernel_report {
     size_t use_count;
     struct wg_earlier_launch *earlier; /* Latest first. */
     size_t earlier_count;
-    /* If an integer argument is 0 or 1, as a loop's counter is at first: the largest other, which
-     * is how far it may count. Otherwise 0. */
-    uint32_t counter_limit;
 
     struct wg_alternative *options;
     size_t option_count;
@@ -140,6 +137,11 @@ struct wg_report {
     size_t action_count;
     struct wg_notes notes;
 };
+
+static inline size_t wg_kernel_index(const struct wg_report *report, const struct wg_class *class)
+{
+    return report->kernel_of_class[class - report->profile->classes];
+}
 
 /* What actions' savings are shares of: the wall time, or without one the time of all kernels. */
 static inline double wg_run_us(const struct wg_report *report)

@@ -12,6 +12,15 @@ static const struct wg_host_costs REFERENCE = {
     .waited_launch_us = 10.1,
     .queued_launch_us = 1.95,
     .graph_launch_us = 0.96,
+    .to_device_us = 8,
+    .to_host_us = 8,
+    .pageable_to_device_bytes_per_us = 12000,
+    .pageable_to_host_bytes_per_us = 13000,
+    .register_us = 100,
+    .register_bytes_per_us = 10000,
+    .graph_build_us = 100,
+    .node_build_us = 5,
+    .graph_call_us = 3,
 };
 
 static double measured_or(double measured, double stand_in)

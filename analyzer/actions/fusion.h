@@ -12,7 +12,3 @@ struct wg_action wg_fuse_pair_action(const struct wg_edit_plan *plan, size_t con
 struct wg_action wg_fuse_chains_action(const struct wg_report *report, const char *library);
 
 /* The index of a class's kernel in the report. */
-static inline size_t wg_kernel_index(const struct wg_report *report, const struct wg_class *class)
-{
-    return report->kernel_of_class[class - report->profile->classes];
-}

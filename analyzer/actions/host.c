@@ -14,16 +14,13 @@
 /* A call is named if it has this share of an action's saving, and left as it is otherwise. */
 static const double NOTABLE_SHARE = 0.02;
 
-enum {
-    FEWEST_WAITS = 8,
-    FEWEST_ROUNDS = 3, /* Before that, making a graph costs about what it saves. */
-};
+enum { FEWEST_WAITS = 8 };
 
 typedef double saving_fn(const struct wg_call_total *total);
 
 struct sums {
     uint64_t count, wait_count;
-    double bytes, total_us;
+    double bytes, total_us, pinning_us;
 };
 
 struct ranked {
@@ -55,7 +52,8 @@ static struct sums gather(const struct wg_report *report, saving_fn *saving,
         action->saved_us += calls[i].saved_us;
         sums =
             (struct sums){sums.count + total->count, sums.wait_count + total->needless_wait_count,
-                          sums.bytes + total->bytes, sums.total_us + total->total_us};
+                          sums.bytes + total->bytes, sums.total_us + total->total_us,
+                          sums.pinning_us + total->pinning_us};
         if (total->call->file)
             wg_action_locate(report->profile, total->call->file, total->call->line, 0, action);
         if (array)
@@ -64,10 +62,10 @@ static struct sums gather(const struct wg_report *report, saving_fn *saving,
     return sums;
 }
 
-static void note_sources(const struct wg_report *report, bool uses_costs, struct wg_action *action)
+static void note_sources(const struct wg_report *report, const char *costs,
+                         struct wg_action *action)
 {
-    if (uses_costs)
-        wg_note_host_stand_ins(report->calibration, "launches", &action->notes);
+    wg_note_host_stand_ins(report->calibration, costs, &action->notes);
     if (action->location_count == 0)
         wg_notes_add(
             &action->notes,
@@ -102,7 +100,7 @@ struct wg_action wg_drop_copy_action(const struct wg_report *report, bool is_dou
                     : "Of %" PRIu64 " copies, the later ones carry data that is there already. "
                       "Copy it once, outside the loop.",
         sums.count);
-    note_sources(report, false, &action);
+    note_sources(report, "copies", &action);
     return action;
 }
 
@@ -111,10 +109,9 @@ static double pinning_us(const struct wg_call_total *total)
     return total->pinning_us;
 }
 
-/* Pinning a buffer takes about what its first copy would save. */
 static double net_pinning_us(const struct wg_call_total *total)
 {
-    return total->pinning_us - total->first_pinning_us;
+    return total->net_pinning_us;
 }
 
 struct wg_action wg_pin_memory_action(const struct wg_report *report, bool is_pinning_free)
@@ -124,16 +121,20 @@ struct wg_action wg_pin_memory_action(const struct wg_report *report, bool is_pi
     wg_action_add_cures(WG_CURE(PIN_MEMORY), &action);
     action.title = title_with_arrays("Pin the host's side of the copies", &action);
     action.advice =
-        wg_format("Pin the host's buffers with cudaHostRegister (cudaMallocHost takes longer): "
+        wg_format("Pin the host's buffers once, with cudaHostRegister or cudaMallocHost: "
                   "%" PRIu64 " %s %s through pageable memory, at %s/s.",
                   sums.count, sums.count == 1 ? "copy moves" : "copies move",
                   wg_quantity_bytes(sums.bytes).text,
                   wg_quantity_bytes(1e6 * sums.bytes / sums.total_us).text);
-    wg_sentence_add(&action.advice, "Pinning a buffer takes about as long as one such copy, so %s.",
-                    is_pinning_free ? "this pays only if the buffer is reused, or is allocated "
-                                      "pinned outside the timed part"
-                                    : "the first copy of each is not counted");
-    note_sources(report, true, &action);
+    if (is_pinning_free)
+        wg_sentence_add(&action.advice,
+                        "In this run pinning would cost what it saves, or more. It pays only if "
+                        "the buffers are copied more often, or pinned outside the timed part.");
+    else
+        wg_sentence_add(&action.advice, "The %s that pinning takes are subtracted.",
+                        wg_quantity_time(sums.pinning_us - action.saved_us).text);
+    wg_note_host_stand_ins(report->calibration, "pinning", &action.notes);
+    note_sources(report, "copies", &action);
     return action;
 }
 
@@ -153,60 +154,56 @@ struct wg_action wg_drop_sync_action(const struct wg_report *report)
         "in order anyway. Wait only where the host needs a result, and check launches with "
         "cudaGetLastError.",
         sums.wait_count);
-    note_sources(report, true, &action);
+    note_sources(report, "launches", &action);
     return action;
 }
 
-/* A graph keeps its arguments, so it must hold the whole loop over a counter. */
-static bool may_count_once(const struct wg_run_time *time, const struct wg_kernel_report *kernel)
+/* Points to the kernel that is chained most, and returns how its language makes a graph. */
+static const char *locate_chains(const struct wg_report *report, struct wg_action *action)
 {
-    return time->chain_count < FEWEST_ROUNDS &&
-           kernel->recorded->launches < (uint64_t)FEWEST_ROUNDS * kernel->counter_limit;
+    const struct wg_kernel_report *kernel =
+        &report->kernels[wg_kernel_index(report, report->time.most_chained)];
+    const struct wg_call_site *call = kernel->recorded->call;
+    if (call && call->file)
+        wg_action_locate(report->profile, call->file, call->line, 0, action);
+    if (kernel->definition.file && !kernel->library)
+        wg_action_locate(report->profile, kernel->definition.file, kernel->definition.line, 0,
+                         action);
+    if (kernel->library == wg_library_pytorch)
+        return "torch.cuda.graph, and repeat it with replay()";
+    if (kernel->library == wg_library_cupy)
+        return "a stream's begin_capture() and end_capture(), and repeat it with launch()";
+    return "cudaStreamBeginCapture and cudaStreamEndCapture, on a stream that is not the default "
+           "one, and repeat it with cudaGraphLaunch";
 }
 
 struct wg_action wg_graph_action(const struct wg_report *report, bool has_dropped_waits)
 {
-    const struct wg_run_time *time = &report->time;
-    struct wg_action action = {.saved_us = time->graph_us +
-                                           (has_dropped_waits ? time->graph_after_waits_us : 0)};
-    const char *means =
-        "cudaStreamBeginCapture and cudaStreamEndCapture, and repeat it with cudaGraphLaunch";
-    const struct wg_kernel_report *counting = NULL;
+    const struct wg_chains *chains = &report->time.chains;
+    if (chains->launches == 0)
+        return (struct wg_action){0};
+    double gross_us = chains->saved_us + (has_dropped_waits ? chains->saved_after_waits_us : 0);
+    /* A graph keeps its arguments, so each new launch needs a node of its own. */
+    bool pays = 2 * chains->new_launches <= chains->launches && gross_us > chains->building_us;
+    struct wg_action action = {.evidence = pays ? WG_PREDICTED : WG_BOUND,
+                               .saved_us = gross_us - (pays ? chains->building_us : 0)};
     wg_action_add_cures(WG_CURE(GRAPH), &action);
-    for (const struct wg_kernel_report *kernel = report->kernels;
-         kernel < report->kernels + report->kernel_count; kernel++) {
-        if (kernel->recorded != time->most_chained)
-            continue;
-        counting = may_count_once(time, kernel) ? kernel : NULL;
-        const struct wg_call_site *call = kernel->recorded->call;
-        if (call && call->file)
-            wg_action_locate(report->profile, call->file, call->line, 0, &action);
-        if (kernel->definition.file && !kernel->library)
-            wg_action_locate(report->profile, kernel->definition.file, kernel->definition.line, 0,
-                             &action);
-        if (kernel->library == wg_library_pytorch)
-            means = "torch.cuda.graph, and repeat it with replay()";
-        if (kernel->library == wg_library_cupy)
-            means = "a stream's begin_capture() and end_capture(), and repeat it with launch()";
-    }
     action.title = wg_format("Launch the chains of short kernels as a graph");
     action.advice = wg_format(
-        "%" PRIu64 " launches follow each other in long chains. Capture one round of them with %s.",
-        time->chained_launches, means);
-    wg_notes_add(&action.notes, "Making the graph is not counted. A graph that is launched only "
-                                "once or twice can cost more than it saves.");
-    if (time->chained_launches < FEWEST_ROUNDS * time->chained_classes) {
-        action.evidence = WG_BOUND;
-        wg_sentence_add(&action.advice,
-                        "Their kernels hardly repeat in this run, so this pays only "
-                        "if the graph is made outside the timed part.");
-    } else if (counting) {
-        action.evidence = WG_BOUND;
-        wg_sentence_add(&action.advice,
-                        "An argument of %s may be the loop's counter. If so, a round is the whole "
-                        "loop, and this run has too few rounds to gain.",
-                        counting->label);
-    }
+        "%" PRIu64 " launches follow each other in long chains, and %" PRIu64 " of them are "
+        "distinct in kernel, grid or arguments. Capture one round of them with %s.",
+        chains->launches, chains->new_launches, locate_chains(report, &action));
+    wg_sentence_add(&action.advice,
+                    pays ? "The %s that building the graphs takes are subtracted."
+                         : "Building graphs for all distinct launches would take %s. So this pays "
+                           "only if they repeat more often, as when a changing argument moves to "
+                           "device memory.",
+                    wg_quantity_time(chains->building_us).text);
+    wg_notes_add(&action.notes,
+                 "The price is that of launches from C. The recorded gaps add up to %s, with the "
+                 "host's own work, a framework's and the profiler's.",
+                 wg_quantity_time(chains->gaps_us).text);
     wg_note_host_stand_ins(report->calibration, "launches", &action.notes);
+    wg_note_host_stand_ins(report->calibration, "graphs", &action.notes);
     return action;
 }

@@ -84,7 +84,7 @@ static double share_in_kernels(const struct wg_diff *diff, const struct wg_actio
 /* How much there is of what a cure on the host removes. */
 static double amount_of(const struct wg_run_time *time, uint32_t cure)
 {
-    double amount = cure == WG_CURE(GRAPH) ? (double)time->chained_launches : 0;
+    double amount = cure == WG_CURE(GRAPH) ? (double)time->chains.launches : 0;
     for (const struct wg_call_total *total = time->calls; total < time->calls + time->call_count;
          total++)
         amount += cure == WG_CURE(PIN_MEMORY)  ? total->pinning_us

@@ -17,6 +17,11 @@ struct last_copy {
     int8_t is_constant; /* Whether no kernel writes its array; -1 until that is asked. */
 };
 
+struct host_buffer {
+    uint64_t bytes; /* The most that a copy has moved. */
+    double owed_us; /* What pinning them costs, less what that has saved so far. */
+};
+
 /* Another launch of a class may be given other arrays than its traced one, as where buffers swap.
  */
 static bool is_never_written(const struct wg_report *report, uint64_t address)
@@ -56,32 +61,46 @@ void wg_copy_history_clear(struct wg_copy_history *history)
     wg_map_clear(&history->host_buffers, free);
 }
 
-/* The share of a copy's bytes on the host that no earlier copy from that address has used. */
-static double take_host_buffer(const struct wg_operation *operation,
-                               struct wg_copy_history *history)
+/* What is left of a saving once it has paid for pinning the copy's buffer. */
+static double pay_for_pinning(const struct wg_host_costs *costs,
+                              const struct wg_operation *operation, double saved_us,
+                              struct wg_copy_history *history)
 {
-    uint64_t *used = wg_map_find(history->host_buffers, operation->host_address);
-    if (!used) {
-        if (operation->host_address && history->host_buffer_count++ < MOST_ADDRESSES_KEPT)
-            wg_map_add(&history->host_buffers, operation->host_address,
-                       wg_duplicate(&operation->bytes, 1, sizeof operation->bytes));
-        return 1;
+    struct host_buffer first = {.owed_us = costs->register_us};
+    struct host_buffer *buffer = wg_map_find(history->host_buffers, operation->host_address);
+    if (!buffer && operation->host_address && history->host_buffer_count++ < MOST_ADDRESSES_KEPT)
+        wg_map_add(&history->host_buffers, operation->host_address,
+                   buffer = wg_duplicate(&first, 1, sizeof first));
+    buffer = buffer ? buffer : &first;
+    if (operation->bytes > buffer->bytes) {
+        buffer->owed_us +=
+            (double)(operation->bytes - buffer->bytes) / costs->register_bytes_per_us;
+        buffer->bytes = operation->bytes;
     }
-    if (operation->bytes <= *used)
-        return 0;
-    double share = 1 - (double)*used / (double)operation->bytes;
-    *used = operation->bytes;
-    return share;
+    double paid_us = fmin(saved_us, buffer->owed_us);
+    buffer->owed_us -= paid_us;
+    return saved_us - paid_us;
 }
 
-void wg_price_copy(const struct wg_report *report, const struct wg_host_costs *costs,
-                   const struct wg_operation *operation, struct wg_copy_history *history,
-                   struct wg_call_total *total)
+/* By the calibration, from the call until the bytes have arrived. */
+static double copy_us(const struct wg_host_costs *costs, const struct wg_operation *operation,
+                      bool is_pageable)
 {
-    double duration_us = (double)operation->duration_ns / 1e3;
+    double bytes = (double)operation->bytes;
+    if (operation->kind == WG_COPY_TO_HOST)
+        return costs->to_host_us + bytes / (is_pageable ? costs->pageable_to_host_bytes_per_us
+                                                        : costs->to_host_bytes_per_us);
+    return costs->to_device_us + bytes / (is_pageable ? costs->pageable_to_device_bytes_per_us
+                                                      : costs->to_device_bytes_per_us);
+}
+
+/* Returns whether the operation repeats the last one on its device address. */
+static bool remember(const struct wg_report *report, const struct wg_operation *operation,
+                     struct wg_copy_history *history)
+{
     struct last_copy *last = wg_map_find(history->by_address, operation->device_address);
-    bool crosses_link = operation->kind <= WG_COPY_TO_HOST;
-    bool is_repeat = last && crosses_link && repeats(report, operation, history, last);
+    bool is_repeat =
+        last && operation->kind <= WG_COPY_TO_HOST && repeats(report, operation, history, last);
     if (!last && operation->device_address && history->address_count++ < MOST_ADDRESSES_KEPT) {
         last = wg_duplicate(&(struct last_copy){.is_constant = -1}, 1, sizeof *last);
         wg_map_add(&history->by_address, operation->device_address, last);
@@ -90,18 +109,28 @@ void wg_price_copy(const struct wg_report *report, const struct wg_host_costs *c
         last->operation = *operation;
         last->launches = history->launches;
     }
+    return is_repeat;
+}
+
+void wg_price_copy(const struct wg_report *report, const struct wg_host_costs *costs,
+                   const struct wg_operation *operation, double idle_us,
+                   struct wg_copy_history *history, struct wg_call_total *total)
+{
+    bool is_repeat = remember(report, operation, history);
+    if (operation->kind > WG_COPY_TO_HOST)
+        return;
+    /* No cure can save more than the recording has. */
+    double time_us = fmin(copy_us(costs, operation, operation->is_pageable),
+                          idle_us + (double)operation->duration_ns / 1e3);
     if (is_repeat && (operation->is_unchanged || operation->kind == WG_COPY_TO_HOST)) {
-        total->repeated_us += duration_us;
+        total->repeated_us += time_us;
         return;
     }
-    double rate = operation->kind == WG_COPY_TO_HOST ? costs->to_host_bytes_per_us
-                                                     : costs->to_device_bytes_per_us;
-    double saved_us =
-        fmax(0, duration_us - (double)operation->bytes / rate - costs->queued_launch_us);
-    if (!crosses_link || !operation->is_pageable || operation->bytes < SMALLEST_PINNED_BYTES)
-        saved_us = 0;
-    else
-        total->first_pinning_us += saved_us * take_host_buffer(operation, history);
-    total->pinning_us += saved_us;
-    total->doubtful_us += is_repeat ? duration_us - saved_us : 0;
+    double saved_us = 0;
+    if (operation->is_pageable && operation->bytes >= SMALLEST_PINNED_BYTES) {
+        saved_us = fmax(0, time_us - copy_us(costs, operation, false));
+        total->pinning_us += saved_us;
+        total->net_pinning_us += pay_for_pinning(costs, operation, saved_us, history);
+    }
+    total->doubtful_us += is_repeat ? time_us - saved_us : 0;
 }

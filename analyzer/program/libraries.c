@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
+#include <math.h>
 #include <string.h>
 
 #include "analyzer/cubin/paths.h"
@@ -58,12 +59,20 @@ static const char *library_of(const struct wg_kernel_report *kernel)
                                                                                   : NULL;
 }
 
-/* CuPy names its universal functions after their types, as in cupy_add__float32_float32_float32. */
+/* Its threads do not cooperate through shared memory, and it writes as many elements as it reads
+ * from any one array: at least a byte for each 16, the widest element. */
 static bool is_elementwise(const struct wg_kernel_report *kernel)
 {
-    if (kernel->library == wg_library_cupy)
-        return strstr(kernel->name, "__") && kernel->recorded->geometry.shared_bytes == 0;
-    return kernel->library == wg_library_pytorch && strstr(kernel->name, "elementwise_kernel");
+    enum { WIDEST_ELEMENT_BYTES = 16 };
+    double read_bytes = 0, written_bytes = 0;
+    for (const struct wg_array_use *use = kernel->uses; use < kernel->uses + kernel->use_count;
+         use++) {
+        read_bytes = fmax(read_bytes, use->is_read ? use->footprint_bytes : 0);
+        written_bytes = fmax(written_bytes, use->is_written ? use->footprint_bytes : 0);
+    }
+    return kernel->library && kernel->recorded->geometry.shared_bytes == 0 &&
+           !kernel->recorded->has_unseen_accesses &&
+           WIDEST_ELEMENT_BYTES * written_bytes >= read_bytes;
 }
 
 static bool is_in_name(char c)
@@ -98,9 +107,8 @@ char *wg_operation_of(const struct wg_kernel_report *kernel)
 {
     if (kernel->library == wg_library_pytorch)
         return pytorch_operation(kernel->name);
-    const char *start = kernel->name + strcspn(kernel->name, "_"), *end = strstr(start, "__");
-    return end > start ? wg_format("%.*s", (int)(end - start - 1), start + 1)
-                       : wg_format("%s", kernel->label);
+    const char *start = kernel->name + strcspn(kernel->name, "_") + 1, *end = strstr(start, "__");
+    return wg_format("%.*s", (int)(end ? (size_t)(end - start) : strlen(start)), start);
 }
 
 void wg_recognise_library(struct wg_kernel_report *kernel)

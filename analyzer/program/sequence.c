@@ -8,16 +8,7 @@
 #include "base/memory.h"
 #include "model/host.h"
 
-/* A longer gap before a launch is the host's own work, which no cure takes away. Up to this many
- * times the calibrated gap after a wait, it is a slower host, a framework or the profiler. */
-static const double LONGEST_DISPATCH = 4;
-
 enum { SHORTEST_CHAIN = 8 };
-
-struct chain {
-    uint64_t launches;
-    double graph_us, graph_after_waits_us;
-};
 
 struct process {
     const size_t *next, *end; /* Its operations that have not been passed yet. */
@@ -25,7 +16,7 @@ struct process {
     int64_t busy_until_ns;
     struct wg_launch last;      /* With a duration of 0 if the gap after it says nothing. */
     struct wg_call_total *wait; /* Since that launch. */
-    struct chain chain;
+    struct wg_chains chain;
 };
 
 struct sequence {
@@ -86,15 +77,30 @@ static void occupy(struct sequence *sequence, struct process *process, int64_t s
     process->busy_until_ns = MAX(process->busy_until_ns, end_ns);
 }
 
-static void end_chain(struct wg_run_time *time, struct process *process)
+/* Each chain takes one call, and a graph of its own unless it repeats an earlier one. */
+static void end_chain(struct sequence *sequence, struct process *process)
 {
-    if (process->chain.launches >= SHORTEST_CHAIN) {
-        time->chain_count++;
-        time->chained_launches += process->chain.launches;
-        time->graph_us += process->chain.graph_us;
-        time->graph_after_waits_us += process->chain.graph_after_waits_us;
-    }
-    process->chain = (struct chain){0};
+    const struct wg_host_costs *costs = &sequence->costs;
+    struct wg_chains *all = &sequence->report->time.chains, chain = process->chain;
+    process->chain = (struct wg_chains){0};
+    if (chain.launches < SHORTEST_CHAIN)
+        return;
+    all->launches += chain.launches;
+    all->new_launches += chain.new_launches;
+    all->saved_us += chain.saved_us - fmax(0, costs->graph_call_us - costs->launch_call_us);
+    all->saved_after_waits_us += chain.saved_after_waits_us;
+    all->gaps_us += chain.gaps_us;
+    if (chain.new_launches > 0)
+        all->building_us +=
+            costs->graph_build_us + costs->node_build_us * (double)chain.new_launches;
+}
+
+/* How long the GPU has had nothing to do. */
+static double idle_before_us(const struct process *process, int64_t start_ns)
+{
+    return start_ns > process->busy_until_ns && process->busy_until_ns != INT64_MIN
+               ? (double)((uint64_t)start_ns - (uint64_t)process->busy_until_ns) / 1e3
+               : 0;
 }
 
 static void pass_operations(struct sequence *sequence, struct process *process, int64_t until_ns)
@@ -112,32 +118,43 @@ static void pass_operations(struct sequence *sequence, struct process *process, 
         process->last.duration_ns = 0;
         if (operation->kind == WG_PAUSE)
             continue;
-        occupy(sequence, process, operation->start_ns, operation->duration_ns);
-        wg_price_copy(report, &sequence->costs, operation, &process->copies,
+        wg_price_copy(report, &sequence->costs, operation,
+                      idle_before_us(process, operation->start_ns), &process->copies,
                       &report->time.calls[sequence->totals[*process->next]]);
+        occupy(sequence, process, operation->start_ns, operation->duration_ns);
         if (operation->kind <= WG_COPY_TO_HOST)
-            end_chain(&report->time, process);
+            end_chain(sequence, process);
     }
 }
 
-/* The probes' gaps hold an empty kernel's own time, so the cures are promised a little too little.
- */
-static void price_gap(const struct wg_host_costs *costs, struct process *process, double gap_us)
+/* What the model expects a launch to take beyond an empty kernel's time; NAN if it cannot say. */
+static double work_us(const struct wg_report *report, size_t class_index)
 {
-    double queued_us = fmax(costs->queued_launch_us,
-                            costs->launch_call_us - (double)process->last.duration_ns / 1e3);
-    double expected_us = fmin(gap_us, process->wait ? costs->waited_launch_us : queued_us);
-    double scale = gap_us > 0 && gap_us <= LONGEST_DISPATCH * costs->waited_launch_us
-                       ? gap_us / expected_us
-                       : 1;
+    const struct wg_kernel_report *kernel = &report->kernels[report->kernel_of_class[class_index]];
+    const struct wg_prediction *prediction = &kernel->prediction;
+    return prediction->time_us - prediction->resource_us[WG_RESOURCE_LAUNCH];
+}
+
+/* A queued launch follows at the GPU's pace, unless the kernel before it is too short to hide the
+ * host's call. Without a prediction, each cure gets the lesser of its two savings. */
+static void price_gap(const struct sequence *sequence, struct process *process, double gap_us)
+{
+    const struct wg_host_costs *costs = &sequence->costs;
+    double exposed_us =
+        costs->launch_call_us - work_us(sequence->report, process->last.class_index);
+    double queued_us = fmax(costs->queued_launch_us, exposed_us);
+    double graph_saves_us = fmax(0, queued_us - costs->graph_launch_us);
+    process->chain.gaps_us += gap_us;
     if (!process->wait) {
-        process->chain.graph_us += fmax(0, scale * expected_us - costs->graph_launch_us);
+        process->chain.saved_us += fmin(graph_saves_us, gap_us);
         return;
     }
+    if (isnan(exposed_us))
+        queued_us = fmax(queued_us, costs->launch_call_us);
+    double wait_us = fmin(fmax(0, costs->waited_launch_us - queued_us), gap_us);
     process->wait->needless_wait_count++;
-    process->wait->needless_wait_us += scale * fmax(0, expected_us - queued_us);
-    process->chain.graph_after_waits_us +=
-        scale * fmax(0, fmin(expected_us, queued_us) - costs->graph_launch_us);
+    process->wait->needless_wait_us += wait_us;
+    process->chain.saved_after_waits_us += fmin(graph_saves_us, gap_us - wait_us);
 }
 
 static void pass_launch(const struct wg_launch *launch, void *context)
@@ -146,13 +163,13 @@ static void pass_launch(const struct wg_launch *launch, void *context)
     struct process *process = process_of(sequence, launch->rank, launch->process);
     pass_operations(sequence, process, (int64_t)launch->start_ns);
     if (launch->is_in_graph || launch->stream != process->last.stream) {
-        end_chain(&sequence->report->time, process);
+        end_chain(sequence, process);
     } else if (process->last.duration_ns > 0 && !launch->disturbed) {
-        double gap_ns = (double)(int64_t)(launch->start_ns - (uint64_t)process->busy_until_ns);
-        price_gap(&sequence->costs, process, fmax(0, gap_ns / 1e3));
-        process->chain.launches++;
+        price_gap(sequence, process, idle_before_us(process, (int64_t)launch->start_ns));
         sequence->chained[launch->class_index]++;
     }
+    process->chain.launches += !launch->is_in_graph;
+    process->chain.new_launches += !launch->is_in_graph && !launch->is_repeat;
     occupy(sequence, process, (int64_t)launch->start_ns,
            launch->disturbed ? 0 : launch->duration_ns);
     process->copies.launches++;
@@ -190,12 +207,11 @@ struct wg_error *wg_follow_sequence(struct wg_report *report, const uint32_t *to
     struct wg_error *error = wg_profile_each_launch(profile, pass_launch, &sequence);
     for (size_t i = 0; i < sequence.process_count; i++) {
         pass_operations(&sequence, sequence.processes[i], INT64_MAX);
-        end_chain(&report->time, sequence.processes[i]);
+        end_chain(&sequence, sequence.processes[i]);
         wg_copy_history_clear(&sequence.processes[i]->copies);
     }
     for (size_t i = 0, most = 0; i < profile->class_count; i++) {
         most = chained[i] > chained[most] ? i : most;
-        report->time.chained_classes += chained[i] > 0;
         report->time.most_chained = &profile->classes[most];
     }
     wg_map_clear(&sequence.by_key, free);

@@ -12,7 +12,7 @@ struct wg_call_total {
     uint64_t device_address; /* Of the first. */
 
     double pinning_us;            /* What pinned memory would save of the copies that are needed. */
-    double first_pinning_us;      /* The part of that in the first copy of each host buffer. */
+    double net_pinning_us;        /* The part of that which comes after pinning has paid off. */
     double repeated_us;           /* Of copies that were seen to change nothing. */
     double doubtful_us;           /* Of those that change nothing unless the host's data changed. */
     uint64_t needless_wait_count; /* Waits between two launches of one stream, */
@@ -25,6 +25,16 @@ struct wg_range_total {
     double kernel_us, copy_us;
 };
 
+/* Launches that follow each other in one stream, with no copy to or from the host between. */
+struct wg_chains {
+    uint64_t launches, new_launches; /* The new ones repeat no earlier launch. */
+    /* What graphs would save: between launches with no wait, and between the others once their
+     * waits are gone. */
+    double saved_us, saved_after_waits_us;
+    double building_us; /* What those graphs would cost to make. */
+    double gaps_us;     /* As recorded. */
+};
+
 /* Without a wall time in the profile, the three times are NAN. */
 struct wg_run_time {
     double wall_us, copy_us, idle_us; /* Memsets count as copies. */
@@ -32,10 +42,6 @@ struct wg_run_time {
     size_t call_count;
     struct wg_range_total *ranges; /* By time. */
     size_t range_count;
-
-    /* Launches that follow each other in long chains, and what graphs would save of the gaps:
-     * between those with no wait, and between the others once their waits are gone. */
-    uint64_t chain_count, chained_launches, chained_classes;
-    double graph_us, graph_after_waits_us;
+    struct wg_chains chains; /* The long ones. */
     const struct wg_class *most_chained;
 };

@@ -97,25 +97,9 @@ static void list_earlier_launches(const struct wg_recording *recording,
     }
 }
 
-static uint32_t guess_counter_limit(const struct wg_arguments *arguments)
-{
-    enum { LEAST_FLOAT = 1 << 23 }; /* Arguments have no types. */
-    uint32_t least = UINT32_MAX, most = 0;
-    for (size_t i = 0; i < arguments->count; i++) {
-        uint32_t value;
-        if (arguments->layout[i].size != sizeof value)
-            continue;
-        memcpy(&value, arguments->bytes + arguments->layout[i].offset, sizeof value);
-        least = MIN(least, value);
-        most = value < LEAST_FLOAT ? MAX(most, value) : most;
-    }
-    return least <= 1 ? most : 0;
-}
-
 void wg_list_array_uses(const struct wg_kernel_analysis *analysis, struct wg_kernel_report *kernel)
 {
     list_earlier_launches(&analysis->recorded->recording, kernel);
-    kernel->counter_limit = guess_counter_limit(&analysis->recorded->recording.arguments);
     kernel->use_count = analysis->arrays.count;
     kernel->uses = wg_allocate(kernel->use_count, sizeof *kernel->uses);
     for (size_t i = 0; i < kernel->use_count; i++) {

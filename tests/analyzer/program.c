@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "collector/spool/format.h"
 #include "db/packing.h"
 #include "db/trials.h"
 #include "db/writer.h"
@@ -115,9 +116,12 @@ uint32_t program_add(struct program *program, const char *name, struct run *run,
 void program_launch(struct program *program, uint32_t class_id, uint32_t times)
 {
     for (uint32_t i = 0; i < times; i++) {
+        bool is_repeat = program->is_launched[class_id] && !program->changes_arguments;
+        program->is_launched[class_id] = true;
         wg_write_launch(program->writer,
                         &(struct wg_launch_row){
-                            class_id, 1, .start_ns = (uint64_t)(program->clock_us * 1e3),
+                            class_id, 1, .flags = is_repeat ? WG_LAUNCH_REPEATED : 0,
+                            .start_ns = (uint64_t)(program->clock_us * 1e3),
                             .duration_ns = (uint64_t)(program->durations_us[class_id] * 1e3)});
         program->clock_us += program->durations_us[class_id];
     }

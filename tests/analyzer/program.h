@@ -12,6 +12,8 @@ struct program {
     const struct wg_calibration *calibration;
     uint32_t class_count;
     double durations_us[PROGRAM_KERNELS + 1]; /* By class. */
+    bool is_launched[PROGRAM_KERNELS + 1];
+    bool changes_arguments; /* Otherwise the launches of a class repeat its first. */
     double clock_us;
     struct wg_profile *profile;
     struct wg_report *report;

@@ -39,42 +39,47 @@ static struct wg_host_costs costs_of(const struct wg_report *report)
 
 static struct wg_operation copy_of(enum wg_operation_kind kind, int array, bool is_pageable)
 {
-    return (struct wg_operation){
-        kind, .duration_ns = is_pageable ? MB : MB / 5, 10 * MB, ARRAY(array), HOST, is_pageable};
+    return (struct wg_operation){kind,    .duration_ns = is_pageable ? 2 * MB : MB / 4,
+                                 10 * MB, ARRAY(array),
+                                 HOST,    is_pageable};
 }
 
-static struct program *copying(bool is_pageable)
+static struct program *copying(bool is_pageable, uint64_t slowness)
 {
     struct program *program = program_create();
     uint32_t id = program_add(program, "step", record(passing(0, 1, 0)), 0);
-    for (int step = 0; step < 3; step++) {
+    for (int step = 0; step < 30; step++) {
+        struct wg_operation copy = copy_of(WG_COPY_TO_HOST, 1, is_pageable);
+        copy.duration_ns *= slowness;
         program_launch(program, id, 1);
-        program_operate(program, copy_of(WG_COPY_TO_HOST, 1, is_pageable), 12);
+        program_operate(program, copy, 12);
     }
     program->clock_us += 500;
     program_launch(program, id, 1);
     return program;
 }
 
-TEST(pageable_copies_are_priced_at_the_links_speed)
+TEST(pinning_is_priced_by_the_calibration_and_charged_once)
 {
-    PROGRAM *program = copying(true), *pinned = copying(false);
+    PROGRAM *program = copying(true, 1), *slow = copying(true, 2), *pinned = copying(false, 1);
     const struct wg_report *report = program_report(program);
     struct wg_host_costs costs = costs_of(report);
     expect_actions(report, "pin-memory");
     expect_actions(program_report(pinned), "");
-    assert_float_equal(report->actions->saved_us,
-                       2 * (1000 - 10 * MB / costs.to_host_bytes_per_us - costs.queued_launch_us),
-                       0.01);
+    double copy_us =
+        10 * MB / costs.pageable_to_host_bytes_per_us - 10 * MB / costs.to_host_bytes_per_us;
+    double once_us = costs.register_us + 10 * MB / costs.register_bytes_per_us;
+    assert_float_equal(report->actions->saved_us, 30 * copy_us - once_us, 0.01);
+    assert_float_equal(program_report(slow)->actions->saved_us, report->actions->saved_us, 0.01);
     assert_true(report->actions->kernel_count == 0 && report->actions->locations->at.line == 12);
     assert_true(has_note(&report->actions->notes, "stand in"));
-    assert_float_equal(report->time.copy_us, 3000, 0.01);
+    assert_float_equal(report->time.copy_us, 60000, 0.01);
     assert_float_equal(report->time.idle_us, 500, 0.01);
 
     WG_CLEANUP(wg_diff_clear) struct wg_diff diff = {0};
     assert_null(wg_diff_make(report, pinned->report, &(struct wg_diff_options){0}, &diff));
     assert_int_equal(diff.actions->uptake, WG_TAKEN);
-    assert_float_equal(diff.actions->achieved_us, 2400, 0.01);
+    assert_float_equal(diff.actions->achieved_us, 52500, 0.01);
 }
 
 TEST(pinning_buffers_that_are_copied_once_is_only_a_bound)
@@ -90,7 +95,7 @@ TEST(pinning_buffers_that_are_copied_once_is_only_a_bound)
     assert_int_equal(report->action_count, 1);
     assert_int_equal(report->actions->cures, WG_CURE(PIN_MEMORY));
     assert_true(report->actions->evidence == WG_BOUND && !report->actions->is_in_headline);
-    expect_text(report->actions->advice, "pays only if the buffer is reused");
+    expect_text(report->actions->advice, "pays only if the buffers are copied more often");
 }
 
 static enum wg_evidence repeated_copy(enum wg_operation_kind kind, int array, bool is_unchanged,
@@ -107,7 +112,8 @@ static enum wg_evidence repeated_copy(enum wg_operation_kind kind, int array, bo
     if ((*count = report->action_count) == 0)
         return WG_MEASURED;
     assert_int_equal(report->actions->cures, WG_CURE(DROP_COPY));
-    assert_float_equal(report->actions->saved_us, 600, 0.01);
+    assert_in_range(report->actions->saved_us,
+                    3 * 10 * MB / costs_of(report).to_host_bytes_per_us / 2, 3 * 250);
     return report->actions->evidence;
 }
 
@@ -123,60 +129,54 @@ TEST(a_copy_is_dropped_only_if_neither_side_changed)
     assert_int_equal(count, 0);
 }
 
+/* Each launch is followed by a wait, or else by a gap. */
+static struct program *launching(int launches, bool waits, double gap_us, bool changes_arguments)
+{
+    struct program *program = program_create();
+    uint32_t id = add_tiny(program);
+    program->changes_arguments = changes_arguments;
+    for (int i = 0; i < launches; i++) {
+        program_launch(program, id, 1);
+        if (waits)
+            program_wait(program, gap_us, 30);
+        else
+            program->clock_us += gap_us;
+    }
+    program_report(program);
+    return program;
+}
+
 TEST(waits_go_first_and_then_the_launches_become_a_graph)
 {
-    PROGRAM *program = program_create();
-    uint32_t id = add_tiny(program);
-    for (int i = 0; i < 100; i++) {
-        program_launch(program, id, 1);
-        program_wait(program, 8, 30);
-    }
-    const struct wg_report *report = program_report(program);
+    PROGRAM *program = launching(1000, true, 12, false);
+    const struct wg_report *report = program->report;
     expect_actions(report, "drop-sync; graph");
     assert_int_equal(report->actions->locations->at.line, 30);
     assert_true(report->actions[0].saved_us + report->actions[1].saved_us < report->time.idle_us);
 }
 
-TEST(a_graph_of_kernels_that_hardly_repeat_is_only_a_bound)
+TEST(longer_gaps_promise_no_more_and_no_promise_exceeds_its_gaps)
 {
-    for (int rounds = 2; rounds <= 20; rounds += 18) {
-        PROGRAM *program = program_create();
-        uint32_t ids[6];
-        for (size_t i = 0; i < WG_COUNT(ids); i++)
-            ids[i] = add_tiny(program);
-        for (size_t i = 0; i < rounds * WG_COUNT(ids); i++, program->clock_us += 3)
-            program_launch(program, ids[i % WG_COUNT(ids)], 1);
-        const struct wg_report *report = program_report(program);
-        assert_int_equal(report->action_count, 1);
-        assert_int_equal(report->actions->cures, WG_CURE(GRAPH));
-        assert_int_equal(report->actions->evidence, rounds == 2 ? WG_BOUND : WG_PREDICTED);
+    for (int waits = 0; waits <= 1; waits++) {
+        PROGRAM *usual = launching(1000, waits, 12, false),
+                *slow = launching(1000, waits, 24, false);
+        PROGRAM *fast = launching(1000, waits, 0.5, false);
+        assert_float_equal(usual->report->actions->saved_us, slow->report->actions->saved_us, 0.01);
+        assert_true(fast->report->actions->saved_us <= 500);
     }
 }
 
-static enum wg_evidence graph_of_sweeps(uint32_t first, uint32_t sweeps)
+TEST(a_graph_pays_for_its_building_and_only_if_launches_repeat)
 {
-    const uint32_t values[] = {20, first};
-    PROGRAM *program = program_create();
-    struct run *run = record((struct launch){pass, {1}, {32}, {0, 1}, 0});
-    struct wg_arguments *arguments = &run->recorded.recording.arguments;
-    for (size_t i = 0; i < WG_COUNT(values); i++) {
-        arguments->layout[2 + i].size = sizeof *values;
-        memcpy(arguments->bytes + arguments->layout[2 + i].offset, &values[i], sizeof *values);
-    }
-    uint32_t id = program_add(program, "sweep", run, 0);
-    program->durations_us[id] = 1;
-    for (uint32_t i = 0; i < sweeps * *values; i++, program->clock_us += 3)
-        program_launch(program, id, 1);
-    const struct wg_action *action = program_report(program)->actions;
-    assert_int_equal(action->cures, WG_CURE(GRAPH));
-    return action->evidence;
-}
-
-TEST(a_round_of_a_graph_is_the_whole_loop_over_a_counter)
-{
-    assert_int_equal(graph_of_sweeps(20, 1), WG_PREDICTED);
-    assert_int_equal(graph_of_sweeps(0, 1), WG_BOUND);
-    assert_int_equal(graph_of_sweeps(0, 5), WG_PREDICTED);
+    PROGRAM *many = launching(1001, false, 3, false), *more = launching(2001, false, 3, false);
+    PROGRAM *few = launching(10, false, 3, false), *changing = launching(1001, false, 3, true);
+    struct wg_host_costs costs = costs_of(many->report);
+    expect_actions(many->report, "graph");
+    double once_us = more->report->actions->saved_us - 2 * many->report->actions->saved_us;
+    assert_float_equal(once_us, costs.graph_build_us + costs.node_build_us, costs.graph_call_us);
+    expect_actions(few->report, "");
+    expect_actions(changing->report, "");
+    expect_text(changing->report->actions->advice, "only if they repeat more often");
 }
 
 TEST(a_wait_for_a_result_stays_and_so_do_the_hosts_work_and_the_profilers)
@@ -249,6 +249,23 @@ TEST(a_librarys_operations_are_named_as_a_chain)
     }
 }
 
+static void sum_up(const struct thread *t)
+{
+    load(t, 0, 1, 16, t->x);
+    if (t->tx == 0)
+        store(t, 1, 2, 4, t->bx);
+}
+
+TEST(an_operation_is_elementwise_by_what_it_does_and_not_by_its_name)
+{
+    PROGRAM *plain = pipeline("cupy_where", "cupy_clip", passing(1, 2, 0), false);
+    PROGRAM *reducing = pipeline("cupy_add__float32", "cupy_sum__float32",
+                                 (struct launch){sum_up, {1024}, {256}, {0}, 0}, false);
+    expect_actions(plain->report, "fuse");
+    expect_text(plain->report->actions->advice, "where, clip.");
+    expect_actions(reducing->report, "");
+}
+
 /* p: whether the axes are swapped. */
 static void grid_copy(const struct thread *t)
 {
@@ -280,15 +297,16 @@ TEST(a_comparison_says_whether_a_kernels_action_was_taken)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(pageable_copies_are_priced_at_the_links_speed),
+        cmocka_unit_test(pinning_is_priced_by_the_calibration_and_charged_once),
         cmocka_unit_test(pinning_buffers_that_are_copied_once_is_only_a_bound),
         cmocka_unit_test(a_copy_is_dropped_only_if_neither_side_changed),
         cmocka_unit_test(waits_go_first_and_then_the_launches_become_a_graph),
-        cmocka_unit_test(a_graph_of_kernels_that_hardly_repeat_is_only_a_bound),
-        cmocka_unit_test(a_round_of_a_graph_is_the_whole_loop_over_a_counter),
+        cmocka_unit_test(longer_gaps_promise_no_more_and_no_promise_exceeds_its_gaps),
+        cmocka_unit_test(a_graph_pays_for_its_building_and_only_if_launches_repeat),
         cmocka_unit_test(a_wait_for_a_result_stays_and_so_do_the_hosts_work_and_the_profilers),
         cmocka_unit_test(kernels_fuse_where_each_thread_reads_its_own_result),
         cmocka_unit_test(a_librarys_operations_are_named_as_a_chain),
+        cmocka_unit_test(an_operation_is_elementwise_by_what_it_does_and_not_by_its_name),
         cmocka_unit_test(a_comparison_says_whether_a_kernels_action_was_taken),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
