@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyzer/accesses/counted.h"
+#include "analyzer/cubin/names.h"
 #include "analyzer/dataflow/divergence.h"
 #include "analyzer/findings/locations.h"
 #include "base/memory.h"
@@ -34,25 +35,20 @@ static char *predict(struct wg_kernel_analysis *analysis, const struct wg_predic
     return NULL;
 }
 
-/* A site in a called function does not lead to the kernel's definition, but another may. */
-static char *find_parameter_name(const struct wg_kernel_analysis *analysis,
-                                 const struct wg_access_group *group, size_t argument)
-{
-    enum { MOST_TRIED = 4 };
-    char *name = wg_site_parameter_name(analysis, group->sites[0], argument);
-    for (size_t i = 0; !name && i < analysis->groups.count && i < MOST_TRIED; i++)
-        name = wg_site_parameter_name(analysis, analysis->groups.items[i].sites[0], argument);
-    return name;
-}
-
 static void label_arrays(struct wg_kernel_analysis *analysis)
 {
-    for (size_t i = 0; i < analysis->groups.count; i++) {
-        const struct wg_access_group *group = &analysis->groups.items[i];
-        struct wg_array *array = &analysis->arrays.items[group->array];
-        if (array->argument_offset < 0 || (i > 0 && group[-1].array == group->array))
-            continue;
-        WG_AUTO_FREE char *name = find_parameter_name(analysis, group, array->argument);
+    const struct wg_recorded_kernel *recorded = analysis->recorded;
+    const struct wg_source *source = wg_source_find(analysis->profile, analysis->definition.file);
+    if (!source)
+        return;
+    WG_AUTO_FREE char *kernel = wg_demangle(recorded->class->name);
+    analysis->parameters = wg_parameter_list_find(source->text, kernel, analysis->definition.line,
+                                                  recorded->recording.arguments.count);
+    for (struct wg_array *array = analysis->arrays.items;
+         array < analysis->arrays.items + analysis->arrays.count; array++) {
+        WG_AUTO_FREE char *name = array->argument_offset < 0
+                                      ? NULL
+                                      : wg_parameter_name(&analysis->parameters, array->argument);
         if (name)
             wg_array_relabel(array, name);
     }
@@ -153,6 +149,7 @@ void wg_kernel_analysis_clear(struct wg_kernel_analysis *analysis)
     wg_access_groups_clear(&analysis->groups);
     free(analysis->traffic);
     wg_frame_clear(&analysis->definition);
+    free(analysis->parameters.items);
     free(analysis->host_sites);
     free(analysis->divergent_constants);
     free(analysis->unpriced);

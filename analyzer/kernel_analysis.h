@@ -5,6 +5,7 @@
 #include "analyzer/accesses/access_group.h"
 #include "analyzer/recorded_kernel.h"
 #include "analyzer/report.h"
+#include "analyzer/source/parameters.h"
 
 /* A cure is worth making when it saves this share of the kernel's time. */
 #define WG_WORTHWHILE_SHARE 0.10
@@ -41,6 +42,7 @@ struct wg_kernel_analysis {
     struct wg_trace counted;
 
     struct wg_frame definition;
+    struct wg_parameter_list parameters;
     enum wg_language language;
     struct wg_arrays arrays;
     struct wg_request_index by_site;

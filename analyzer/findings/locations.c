@@ -4,8 +4,6 @@
 #include <sys/param.h>
 
 #include "analyzer/cubin/callees.h"
-#include "analyzer/cubin/names.h"
-#include "analyzer/cubin/signature.h"
 #include "analyzer/findings/cost.h"
 #include "base/compare.h"
 #include "base/memory.h"
@@ -33,28 +31,6 @@ static size_t user_chain(const struct wg_kernel_analysis *analysis, size_t site,
     return count - first;
 }
 
-/* `outermost` is a place in the kernel's own body, and `kernel` its demangled name. The source is
- * NULL if it was not recorded. */
-static struct wg_definition definition_at(const struct wg_kernel_analysis *analysis,
-                                          struct wg_position outermost, const char *kernel)
-{
-    const struct wg_source *source = wg_source_find(analysis->profile, outermost.file->path);
-    return (struct wg_definition){source ? source->text : NULL, kernel, outermost.line,
-                                  analysis->recorded->recording.arguments.count};
-}
-
-char *wg_site_parameter_name(const struct wg_kernel_analysis *analysis, size_t site,
-                             size_t argument)
-{
-    struct wg_position chain[MAX_FRAMES];
-    size_t depth = user_chain(analysis, site, chain);
-    if (depth == 0)
-        return NULL;
-    WG_AUTO_FREE char *kernel = wg_demangle(analysis->recorded->class->name);
-    struct wg_definition definition = definition_at(analysis, chain[depth - 1], kernel);
-    return definition.source ? wg_parameter_name(definition, argument) : NULL;
-}
-
 /* The compiler may give a load through a const __restrict__ pointer the line that comes next. Where
  * that is in a function that cannot have got the pointer, the load goes back to its own line. */
 static size_t corrected_chain(const struct wg_kernel_analysis *analysis, size_t site,
@@ -64,12 +40,11 @@ static size_t corrected_chain(const struct wg_kernel_analysis *analysis, size_t 
     if (depth < 2 || array == WG_NO_ARRAY || analysis->arrays.items[array].argument_offset < 0 ||
         analysis->trace->sites[site].access != WG_ACCESS_LOAD)
         return depth;
-    WG_AUTO_FREE char *kernel = wg_demangle(analysis->recorded->class->name);
-    struct wg_definition definition = definition_at(analysis, chain[depth - 1], kernel);
-    uint32_t line =
-        definition.source
-            ? wg_parameter_read_above(definition, analysis->arrays.items[array].argument)
-            : 0;
+    if (!analysis->definition.file ||
+        strcmp(analysis->definition.file, chain[depth - 1].file->path) != 0)
+        return depth;
+    uint32_t line = wg_parameter_read_above(
+        &analysis->parameters, analysis->arrays.items[array].argument, chain[depth - 1].line);
     if (line == 0)
         return depth;
     chain[0] = (struct wg_position){chain[depth - 1].file, line};

@@ -6,11 +6,6 @@
 /* Whether they are on one line, or one is inlined at the other's, or neither has a line. */
 bool wg_sites_share_line(const struct wg_kernel_analysis *analysis, size_t site, size_t other);
 
-/* What the source around a site calls one of the kernel's arguments, or NULL. The caller frees it.
- */
-char *wg_site_parameter_name(const struct wg_kernel_analysis *analysis, size_t site,
-                             size_t argument);
-
 /* Gives a finding its locations, worst first, and its totals. */
 void wg_finding_locate(const struct wg_kernel_analysis *analysis, const size_t *sites,
                        size_t site_count, struct wg_finding *finding);

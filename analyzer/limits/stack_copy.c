@@ -62,13 +62,12 @@ struct wg_sites wg_stack_copy_sites(const struct wg_kernel_analysis *analysis)
     return sites;
 }
 
-static char *name_argument(const struct wg_kernel_analysis *analysis, size_t site,
-                           double copied_bytes)
+static char *name_argument(const struct wg_kernel_analysis *analysis, double copied_bytes)
 {
     size_t argument = find_argument(&analysis->recorded->recording.arguments, copied_bytes);
     if (argument == SIZE_MAX)
         return wg_format("a struct parameter");
-    WG_AUTO_FREE char *name = wg_site_parameter_name(analysis, site, argument);
+    WG_AUTO_FREE char *name = wg_parameter_name(&analysis->parameters, argument);
     return name ? wg_format("'%s'", name) : wg_format("argument %zu", argument);
 }
 
@@ -87,7 +86,7 @@ static void find(const struct wg_kernel_analysis *analysis, struct wg_kernel_rep
         bytes += analysis->trace->sites[sites.items[i]].width_bytes;
     struct wg_finding *finding = wg_finding_add(
         analysis, "stack-copy", "Each thread copies a parameter to its stack.", sites, kernel);
-    WG_AUTO_FREE char *name = name_argument(analysis, sites.items[0], bytes);
+    WG_AUTO_FREE char *name = name_argument(analysis, bytes);
     finding->description = wg_format(
         "each thread copies %.0f bytes of %s to its stack, as its address is taken", bytes, name);
     finding->advice =

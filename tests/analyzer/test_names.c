@@ -5,7 +5,7 @@
 
 #include "analyzer/cubin/names.h"
 #include "analyzer/cubin/paths.h"
-#include "analyzer/cubin/signature.h"
+#include "analyzer/source/parameters.h"
 #include "base/memory.h"
 
 TEST(names_lose_their_return_type_and_parameters)
@@ -111,8 +111,9 @@ TEST(paths_lose_their_escapes_and_detours)
 
 static void expect_parameter(const char *source, size_t count, size_t index, const char *expected)
 {
-    WG_AUTO_FREE char *name =
-        wg_parameter_name((struct wg_definition){source, "ns::step<float, 3>", 3, count}, index);
+    struct wg_parameter_list list = wg_parameter_list_find(source, "ns::step<float, 3>", 3, count);
+    WG_AUTO_FREE char *name = wg_parameter_name(&list, index);
+    free(list.items);
     assert_string_equal(name ? name : "", expected);
 }
 
@@ -145,8 +146,9 @@ TEST(a_load_goes_back_only_to_the_sole_use_of_its_pointer)
     for (size_t i = 0; i < WG_COUNT(cases); i++) {
         WG_AUTO_FREE char *source =
             wg_format("void step(const T *in) {\n%s\n%s\n}", cases[i].second, cases[i].third);
-        assert_int_equal(wg_parameter_read_above((struct wg_definition){source, "step", 3, 1}, 0),
-                         cases[i].line);
+        struct wg_parameter_list list = wg_parameter_list_find(source, "step", 1, 1);
+        assert_int_equal(wg_parameter_read_above(&list, 0, 3), cases[i].line);
+        free(list.items);
     }
 }
 
@@ -159,8 +161,9 @@ TEST(any_text_is_safe_to_search_for_parameters)
         for (int64_t count = draw(&seed, 20), at = 0; count > 0; count--)
             at += snprintf(text + at, sizeof text - at, "%s", parts[draw(&seed, WG_COUNT(parts))]);
         WG_AUTO_FREE char *source = wg_format("%s", text);
-        WG_AUTO_FREE char *name =
-            wg_parameter_name((struct wg_definition){source, "step", 2, 1}, 0);
+        struct wg_parameter_list list = wg_parameter_list_find(source, "step", 2, 1);
+        WG_AUTO_FREE char *name = wg_parameter_name(&list, 0);
+        free(list.items);
         assert_true(!name || strstr(source, name));
     }
 }
