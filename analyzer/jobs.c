@@ -1,18 +1,21 @@
 #include "analyzer/jobs.h"
 
 #include "analyzer/actions/options.h"
+#include "analyzer/actions/screening.h"
+#include "analyzer/cures/trial_prediction.h"
 #include "base/compare.h"
 #include "base/memory.h"
 
-/* Of the traced classes, so many of the costliest have their block shapes ranked, and so many are
- * analysed again in another layout. */
-enum { RANKED_CLASSES = 40, RESTUDIED_CLASSES = 12 };
+/* Of the traced classes, so many of the costliest have their block shapes ranked, so many even if
+ * none could gain, and so many are analysed again in another layout. */
+enum { RANKED_CLASSES = 40, ALWAYS_RANKED_CLASSES = 8, RESTUDIED_CLASSES = 12 };
 
 struct job {
     const struct wg_class *class;
     struct wg_kernel_report *kernel;
     struct wg_analysis_options options;
-    size_t rank; /* Among the traced classes, from 1. */
+    size_t rank;      /* Among the traced classes, from 1. */
+    uint64_t layouts; /* To price. */
     struct wg_error *error;
 };
 
@@ -50,7 +53,7 @@ static struct job *plan_jobs(struct wg_report *report, const struct wg_calibrati
         jobs[i].rank = traced += jobs[i].class->traced;
         jobs[i].options = (struct wg_analysis_options){
             chosen ? chosen : profile->calibrations[jobs[i].class->device],
-            traced <= RANKED_CLASSES};
+            traced <= RANKED_CLASSES, traced > ALWAYS_RANKED_CLASSES};
     }
     if (traced > RANKED_CLASSES)
         wg_notes_add(&report->notes, "Block shapes are ranked only for the %d costliest kernels.",
@@ -123,16 +126,48 @@ struct wg_error *wg_analyse_classes(struct wg_report *report, const struct wg_ca
 static void price_layouts(const struct wg_report *report, const struct wg_recorded_kernel *recorded,
                           const struct job *job)
 {
-    wg_add_layout_options(report, recorded, &job->options, job->rank <= RESTUDIED_CLASSES,
-                          job->kernel);
+    wg_add_layout_options(report, recorded, &job->options, job->layouts,
+                          job->rank <= RESTUDIED_CLASSES, job->kernel);
 }
 
-struct wg_error *wg_price_layouts(struct wg_report *report, const struct wg_calibration *chosen)
+/* `wanted` has the layouts for each of the report's kernels. */
+static struct wg_error *run_layout_jobs(struct wg_report *report,
+                                        const struct wg_calibration *chosen, const uint64_t *wanted)
 {
     WG_AUTO_FREE struct job *jobs = plan_jobs(report, chosen);
     size_t count = 0;
     for (size_t i = 0; i < report->kernel_count; i++)
-        if (jobs[i].kernel->layouts)
+        if ((jobs[i].layouts = wanted[i]))
             jobs[count++] = jobs[i];
     return run_jobs(&(struct pass){report, price_layouts}, jobs, count);
+}
+
+struct wg_error *wg_price_layouts(struct wg_report *report, const struct wg_calibration *chosen)
+{
+    WG_AUTO_FREE uint64_t *wanted = wg_deciding_layouts(report);
+    WG_TRY(run_layout_jobs(report, chosen, wanted));
+    uint64_t promising = wg_promising_layouts(report);
+    for (size_t i = 0; i < report->kernel_count; i++)
+        wanted[i] = report->kernels[i].layouts & promising & ~wanted[i];
+    return run_layout_jobs(report, chosen, wanted);
+}
+
+static void predict_trials(const struct wg_report *report,
+                           const struct wg_recorded_kernel *recorded, const struct job *job)
+{
+    struct wg_kernel_analysis analysis;
+    wg_kernel_analysis_init(report->profile, recorded, job->options.calibration,
+                            &job->kernel->prediction, &analysis);
+    wg_predict_trials(&analysis, job->kernel);
+    wg_kernel_analysis_clear(&analysis);
+}
+
+struct wg_error *wg_price_trials(struct wg_report *report, const struct wg_calibration *chosen)
+{
+    WG_AUTO_FREE struct job *jobs = plan_jobs(report, chosen);
+    size_t count = 0;
+    for (size_t i = 0; i < report->kernel_count; i++)
+        if (jobs[i].class->trial_count > 0 && jobs[i].kernel->is_predicted)
+            jobs[count++] = jobs[i];
+    return run_jobs(&(struct pass){report, predict_trials}, jobs, count);
 }

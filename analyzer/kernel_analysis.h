@@ -13,6 +13,8 @@
 /* The model does not resolve smaller differences of time. */
 #define WG_RESOLUTION_US 2.0
 
+enum { WG_MOST_REGISTERS = 255 }; /* Per thread. */
+
 struct wg_ranking {
     struct wg_block_shape *shapes; /* Fastest first. */
     size_t count;

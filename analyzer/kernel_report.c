@@ -8,6 +8,7 @@
 #include "analyzer/limits/limit.h"
 #include "analyzer/program/languages.h"
 #include "analyzer/program/uses.h"
+#include "analyzer/stalls.h"
 #include "base/compare.h"
 #include "base/memory.h"
 
@@ -105,6 +106,16 @@ static bool has_short_rows(const struct wg_kernel_analysis *analysis)
     return false;
 }
 
+/* No shape can speed up a kernel that DRAM holds to the bytes that it must move. */
+static bool is_at_dram_floor(const struct wg_prediction *prediction)
+{
+    const struct wg_traffic *traffic = &prediction->traffic;
+    double needed_share =
+        fmin(1, traffic->footprint_bytes / (traffic->dram_read_bytes + traffic->dram_write_bytes));
+    return needed_share * prediction->resource_us[WG_RESOURCE_DRAM] >=
+           (1 - WG_WORTHWHILE_SHARE / 2) * prediction->time_us;
+}
+
 static void find_all(const struct wg_kernel_analysis *analysis, bool ranks_shapes,
                      struct wg_kernel_report *kernel)
 {
@@ -148,11 +159,14 @@ void wg_analyse_kernel(const struct wg_profile *profile, const struct wg_recorde
     };
     if (!analysis.is_predicted)
         kernel->prediction = (struct wg_prediction){.time_us = NAN};
+    wg_locate_stalls(&analysis, kernel);
     sum_sectors(&analysis, kernel);
     note_blind_spots(&analysis, kernel);
     note_disagreement(&analysis, kernel);
     wg_list_array_uses(&analysis, kernel);
-    find_all(&analysis, options->ranks_shapes && analysis.language != WG_TRITON, kernel);
+    bool is_settled = options->skips_hopeless_shapes && is_at_dram_floor(&kernel->prediction);
+    find_all(&analysis, options->ranks_shapes && !is_settled && analysis.language != WG_TRITON,
+             kernel);
     wg_translate_findings(kernel);
     if (analysis.is_predicted && analysis.unpriced && kernel->finding_count == 0)
         kernel->predicted_fixed_us = kernel->prediction.time_us;
@@ -166,6 +180,10 @@ void wg_kernel_report_clear(struct wg_kernel_report *kernel)
     for (size_t i = 0; i < kernel->finding_count; i++)
         wg_finding_clear(&kernel->findings[i]);
     free(kernel->findings);
+    for (size_t i = 0; i < kernel->stall_count; i++)
+        wg_location_clear(&kernel->stalls[i].location);
+    free(kernel->stalls);
+    free(kernel->trial_predictions);
     free(kernel->block_shapes);
     for (size_t i = 0; i < kernel->use_count; i++) {
         free(kernel->uses[i].name);

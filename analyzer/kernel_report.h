@@ -6,7 +6,8 @@
 
 struct wg_analysis_options {
     const struct wg_calibration *calibration; /* Or NULL. */
-    bool ranks_shapes; /* Ranking block shapes takes longer than all the rest. */
+    bool ranks_shapes;          /* Ranking block shapes takes longer than all the rest. */
+    bool skips_hopeless_shapes; /* Where none could gain, it then ranks none. */
 };
 
 /* Fills in what the model says of the class by itself: no names, shares or options. Thread-safe.

@@ -49,21 +49,9 @@ static void add_extent(struct history *history, uint64_t begin, uint64_t end, do
         (struct wg_recent_span){begin, end, bytes, history->age, is_written};
 }
 
-static const struct footprint *footprint_of(struct history *history, const struct wg_class *class)
+static void list_parts(const struct wg_recording *recording, struct footprint *footprint)
 {
-    for (size_t i = 0; i < history->footprint_count; i++)
-        if (history->footprints[i].class == class)
-            return &history->footprints[i];
-    struct footprint *footprint = WG_APPEND(history->footprints, history->footprint_count);
-    footprint->class = class;
-    struct wg_recording recording;
-    struct wg_error *error =
-        wg_profile_load(history->profile, class - history->profile->classes, &recording);
-    if (error) {
-        wg_error_destroy(error); /* The analysis of that class reports it. */
-        return footprint;
-    }
-    struct wg_arrays arrays = wg_arrays_find(&recording);
+    struct wg_arrays arrays = wg_arrays_find(recording);
     for (size_t i = 0; i < arrays.count; i++) {
         const struct wg_array *array = &arrays.items[i];
         *WG_APPEND(footprint->parts, footprint->part_count) =
@@ -71,14 +59,32 @@ static const struct footprint *footprint_of(struct history *history, const struc
                           array->pointer,
                           array->begin,
                           array->end,
-                          wg_trace_footprint_bytes(&recording.trace, array->begin, array->end),
+                          wg_trace_footprint_bytes(&recording->trace, array->begin, array->end),
                           false};
     }
-    for (size_t i = 0; i < recording.trace.site_count; i++)
-        if (arrays.of_site[i] < footprint->part_count && wg_site_writes(&recording.trace.sites[i]))
+    for (size_t i = 0; i < recording->trace.site_count; i++)
+        if (arrays.of_site[i] < footprint->part_count && wg_site_writes(&recording->trace.sites[i]))
             footprint->parts[arrays.of_site[i]].is_written = true;
     wg_arrays_clear(&arrays);
-    wg_recording_clear(&recording);
+}
+
+static const struct footprint *footprint_of(struct history *history, const struct wg_class *class)
+{
+    for (size_t i = 0; i < history->footprint_count; i++)
+        if (history->footprints[i].class == class)
+            return &history->footprints[i];
+    struct footprint *footprint = WG_APPEND(history->footprints, history->footprint_count);
+    footprint->class = class;
+    if (class == history->class) {
+        list_parts(history->recording, footprint);
+        return footprint;
+    }
+    WG_CLEANUP(wg_recording_clear) struct wg_recording recording;
+    struct wg_error *error =
+        wg_profile_load(history->profile, class - history->profile->classes, &recording);
+    if (!error)
+        list_parts(&recording, footprint);
+    wg_error_destroy(error); /* The analysis of that class reports it. */
     return footprint;
 }
 

@@ -75,6 +75,13 @@ struct wg_block_shape {
     double predicted_us;
 };
 
+/* The waits for one cause on one line; or without lines, at one instruction. */
+struct wg_line_stall {
+    struct wg_location location;
+    enum wg_stall_cause cause;
+    double share; /* Of the time of all warps. */
+};
+
 /* One of the launches that came just before a traced one, with no copy between. */
 struct wg_earlier_launch {
     const struct wg_class *class;
@@ -96,6 +103,8 @@ struct wg_kernel_report {
     double requests, sectors, ideal_sectors; /* Global memory. */
     bool is_predicted;
     struct wg_prediction prediction;
+    struct wg_line_stall *stalls; /* Largest first. */
+    size_t stall_count;
     double predicted_fixed_us;    /* With all coalescing findings but the irregular ones cured. */
     double predicted_remapped_us; /* With those cured that need no other layout. */
     struct wg_finding *findings;  /* By saving. */
@@ -109,6 +118,9 @@ struct wg_kernel_report {
 
     struct wg_alternative *options;
     size_t option_count;
+    /* For each of its trials, the share of its time that the model says the edit saves. NULL until
+     * wg_price_trials. */
+    double *trial_predictions;
     uint64_t layouts,
         refuted_layouts;    /* Those of its arrays, and those that changed its results. */
     uint32_t tried_cures;   /* That accepted trials had. */

@@ -143,8 +143,8 @@ static void try_layouts(const struct relayout *relayout, uint64_t layouts,
 
 void wg_add_layout_options(const struct wg_report *report,
                            const struct wg_recorded_kernel *recorded,
-                           const struct wg_analysis_options *settings, bool is_thorough,
-                           struct wg_kernel_report *kernel)
+                           const struct wg_analysis_options *settings, uint64_t layouts,
+                           bool is_thorough, struct wg_kernel_report *kernel)
 {
     struct wg_kernel_analysis analysis;
     wg_kernel_analysis_init(report->profile, recorded, settings->calibration, &kernel->prediction,
@@ -152,10 +152,11 @@ void wg_add_layout_options(const struct wg_report *report,
     struct relayout relayout = {report, &analysis, settings, is_thorough};
     /* Only the most promising of its layouts is studied in depth. A kernel that a transposition
      * spoils is not worth mending, since the one that wants it has cures of its own. */
-    for (uint64_t rest = kernel->layouts; rest && !analysis.unpriced; rest &= rest - 1) {
-        relayout.is_thorough &= !report->layouts[__builtin_ctzll(rest)].has_rows;
+    for (uint64_t rest = layouts; rest && !analysis.unpriced; rest &= rest - 1) {
+        int layout = __builtin_ctzll(rest);
+        relayout.is_thorough = is_thorough && layout == __builtin_ctzll(kernel->layouts) &&
+                               !report->layouts[layout].has_rows;
         try_layouts(&relayout, rest & -rest, kernel);
-        relayout.is_thorough = false;
     }
     wg_kernel_analysis_clear(&analysis);
 }

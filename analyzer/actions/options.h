@@ -8,12 +8,12 @@
 void wg_add_finding_options(const struct wg_kernel_report *studied, uint64_t layouts,
                             struct wg_kernel_report *kernel);
 
-/* Predicts the kernel with each of its layouts. With `is_thorough`, it also finds the
+/* Predicts the kernel with each of `layouts`. With `is_thorough`, it also finds the
  * cures that would remain. Thread-safe for distinct kernels. */
 void wg_add_layout_options(const struct wg_report *report,
                            const struct wg_recorded_kernel *recorded,
-                           const struct wg_analysis_options *settings, bool is_thorough,
-                           struct wg_kernel_report *kernel);
+                           const struct wg_analysis_options *settings, uint64_t layouts,
+                           bool is_thorough, struct wg_kernel_report *kernel);
 
 /* Adds the kernel's accepted trials, except those that change only part of a layout's arrays. */
 void wg_add_trial_options(const struct wg_report *report, struct wg_kernel_report *kernel);

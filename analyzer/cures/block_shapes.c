@@ -123,6 +123,24 @@ static struct wg_ranking rank(struct candidates list, double scale)
     return ranking;
 }
 
+/* If the affine form cannot reproduce the launch that was recorded, it proves nothing. */
+static double scale_of(const struct wg_kernel_analysis *analysis, double retiled_us)
+{
+    double scale = analysis->prediction.time_us / retiled_us;
+    return scale > 0.8 && scale < 1.25 ? scale : NAN;
+}
+
+double wg_retiled_scale(const struct wg_kernel_analysis *analysis)
+{
+    const uint32_t *block = analysis->geometry->block;
+    WG_CLEANUP(wg_variant_clear) struct wg_variant variant;
+    wg_variant_init(analysis->kernel, &variant);
+    return wg_adopt_shape(analysis, &(struct wg_block_shape){{block[0], block[1], block[2]}, NAN},
+                          &variant)
+               ? scale_of(analysis, wg_predict_variant(analysis, &variant.kernel))
+               : NAN;
+}
+
 struct wg_ranking wg_rank_block_shapes(const struct wg_kernel_analysis *analysis)
 {
     struct wg_ranking ranking = {.scale = 1};
@@ -135,9 +153,8 @@ struct wg_ranking wg_rank_block_shapes(const struct wg_kernel_analysis *analysis
     struct candidates list = list_candidates(tiling);
     if (list.count > 1)
         try_shape(analysis, tiling, &list.items[0]);
-    /* If the affine form cannot reproduce the launch that was recorded, it proves nothing. */
-    double scale = analysis->prediction.time_us / list.items[0].shape.predicted_us;
-    if (scale > 0.8 && scale < 1.25) {
+    double scale = scale_of(analysis, list.items[0].shape.predicted_us);
+    if (!isnan(scale)) {
 #pragma omp taskloop grainsize(1)
         for (size_t i = 1; i < list.count; i++)
             try_shape(analysis, tiling, &list.items[i]);

@@ -7,6 +7,9 @@
 /* Empty if the threads cannot be re-tiled or nothing can be priced. The caller frees `shapes`. */
 struct wg_ranking wg_rank_block_shapes(const struct wg_kernel_analysis *analysis);
 
+/* As wg_ranking.scale, or NAN if the threads cannot be re-tiled. */
+double wg_retiled_scale(const struct wg_kernel_analysis *analysis);
+
 /* The best shape that is wider than the launched one and, if there is such a one, has as many
  * threads; or 256, for a tiny block. NULL if none is wider. */
 const struct wg_block_shape *wg_widened_shape(const struct wg_kernel_analysis *analysis);

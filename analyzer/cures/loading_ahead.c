@@ -1,15 +1,18 @@
 #include "analyzer/cures/loading_ahead.h"
 
-#include "analyzer/cures/variant.h"
-
 /* To the model, that is a grid with a part of each loop in each thread, coarsened again. */
+void wg_load_ahead(struct wg_variant *variant, uint32_t steps)
+{
+    wg_variant_scale_grid(variant, steps);
+    variant->trace.longest_warp_requests /= steps;
+    variant->kernel.change.coarsening = steps;
+}
+
 double wg_predict_loading_ahead(const struct wg_kernel_analysis *analysis, uint32_t steps)
 {
     struct wg_variant variant;
     wg_variant_init(analysis->kernel, &variant);
-    wg_variant_scale_grid(&variant, steps);
-    variant.trace.longest_warp_requests /= steps;
-    variant.kernel.change.coarsening = steps;
+    wg_load_ahead(&variant, steps);
     double time_us = wg_predict_variant(analysis, &variant.kernel);
     wg_variant_clear(&variant);
     return time_us;

@@ -199,3 +199,14 @@ struct wg_frame wg_frame_at(const struct wg_kernel_analysis *analysis, int64_t o
         first++;
     return make_frame(analysis->profile, chain[first]);
 }
+
+struct wg_frame wg_instruction_frame(const struct wg_kernel_analysis *analysis, int64_t offset)
+{
+    for (size_t site = 0; site < analysis->trace->site_count; site++) {
+        struct wg_position chain[MAX_FRAMES];
+        if (analysis->trace->sites[site].offset == offset &&
+            corrected_chain(analysis, site, chain) > 0)
+            return make_frame(analysis->profile, chain[0]);
+    }
+    return wg_frame_at(analysis, offset);
+}

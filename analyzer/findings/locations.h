@@ -13,6 +13,9 @@ void wg_finding_locate(const struct wg_kernel_analysis *analysis, const size_t *
 /* The user's line of any instruction. That of offset 0 is where the kernel is defined. */
 struct wg_frame wg_frame_at(const struct wg_kernel_analysis *analysis, int64_t offset);
 
+/* The same; but that of an access is the line that its findings would have, even in a callee. */
+struct wg_frame wg_instruction_frame(const struct wg_kernel_analysis *analysis, int64_t offset);
+
 /* Adds the line of an instruction that is no site to a finding's locations, busiest first. */
 void wg_finding_locate_instruction(const struct wg_kernel_analysis *analysis, int64_t offset,
                                    double executions, struct wg_finding *finding);

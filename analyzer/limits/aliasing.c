@@ -8,9 +8,6 @@
 #include "base/memory.h"
 #include "isa/operands.h"
 
-/* The compiler unrolls by 4 at least, which is how many steps it would then load at once. */
-enum { STEPS = 4 };
-
 static bool overlaps_written(const struct wg_kernel_report *kernel, const struct wg_array_use *use)
 {
     for (const struct wg_array_use *other = kernel->uses; other < kernel->uses + kernel->use_count;
@@ -88,7 +85,7 @@ static bool report_held_loads(const struct wg_kernel_analysis *analysis, struct 
     size_t store = 0, holders = find_held_loads(analysis, kernel, loop, &loads, &store);
     if (holders == 0)
         return false;
-    double cured_us = wg_predict_loading_ahead(analysis, MIN(holders + 1, STEPS));
+    double cured_us = wg_predict_loading_ahead(analysis, MIN(holders + 1, WG_UNROLLED_STEPS));
     if (!(wg_saved_share(analysis, cured_us) >= wg_least_share(analysis, WG_WORTHWHILE_SHARE)))
         return false;
     struct wg_finding *finding = add_finding(analysis, loads, kernel);

@@ -4,8 +4,6 @@
 
 #include "analyzer/findings/finding.h"
 
-enum { WG_MOST_REGISTERS = 255 }; /* Per thread. */
-
 struct wg_limit {
     /* Adds priced findings if the limit matters. The kernel has its coalescing findings already,
      * and those of earlier rows. */

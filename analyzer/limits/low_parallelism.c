@@ -1,7 +1,7 @@
 #include <math.h>
-#include <sys/param.h>
 
 #include "analyzer/cures/block_shapes.h"
+#include "analyzer/cures/coarsening.h"
 #include "analyzer/cures/loading_ahead.h"
 #include "analyzer/cures/smaller_blocks.h"
 #include "analyzer/dataflow/loops.h"
@@ -46,28 +46,10 @@ static struct option try_smaller_blocks(const struct wg_kernel_analysis *analysi
                            .cure = WG_CURE_BLOCK_SHAPE};
 }
 
-/* Registers that hold loaded values at one time: those of a warp's loads up to its first store. */
-static uint32_t loaded_registers(const struct wg_kernel_analysis *analysis)
-{
-    const struct wg_warp *warp = analysis->by_site.typical;
-    uint32_t registers = 0, most = analysis->geometry->registers / 2;
-    for (uint32_t k = 0; warp && k < warp->request_count && registers < most; k++) {
-        const struct wg_site *site =
-            &analysis->trace->sites[analysis->trace->requests[warp->first_request + k].site];
-        if (site->access == WG_ACCESS_LOAD && site->space == WG_SPACE_GLOBAL)
-            registers += (site->width_bytes + 3) / 4;
-        else if (registers > 0)
-            break;
-    }
-    return MIN(registers, most);
-}
-
 static struct option try_coarsening(const struct wg_kernel_analysis *analysis, uint32_t factor)
 {
     struct wg_kernel cured = *analysis->kernel;
-    cured.change.coarsening = factor;
-    cured.geometry.registers += (factor - 1) * loaded_registers(analysis);
-    if (analysis->prediction.waves < factor || cured.geometry.registers > WG_MOST_REGISTERS)
+    if (analysis->prediction.waves < factor || !wg_coarsen(analysis, factor, &cured))
         return (struct option){0};
     return (struct option){
         wg_predict_variant(analysis, &cured),

@@ -1,4 +1,5 @@
 #include "analyzer/actions/actions.h"
+#include "analyzer/jobs.h"
 #include "base/memory.h"
 #include "cli/command.h"
 #include "cli/option.h"
@@ -69,6 +70,8 @@ static struct wg_error *report(const char *const *paths, size_t path_count,
     WG_TRY(wg_analysis_open(&analysis, paths, path_count, &options->target));
     wg_analysis_borrow_calibrations(&analysis);
     WG_TRY(wg_analysis_run(&analysis, NULL));
+    if (options->reporter == &wg_reporter_json || options->reporter == &wg_reporter_html)
+        WG_TRY(wg_price_trials(analysis.report, analysis.chosen));
     WG_CLEANUP(view_clear) struct wg_report view = {0};
     WG_TRY(choose_kernels(analysis.report, patterns, &view));
     *needs_fix = has_fix(&view);

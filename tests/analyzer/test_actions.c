@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "analyzer/actions/actions.h"
+#include "analyzer/jobs.h"
 #include "analyzer/trial_plan.h"
 #include "base/memory.h"
 #include "base/mix.h"
@@ -37,6 +38,11 @@ static void stream(const struct thread *t)
     store(t, 1, 3, 16, t->x);
 }
 
+static void read_all(const struct thread *t)
+{
+    load(t, 0, 0, 16, t->x);
+}
+
 static void columns(const struct thread *t)
 {
     load(t, 0, 2, 4, t->x * 512 + t->y);
@@ -45,6 +51,7 @@ static void columns(const struct thread *t)
 
 static const struct launch COOL = {cool, {BLOCKS}, {256}, {0}, 0};
 static const struct launch PARTNERS = {partners, {BLOCKS}, {256}, {0}, 0};
+static const struct launch READ_ALL = {read_all, {2 * BLOCKS}, {256}, {0}, 0};
 static const struct launch STREAM = {stream, {BLOCKS}, {256}, {0}, 0};
 static const struct launch COLUMNS = {columns, {16, 32}, {32, 8}, {0}, 0};
 
@@ -200,6 +207,43 @@ TEST(a_layout_comes_with_the_shape_that_it_needs)
     assert_float_equal(report->actions->saved_us, 0.95 * report->total_us, 0.01);
 }
 
+static void predict_trials(double time_share, double predictions[3])
+{
+    PROGRAM *program = program_create();
+    struct wg_trial trials[] = {trial_of(WG_CURE(STRUCT_OF_ARRAYS), time_share),
+                                trial_of(WG_CURE(RESTRICT), time_share),
+                                trial_of(WG_CURE(REGISTERS), time_share)};
+    trials[2].registers = 200;
+    program_prove(program, program_run(program, "cool", COOL, 1), trials, WG_COUNT(trials));
+    const struct wg_kernel_report *kernel = program_report(program)->kernels;
+    assert_null(wg_price_trials(program->report, program->calibration));
+    for (size_t i = 0; i < WG_COUNT(trials); i++)
+        predictions[i] = kernel->trial_predictions[i];
+    assert_float_equal(predictions[0], kernel->findings->predicted_share, 0.05);
+}
+
+TEST(the_model_prices_a_trial_as_it_does_the_finding_whatever_was_measured)
+{
+    double won[3], lost[3];
+    predict_trials(0.2, won);
+    predict_trials(1.5, lost);
+    assert_true(won[0] > 0.5 && won[0] == lost[0]);
+    assert_true(won[1] == 0 && isnan(won[2]));
+}
+
+TEST(a_layout_that_is_lost_is_not_priced_in_its_minor_users)
+{
+    for (uint32_t launches = 1; launches <= 1000; launches += 999) {
+        PROGRAM *program = program_create();
+        program_run(program, "cool", COOL, launches);
+        for (uint32_t i = 0; i < 5; i++)
+            program_run(program, (char[]){(char)('a' + i), 0}, READ_ALL, 10 - i);
+        program_run(program, "partners", PARTNERS, 20);
+        const struct wg_kernel_report *minor = kernel_named(program_report(program), "e");
+        assert_int_equal(minor->option_count > 0 && minor->options->layouts, launches > 1);
+    }
+}
+
 TEST(a_trial_that_loses_overrules_the_model)
 {
     PROGRAM *program = program_create();
@@ -346,6 +390,8 @@ int main(void)
         cmocka_unit_test(trials_decide_a_layout_either_way),
         cmocka_unit_test(a_layout_that_spoils_a_better_cure_is_refused),
         cmocka_unit_test(a_layout_comes_with_the_shape_that_it_needs),
+        cmocka_unit_test(the_model_prices_a_trial_as_it_does_the_finding_whatever_was_measured),
+        cmocka_unit_test(a_layout_that_is_lost_is_not_priced_in_its_minor_users),
         cmocka_unit_test(a_trial_that_loses_overrules_the_model),
         cmocka_unit_test(far_from_the_measured_time_only_trials_speak),
         cmocka_unit_test(a_cure_must_earn_its_place_and_be_right_in_every_class),

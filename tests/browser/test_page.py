@@ -94,6 +94,14 @@ class Page(unittest.TestCase):
         self.browser.find_element("css selector", ".matrix a").click()
         self.assertIn("Time per launch", self.wait_for(".panels h3"))
 
+    def test_waits_are_given_by_line(self):
+        self.open(sample("mixed", "html"))
+        self.click("Kernels")
+        self.click("step_aos")
+        first, second = self.wait_for(".stalls tbody tr")
+        self.assertRegex(first, r"lattice\.cu:3 The queue to L1\s*60%\s*out\[i\]")
+        self.assertRegex(second, r"offset 0x40 Loads from DRAM\s*30%")
+
     def test_trials_are_told_from_predictions(self):
         source = Path(self.folder.name) / "solver.cu"
         source.write_text("__global__ void solve(const float *in, float *out) {} // HERE\n")

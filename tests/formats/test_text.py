@@ -29,6 +29,12 @@ class Text(unittest.TestCase):
         self.assertIn("Store each of the 19 fields", screen)
         self.assertRegex(words(screen), "not counted above -+ 2. Reorder .* saves at most 7.20 ms")
 
+    def test_waits_are_given_by_line_where_they_were_simulated(self):
+        text = words(sample("mixed", "text"))
+        self.assertEqual(text.count(" waits "), 1)
+        self.assertIn("waits queue=65% dram=35% 60% queue at lattice.cu:3: out[i].f[q] = f;", text)
+        self.assertIn("30% dram at offset 0x40", text)
+
     def test_the_first_finding_has_a_picture(self):
         text = sample("mixed", "text")
         self.assertIn("\nlattice.cu:3: warning: store to argument 0", text)

@@ -13,6 +13,18 @@
 
 enum { MOST_KERNELS = 500, TOP = 30 };
 
+static void add_stalls(struct sample *sample, struct wg_kernel_report *kernel)
+{
+    const struct wg_line_stall stalls[] = {
+        {*kernel->findings->locations, WG_STALL_QUEUE, 0.6},
+        {{.offset = 0x40}, WG_STALL_DRAM, 0.3},
+    };
+    kernel->stall_count = WG_COUNT(stalls);
+    kernel->stalls = sample_own(sample, wg_duplicate(stalls, WG_COUNT(stalls), sizeof *stalls));
+    kernel->prediction.stall_shares[WG_STALL_QUEUE] = 0.65;
+    kernel->prediction.stall_shares[WG_STALL_DRAM] = 0.35;
+}
+
 static void fill_mixed(struct sample *sample, bool is_edited)
 {
     static struct wg_rank_time ranks[] = {{0, 4, 2e6}, {1, 4, 6e6}};
@@ -28,6 +40,7 @@ static void fill_mixed(struct sample *sample, bool is_edited)
     finding->locations->at = (struct wg_frame){0};
     kernel = sample_kernel(sample, "step_aos<float>", 1000);
     finding = sample_finding(sample, kernel, "struct", WG_VERDICT_FIX, 800);
+    add_stalls(sample, kernel);
     sample_class(sample, kernel)->ranks = ranks;
     sample_class(sample, kernel)->rank_count = WG_COUNT(ranks);
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyzer/formats/todo_list.h"
+#include "analyzer/stalls.h"
 
 static void add_launch(json_t *json, const struct wg_class *recorded)
 {
@@ -66,6 +67,23 @@ static void add_prediction(json_t *json, const struct wg_kernel_report *kernel)
                         wg_json_number(kernel->is_predicted ? kernel->predicted_fixed_us : NAN));
 }
 
+static void add_stalls(json_t *json, const struct wg_kernel_report *kernel)
+{
+    json_t *shares = json_object(), *lines = json_array();
+    for (int cause = 0; cause < WG_STALL_CAUSES && kernel->stall_count > 0; cause++)
+        json_object_set_new(shares, wg_stall_name(cause),
+                            wg_json_number(kernel->prediction.stall_shares[cause]));
+    for (const struct wg_line_stall *stall = kernel->stalls;
+         stall < kernel->stalls + kernel->stall_count; stall++) {
+        json_t *line = wg_json_place(&stall->location);
+        json_object_set_new(line, "cause", json_string(wg_stall_name(stall->cause)));
+        json_object_set_new(line, "share", wg_json_number(stall->share));
+        json_array_append_new(lines, line);
+    }
+    json_object_set_new(json, "stall_shares", shares);
+    json_object_set_new(json, "stalls", lines);
+}
+
 static json_t *block_shapes_json(const struct wg_kernel_report *kernel)
 {
     json_t *list = json_array();
@@ -94,6 +112,7 @@ json_t *wg_json_kernel(const struct wg_kernel_report *kernel)
     json_object_set_new(json, "sectors", wg_json_count(kernel->sectors));
     json_object_set_new(json, "ideal_sectors", wg_json_count(kernel->ideal_sectors));
     add_prediction(json, kernel);
+    add_stalls(json, kernel);
     struct wg_joint_saving saving = wg_joint_saving(kernel, WG_VERDICT_FIX);
     json_object_set_new(json, "saved_us", wg_json_number(saving.us));
     json_object_set_new(json, "saved_share", wg_json_number(saving.share));

@@ -18,6 +18,10 @@ static json_t *trial_json(const struct wg_kernel_report *kernel, const struct wg
                         wg_json_number(trial->baseline_us > 0 ? trial->baseline_us : NAN));
     json_object_set_new(json, "us", wg_json_number(is_timed ? trial->us : NAN));
     json_object_set_new(json, "noise_us", wg_json_number(is_timed ? trial->noise_us : NAN));
+    const double *predictions = kernel->trial_predictions;
+    json_object_set_new(
+        json, "predicted_saved_share",
+        wg_json_number(predictions ? predictions[trial - kernel->recorded->trials] : NAN));
     json_object_set_new(json, "grid", wg_json_triple(trial->edit.grid));
     json_object_set_new(json, "block", wg_json_triple(trial->edit.block));
     json_object_set_new(json, "registers", json_integer(trial->registers));

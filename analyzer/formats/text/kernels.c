@@ -99,6 +99,7 @@ static void write_memory(struct wg_page *page, const struct wg_kernel_report *ke
     const struct wg_traffic *traffic = &kernel->prediction.traffic;
     if (kernel->is_predicted) {
         write_load(page, &kernel->prediction);
+        wg_text_stalls(page, kernel);
         write_traffic(page, "read", traffic->l1_read_sectors, traffic->l2_read_sectors,
                       traffic->dram_read_bytes);
         write_traffic(page, "written", traffic->l1_write_sectors, traffic->l2_write_sectors,

@@ -20,6 +20,7 @@ size_t wg_text_actions_briefly(struct wg_page *page, const struct wg_report *rep
 
 void wg_text_command(struct wg_page *page, const char *purpose, const char *command);
 void wg_text_invite_trials(struct wg_page *page, const struct wg_report *report);
+void wg_text_stalls(struct wg_page *page, const struct wg_kernel_report *kernel);
 void wg_text_trials(struct wg_page *page, const struct wg_kernel_report *kernel);
 
 void wg_text_todo_list(struct wg_page *page, const struct wg_report *report,

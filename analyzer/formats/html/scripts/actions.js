@@ -93,9 +93,10 @@ function trialPanel(kernel) {
   const gain = (trial) => trial.us == null ? Infinity : trial.us / trial.baseline_us;
   const rows = [...kernel.trials].sort((a, b) => gain(a) - gain(b) || 0).map((trial) => [trial.name,
     formatTime(trial.baseline_us), formatTime(trial.us), formatChange(growth(trial.baseline_us, trial.us)),
+    formatChange(trial.predicted_saved_share == null ? null : -trial.predicted_saved_share),
     [chip(trial.us == null ? "worse" : "same", trial.result), trial.reason]]);
   return kernel.trials.length + kernel.untried.length > 0 && [heading("Trials", "Measured on the GPU."),
-    html("div", "card panel trials", rows.length > 0 && simpleTable(["Cure", "Before", "After", "Change", "Result"], rows),
+    html("div", "card panel trials", rows.length > 0 && simpleTable(["Cure", "Before", "After", "Change", "Predicted", "Result"], rows),
       kernel.untried.map(({ cures, reason }) => html("p", "muted small", `Not tried: ${cures.join(", ") || "any cure"}, as ${reason}.`)))];
 }
 

@@ -53,6 +53,12 @@ const RESOURCE_TITLES = {
   constant: "Constant cache", link: "Link to the host",
 };
 
+const STALL_TITLES = {
+  dram: "Loads from DRAM", l2: "Loads from L2", l1: "Loads from L1", shared: "Shared memory",
+  constant: "Constant memory", queue: "The queue to L1", barrier: "Barriers",
+  dependency: "Own arithmetic", issue: "A turn to issue",
+};
+
 function resourceTitle(key) {
   return RESOURCE_TITLES[key] ?? key ?? UNKNOWN;
 }

@@ -58,6 +58,18 @@ function trafficPanel(kernel) {
       `${formatBytes((kernel.dram_read_bytes + kernel.dram_write_bytes) / kernel.predicted_us * 1e6)}/s.`));
 }
 
+function stallPanels(side, kernel) {
+  const least = 0.01, mostLines = 10;
+  const causes = Object.entries(kernel.stall_shares).filter(([, share]) => share >= least).sort((a, b) => b[1] - a[1]);
+  const lines = kernel.stalls.filter((stall) => stall.share >= least).slice(0, mostLines);
+  return kernel.stalls.length > 0 && [heading("What its warps wait for", "Simulated, as shares of their time."),
+    html("div", "card panel stalls",
+      bars(causes.map(([cause, share]) => ({ label: STALL_TITLES[cause], value: share, text: formatShare(share), colour: "accent" }))),
+      simpleTable(["Line and cause", "Share", "Source"], lines.map((stall) => [
+        [html("code", {}, placeName(side, stall)), " ", STALL_TITLES[stall.cause]], formatShare(stall.share),
+        html("code", {}, stall.text?.trim())])))];
+}
+
 function shapePanel(kernel) {
   const own = formatShape(kernel.block);
   const shown = kernel.block_shapes.filter((shape, place) => place < 8 || formatShape(shape.block) === own);
@@ -86,7 +98,7 @@ function kernelView(side, kernel) {
     caveats({ ...side.report, rank_imbalance: null }), noteList(kernel.notes),
     html("div", "panels", timePanel(side.report, kernel),
       kernel.predicted_us != null && [loadPanel(kernel), trafficPanel(kernel)]),
-    trialPanel(kernel),
+    stallPanels(side, kernel), trialPanel(kernel),
     sources.length > 0 && [heading("Source"), sources],
     heading("Findings"),
     findingViews(side, kernel.findings, false).map((views) => html("div", "card", views)),
