@@ -42,7 +42,7 @@ static double time_share_with(const struct wg_kernel_report *kernel, uint64_t la
 {
     double share = NAN;
     for (size_t i = 0; i < kernel->option_count; i++)
-        if (kernel->options[i].layouts == layout)
+        if (kernel->options[i].layouts == layout && kernel->options[i].evidence != WG_BOUND)
             share = fmin(share, kernel->options[i].time_share);
     return share;
 }

@@ -77,13 +77,22 @@ static bool gains_neighbours(const struct wg_access_group *group, const struct w
            group->stride_bytes % layout->record_bytes == 0;
 }
 
+/* A vector access of a whole record becomes one for each field, and a run of them moves the same
+ * sectors as before. */
+static bool streams_whole_records(const struct wg_access_group *group,
+                                  const struct wg_layout *layout)
+{
+    return layout->cure != WG_TRIAL_PAD && group->form == WG_FORM_RUN &&
+           group->narrowest_bytes >= layout->record_bytes;
+}
+
 void wg_relayout(const struct wg_kernel_analysis *analysis, const struct wg_layout *const *layouts,
                  struct wg_variant *variant)
 {
     for (const struct wg_access_group *group = analysis->groups.items;
          group < analysis->groups.items + analysis->groups.count; group++) {
         const struct wg_layout *layout = layouts[group->array];
-        if (!layout)
+        if (!layout || streams_whole_records(group, layout))
             continue;
         struct map map = map_of(&analysis->arrays.items[group->array], layout);
         wg_variant_move(variant, group->sites, group->site_count, move_lanes, &map);
