@@ -91,6 +91,16 @@ static bool lacks_host_lines(const struct wg_report *report)
     return lacks;
 }
 
+static bool is_paced_by_calls(const struct wg_report *report)
+{
+    const double idle_share = 0.25, most_us_per_launch = 50;
+    double launches = 0;
+    for (size_t i = 0; i < report->kernel_count; i++)
+        launches += (double)report->kernels[i].recorded->launches;
+    return report->time.idle_us > idle_share * report->time.wall_us &&
+           report->time.idle_us < most_us_per_launch * launches;
+}
+
 static void add_notes(struct wg_report *report)
 {
     const struct wg_calibration *calibration = report->calibration;
@@ -104,6 +114,10 @@ static void add_notes(struct wg_report *report)
     if (lacks_host_lines(report))
         wg_notes_add(&report->notes, "Calls on the host are given without their lines. Compiling "
                                      "with -g adds them, and leaves the kernels as they are.");
+    if (is_paced_by_calls(report))
+        wg_notes_add(&report->notes,
+                     "Profiling adds some microseconds to each launch and wait. Without it this "
+                     "run is less idle, and savings are larger shares of it.");
     if (!(report->time.wall_us > 0))
         wg_notes_add(&report->notes, "The profile has no wall time and no copies, so savings are "
                                      "shares of the kernels' time.");

@@ -123,6 +123,9 @@ struct wg_action wg_fuse_chains_action(const struct wg_report *report, const cha
     if (!longest)
         return action;
     qsort(action.kernels, action.kernel_count, sizeof *action.kernels, compare_savings);
+    while (action.kernel_count > 1 && action.kernels[action.kernel_count - 1].after_us >=
+                                          action.kernels[action.kernel_count - 1].before_us)
+        action.kernel_count--;
     WG_AUTO_FREE char *chain = name_chain(report, longest);
     action.cures = WG_CURE(FUSE);
     action.title = wg_format("Fuse the chains of %s array operations", library);

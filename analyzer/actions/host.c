@@ -14,6 +14,10 @@
 /* A call is named if it has this share of an action's saving, and left as it is otherwise. */
 static const double NOTABLE_SHARE = 0.02;
 
+/* Pinning is done once, and takes up to twice as long one time as another. So it must save this
+ * many times its cost. */
+static const double PINNING_MARGIN = 2;
+
 enum { FEWEST_WAITS = 8 };
 
 typedef double saving_fn(const struct wg_call_total *total);
@@ -111,7 +115,8 @@ static double pinning_us(const struct wg_call_total *total)
 
 static double net_pinning_us(const struct wg_call_total *total)
 {
-    return total->net_pinning_us;
+    double cost_us = total->pinning_us - total->net_pinning_us;
+    return total->pinning_us >= PINNING_MARGIN * cost_us ? total->net_pinning_us : 0;
 }
 
 struct wg_action wg_pin_memory_action(const struct wg_report *report, bool is_pinning_free)
@@ -127,9 +132,10 @@ struct wg_action wg_pin_memory_action(const struct wg_report *report, bool is_pi
                   wg_quantity_bytes(sums.bytes).text,
                   wg_quantity_bytes(1e6 * sums.bytes / sums.total_us).text);
     if (is_pinning_free)
-        wg_sentence_add(&action.advice,
-                        "In this run pinning would cost what it saves, or more. It pays only if "
-                        "the buffers are copied more often, or pinned outside the timed part.");
+        wg_sentence_add(
+            &action.advice,
+            "In this run pinning would cost much of what it saves, or more. It pays only if "
+            "the buffers are copied more often, or pinned outside the timed part.");
     else
         wg_sentence_add(&action.advice, "The %s that pinning takes are subtracted.",
                         wg_quantity_time(sums.pinning_us - action.saved_us).text);

@@ -152,6 +152,7 @@ TEST(waits_go_first_and_then_the_launches_become_a_graph)
     const struct wg_report *report = program->report;
     expect_actions(report, "drop-sync; graph");
     assert_int_equal(report->actions->locations->at.line, 30);
+    assert_true(has_note(&report->notes, "Profiling adds"));
     assert_true(report->actions[0].saved_us + report->actions[1].saved_us < report->time.idle_us);
 }
 

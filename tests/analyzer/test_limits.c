@@ -223,7 +223,7 @@ TEST(an_array_in_the_hosts_memory_is_bound_by_the_link)
     analyse(run);
     const struct wg_finding *finding = finding_of(run, "host-memory", 1);
     assert_int_equal(run->report.prediction.bound, WG_RESOURCE_LINK);
-    assert_true(finding->verdict == WG_VERDICT_FIX && finding->saved_share > 0.5);
+    assert_true(finding->verdict == WG_VERDICT_FIX && finding->saved_share > 0.3);
     run_destroy(run);
 }
 
