@@ -20,8 +20,8 @@ static const struct {
     [WG_CURE_SPLIT_LOOP] = {"split-loop", INDEPENDENT_STEPS},
     [WG_CURE_INTERLEAVE] = {"interleave", INDEPENDENT_STEPS},
     [WG_CURE_TILE] = {"tile", NULL},
-    [WG_CURE_REDUCE_ATOMICS] = {"reduce-atomics", "No thread needs the value that its own atomic "
-                                                  "returns, and sums may round differently."},
+    [WG_CURE_REDUCE_ATOMICS] = {"reduce-atomics", "The atomics may take effect in any order, and "
+                                                  "sums may round differently."},
     [WG_CURE_GRID_CONSTANT] = {"grid-constant", "The kernel never writes to that parameter."},
     [WG_CURE_FLOAT_MATH] = {"float-math", "Single precision is enough: results will differ in "
                                           "their last bits."},

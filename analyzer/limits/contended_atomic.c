@@ -103,15 +103,32 @@ static const char *const advice[] = {
         "of a few blocks for each SM, and add the copy to the array once at the end.",
 };
 
+/* Where the code uses what an atomic returns, as a queue does for its places. */
+static const char *const advice_with_results[] = {
+    [BY_WARP] = "Let one lane make the atomic for the warp's total, and pass its result on with "
+                "__shfl_sync. Each lane adds to it the values of the lanes before it.",
+    [BY_BLOCK] = "Make the atomics on a counter in shared memory first. After a barrier, let one "
+                 "thread add that to the global one and share the result. After another, each "
+                 "thread adds that result to its own.",
+    [BY_TABLE] = "Give each block its own copy of the array in shared memory, in a grid of a few "
+                 "blocks for each SM, and make the atomics there. Then add the copy to the array "
+                 "once, and let each thread add what that returns to its own result.",
+};
+
+static struct wg_instruction instruction_of(const struct wg_kernel_analysis *analysis, size_t site)
+{
+    const struct wg_kernel *kernel = analysis->kernel;
+    return wg_instruction_at(kernel->code, kernel->code_bytes, analysis->trace->sites[site].offset,
+                             kernel->architecture);
+}
+
 /* Combines a site's atomics if that pays, and raises *level to what it takes. */
 static bool try_site(const struct wg_kernel_analysis *analysis, size_t index,
                      struct wg_variant *variant, enum level *level, double *most_lanes)
 {
     const struct wg_site *site = &analysis->trace->sites[index];
-    const struct wg_kernel *kernel = analysis->kernel;
     if (site->space != WG_SPACE_GLOBAL || site->access != WG_ACCESS_ATOMIC || site->requests == 0 ||
-        wg_instruction_at(kernel->code, kernel->code_bytes, site->offset, kernel->architecture)
-            .is_polling_atomic)
+        instruction_of(analysis, index).is_polling_atomic)
         return false;
     struct contention contention = measure(analysis, index);
     double by_block = contention.in_block / contention.in_warp,
@@ -157,14 +174,14 @@ static void find(const struct wg_kernel_analysis *analysis, struct wg_kernel_rep
                                ? wg_format("%s crowd into a small array from all blocks", accesses)
                                : wg_format("%s go to each address %.0f times from one %s", accesses,
                                            most_lanes, level == BY_WARP ? "warp" : "block");
-    finding->advice = wg_format("%s", advice[level]);
+    bool uses_results = false;
+    for (size_t i = 0; i < sites.count; i++)
+        uses_results |= instruction_of(analysis, sites.items[i]).returns_old_value;
+    finding->advice = wg_format("%s", (uses_results ? advice_with_results : advice)[level]);
     finding->cures = WG_CURE(REDUCE_ATOMICS);
     /* Shared memory adds integers about as fast as it stores them, but floats in a loop. */
-    const struct wg_kernel *code = analysis->kernel;
-    int64_t offset = analysis->trace->sites[sites.items[0]].offset;
     finding->saving_is_bound =
-        level == BY_TABLE &&
-        wg_instruction_at(code->code, code->code_bytes, offset, code->architecture).is_float_atomic;
+        level == BY_TABLE && instruction_of(analysis, sites.items[0]).is_float_atomic;
     wg_finding_price(analysis, cured_us, finding);
 }
 

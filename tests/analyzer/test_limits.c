@@ -227,6 +227,28 @@ TEST(an_array_in_the_hosts_memory_is_bound_by_the_link)
     run_destroy(run);
 }
 
+static void count(const struct thread *t)
+{
+    line_access(t, 0, WG_SPACE_GLOBAL, WG_ACCESS_ATOMIC, 4, ARRAY(0));
+}
+
+static void expect_advice_on_atomic(uint16_t opcode, const char *part)
+{
+    struct run *run = record((struct launch){count, {4096}, {256}, {0}, 0});
+    run->code[0] = opcode & 0xff;
+    run->code[1] = (run->code[1] & 0xf0) | opcode >> 8;
+    analyse(run);
+    expect_text(finding_of(run, "contended-atomic", -1)->advice, part);
+    run_destroy(run);
+}
+
+TEST(combined_atomics_still_return_what_the_code_uses)
+{
+    enum { RED = 0x18e, ATOMG = 0x1a8 };
+    expect_advice_on_atomic(RED, "Combine each block's values");
+    expect_advice_on_atomic(ATOMG, "share the result");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -237,6 +259,7 @@ int main(void)
         cmocka_unit_test(a_total_that_is_stored_at_every_step_is_never_clean),
         cmocka_unit_test(reading_again_after_l2_has_lost_it_is_poor_reuse),
         cmocka_unit_test(bank_conflicts_are_padded_away),
+        cmocka_unit_test(combined_atomics_still_return_what_the_code_uses),
         cmocka_unit_test(local_memory_is_a_spill),
         cmocka_unit_test(spills_that_were_only_counted_get_sites),
         cmocka_unit_test(padding_keeps_the_width_of_merged_loads),
