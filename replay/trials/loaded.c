@@ -105,7 +105,9 @@ static struct wg_error *launch_kernel(struct wg_trial_session *session,
                                 .value.clusterDim = {cluster[0], cluster[1], cluster[2]}};
     if (timer >= 0)
         WG_TRY(wg_bench_start_timer(&session->bench, (unsigned)timer));
-    WG_CUDA_TRY(cuLaunchKernelEx, &config, loaded->function, loaded->parameters, NULL);
+    CUresult result = wg_cuda.cuLaunchKernelEx(&config, loaded->function, loaded->parameters, NULL);
+    session->grid_was_refused = result == CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
+    WG_TRY(wg_cuda_error(result, "cuLaunchKernelEx"));
     return timer >= 0 ? wg_bench_stop_timer(&session->bench, (unsigned)timer) : NULL;
 }
 

@@ -54,6 +54,7 @@ struct wg_trial_session {
     struct wg_variable *variables;
     size_t variable_count;
     struct wg_buffer saved_variables;
+    bool grid_was_refused; /* The last launch was cooperative, and its blocks did not all fit. */
     bool changes_variables;
     struct wg_loaded original;
     /* The unchanged PTX as it compiles here, if that is other code than the original's. Rewritten

@@ -40,11 +40,16 @@ struct wg_error *wg_try_candidate(struct wg_trial_session *session,
 {
     struct wg_loaded loaded;
     wg_trial_explain(trial, WG_TRIAL_FAILED, "it ended or stopped the replay process");
+    session->grid_was_refused = false;
     struct wg_error *error = wg_loaded_open(session, cubin, candidate, &loaded);
     if (!error)
         error = check_and_time(session, &loaded, trial);
-    if (error)
+    if (session->grid_was_refused) {
+        wg_trial_explain(trial, WG_TRIAL_UNTRIED, "its cooperative grid would not fit the GPU");
+        session->request->starting(NULL, session->request->context);
+    } else if (error) {
         wg_trial_explain(trial, WG_TRIAL_FAILED, error->message);
+    }
     /* A fault may first show in a call that only queues work. */
     if (error && !session->bench.lost)
         wg_error_destroy(wg_bench_drain(&session->bench, wg_patience_s(session, 1)));

@@ -164,6 +164,8 @@ static CUresult launch(const CUlaunchConfig *config, CUfunction function, void *
     const char *ptx = (const char *)function;
     struct machine *machine = &fake_gpu.machine;
     struct wg_error *error = NULL;
+    if (fake_gpu.too_large_on && strstr(ptx, fake_gpu.too_large_on))
+        return CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
     machine->loads = machine->stores = 0;
     if (!fake_gpu.idles_on || !strstr(ptx, fake_gpu.idles_on))
         error = interpret(ptx, fake_gpu.kernel,

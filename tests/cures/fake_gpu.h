@@ -9,8 +9,9 @@ struct fake_gpu {
     struct machine machine;
     uint64_t next_free;
     const char *kernel;
-    const char *faults_on; /* Code that holds this text faults. */
-    const char *idles_on;  /* Code that holds this text does nothing. */
+    const char *faults_on;    /* Code that holds this text faults. */
+    const char *idles_on;     /* Code that holds this text does nothing. */
+    const char *too_large_on; /* Code that holds this text has no room for its cooperative grid. */
     bool has_faulted;
     struct wg_arena *arena; /* Holds the modules. */
     int held;               /* Allocations, modules and events that have not been released. */

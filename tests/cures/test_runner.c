@@ -13,7 +13,7 @@
 #define BIT(cure) WG_TRIAL_BIT(WG_TRIAL_##cure)
 
 struct run {
-    const char *name, *faults_on, *idles_on;
+    const char *name, *faults_on, *idles_on, *too_large_on;
     bool without_ptx, without_time, is_steady, is_full;
     struct wg_trial *trials;
     size_t count;
@@ -47,7 +47,8 @@ static bool run_process(struct run *run)
                           .next_free = BASE + 2 * ARRAYS * ARRAY_BYTES,
                           .kernel = given->kernel,
                           .faults_on = run->faults_on,
-                          .idles_on = run->idles_on};
+                          .idles_on = run->idles_on,
+                          .too_large_on = run->too_large_on};
     if (run->is_full)
         fake_gpu.machine.bytes = 2 * ARRAYS * ARRAY_BYTES + 4096;
     memcpy(fake_gpu.machine.memory + ARRAYS * ARRAY_BYTES, fake_gpu.machine.memory,
@@ -168,6 +169,16 @@ static void test_another_process_goes_on_after_a_fault(void **state)
     free(broken.trials);
 }
 
+static void test_a_grid_that_does_not_fit_is_no_failure(void **state)
+{
+    (void)state;
+    struct run run = {.name = "consuming", .too_large_on = ".maxnreg"};
+    assert_true(run_process(&run));
+    assert_untried(&run, BIT(REGISTERS), "would not fit");
+    assert_int_equal(outcome(&run, BIT(COARSEN)).result, WG_TRIAL_IDENTICAL);
+    free(run.trials);
+}
+
 static void test_without_ptx_one_wrong_shape_is_enough(void **state)
 {
     (void)state;
@@ -204,6 +215,7 @@ int main(void)
         cmocka_unit_test(test_timed_launches_start_from_restored_memory),
         cmocka_unit_test(test_a_trial_that_writes_nothing_differs),
         cmocka_unit_test(test_another_process_goes_on_after_a_fault),
+        cmocka_unit_test(test_a_grid_that_does_not_fit_is_no_failure),
         cmocka_unit_test(test_without_ptx_one_wrong_shape_is_enough),
         cmocka_unit_test(test_what_is_lacking_is_named),
     };

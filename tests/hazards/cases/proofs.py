@@ -84,7 +84,7 @@ def proved_script(trial, module):
 def proved_as_launched(trial, way):
     report = trial.compare(trial.program("awkward", way), "--prove")
     (kernel,) = report["kernels"]
-    assert accepted(kernel, "restrict"), kernel["notes"]
+    assert accepted(kernel, "restrict" if way == "clusters" else "load-ahead"), kernel["notes"]
     for entry in kernel["trials"]:
         assert entry["result"] == "identical", entry
         assert not {"block-shape", "swap-axes", "coarsen"} & set(entry["cures"]), entry
