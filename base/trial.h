@@ -108,6 +108,7 @@ struct wg_trial_edit {
     uint32_t ahead_steps;
     struct wg_trial_line loops[WG_TRIAL_LOOPS];
     uint32_t loop_count;
+    bool has_more_loops; /* Than that list holds. */
     /* Bit i: they load ahead through parameter i. 0 if they do so through anything else too. */
     uint64_t ahead_parameters;
 };

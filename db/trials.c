@@ -62,6 +62,7 @@ static const struct setting {
     SINGLE(ahead_steps),
     SINGLE(ahead_parameters),
     SINGLE(loop_count),
+    SINGLE(has_more_loops),
     OF_EACH(loops, file),
     OF_EACH(loops, line),
 };

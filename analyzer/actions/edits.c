@@ -133,6 +133,8 @@ static void advise_loading_ahead(const struct signature *signature,
     for (size_t i = 0; i < edit->loop_count; i++)
         if (edit->loops[i].line)
             wg_notes_add(&lines, "%u", edit->loops[i].line);
+    if (lines.count > 0 && edit->has_more_loops)
+        wg_notes_add(&lines, "the other innermost ones like them");
     WG_AUTO_FREE char *list = wg_sentence_list(&lines), *names = wg_sentence_list(&arrays);
     wg_sentence_add(
         advice,
@@ -143,17 +145,6 @@ static void advise_loading_ahead(const struct signature *signature,
         : lines.count   ? " at line "
                         : "",
         list, edit->ahead_steps, edit->ahead_steps, *names ? " from " : "", names);
-}
-
-/* Without a limit, the assembler may fit an edit into fewer registers than it gave the trial, by
- * making some of the loads wait for others. */
-static void advise_keeping_registers(uint32_t registers, char **advice)
-{
-    uint32_t allocated = registers <= 32 ? 32 : registers > 248 ? 255 : (registers + 7) / 8 * 8;
-    wg_sentence_add(advice,
-                    "The trial took %u registers. If -Xptxas -v shows fewer for the edit, or over "
-                    "%u, ask for that many with __maxnreg__(%u) or __launch_bounds__.",
-                    registers, allocated, allocated);
 }
 
 static void advise_tiles(const struct wg_trial_edit *edit, char **advice)
@@ -170,9 +161,8 @@ static void advise_tiles(const struct wg_trial_edit *edit, char **advice)
 }
 
 char *wg_edit_advice(const struct wg_profile *profile, const struct wg_kernel_report *kernel,
-                     const struct wg_trial *trial)
+                     const struct wg_trial_edit *edit)
 {
-    const struct wg_trial_edit *edit = &trial->edit;
     const struct wg_geometry *now = &kernel->recorded->geometry;
     WG_CLEANUP(clear_signature) struct signature signature = {0};
     if (edit->cures & (WG_CURE(RESTRICT) | WG_CURE(LOAD_AHEAD)))
@@ -197,9 +187,6 @@ char *wg_edit_advice(const struct wg_profile *profile, const struct wg_kernel_re
     if (edit->cures & WG_CURE(LOAD_AHEAD))
         advise_loading_ahead(&signature, edit, &advice);
     advise_launch(now, edit, &advice);
-    if (edit->cures & (WG_CURE(COARSEN) | WG_CURE(LOAD_AHEAD)) &&
-        !(edit->cures & WG_CURE(REGISTERS)) && kernel->language == WG_CUDA && trial->registers)
-        advise_keeping_registers(trial->registers, &advice);
     return advice;
 }
 

@@ -190,7 +190,8 @@ static void describe(struct wg_trial_edit *edit, const struct wg_ptx_graph *grap
     for (uint32_t i = 0; file && i < edit->loop_count; i++)
         if (edit->loops[i].line == test->line && !strcmp(edit->loops[i].file, file))
             return;
-    if (edit->loop_count == WG_TRIAL_LOOPS)
+    edit->has_more_loops = edit->loop_count == WG_TRIAL_LOOPS;
+    if (edit->has_more_loops)
         return;
     struct wg_trial_line *line = &edit->loops[edit->loop_count++];
     if (file && strlen(file) < sizeof line->file) {

@@ -6,7 +6,7 @@
 #include "analyzer/actions/edits.h"
 #include "base/memory.h"
 
-static bool advises(struct wg_trial trial, const char *words)
+static bool advises(struct wg_trial_edit edit, const char *words)
 {
     char text[] = "__global__ void sweep(int n, float *a, float *b, float *x)\n{\n}\n";
     struct wg_source source = {"sweep.cu", text, sizeof text - 1};
@@ -14,35 +14,34 @@ static bool advises(struct wg_trial trial, const char *words)
     struct wg_class class = {.geometry = {.grid = {64, 1, 1}, .block = {256, 1, 1}}};
     struct wg_kernel_report kernel = {
         .name = "sweep", .recorded = &class, .definition = {source.path, 1, NULL}};
-    WG_AUTO_FREE char *advice = wg_edit_advice(&profile, &kernel, &trial);
+    WG_AUTO_FREE char *advice = wg_edit_advice(&profile, &kernel, &edit);
     return strstr(advice, words);
 }
 
 static void test_loading_ahead_names_its_arrays(void **state)
 {
     (void)state;
-    struct wg_trial trial = {.edit = {.cures = WG_CURE(LOAD_AHEAD), .ahead_steps = 8}};
-    assert_true(advises(trial, "8 steps into local arrays"));
-    trial.edit.ahead_parameters = 1 << 1 | 1 << 3;
-    assert_true(advises(trial, "8 steps from 'a' and 'x' into local arrays"));
+    struct wg_trial_edit edit = {.cures = WG_CURE(LOAD_AHEAD), .ahead_steps = 8};
+    assert_true(advises(edit, "8 steps into local arrays"));
+    edit.ahead_parameters = 1 << 1 | 1 << 3;
+    assert_true(advises(edit, "8 steps from 'a' and 'x' into local arrays"));
 }
 
-static void test_an_edit_keeps_the_registers_of_its_trial(void **state)
+static void test_loading_ahead_admits_to_more_loops(void **state)
 {
     (void)state;
-    struct wg_trial trial = {.edit = {.cures = WG_CURE(COARSEN), .coarsen_factor = 4},
-                             .registers = 34};
-    assert_true(advises(trial, "__maxnreg__(40)"));
-    trial.edit.cures |= WG_CURE(REGISTERS);
-    trial.edit.register_limit = 64;
-    assert_false(advises(trial, "__maxnreg__(40)"));
+    struct wg_trial_edit edit = {
+        .cures = WG_CURE(LOAD_AHEAD), .loops = {{"sweep.cu", 2}, {"sweep.cu", 5}}, .loop_count = 2};
+    assert_true(advises(edit, "loops at lines 2 and 5 by"));
+    edit.has_more_loops = true;
+    assert_true(advises(edit, "loops at lines 2, 5 and the other innermost ones"));
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_loading_ahead_names_its_arrays),
-        cmocka_unit_test(test_an_edit_keeps_the_registers_of_its_trial),
+        cmocka_unit_test(test_loading_ahead_admits_to_more_loops),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

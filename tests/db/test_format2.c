@@ -100,6 +100,7 @@ static const struct wg_trial *full_trial(void)
                  .ahead_steps = 8,
                  .loops = {{"größe 'a'.cu", 12}},
                  .loop_count = 1,
+                 .has_more_loops = true,
                  .ahead_parameters = 1ULL << 63 | 5},
         .result = WG_TRIAL_CLOSE,
         .baseline_us = 1535.25,
