@@ -206,12 +206,15 @@ static SanitizerResult spool_array(CUcontext context, enum wg_record_type type, 
     return result;
 }
 
+/* Without a branch, which would go either way at random. */
 static size_t keep_level(struct wg_line_access *line_accesses, size_t count, uint32_t level)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (wg_chunk_level(line_accesses[i].line * WG_LINE_BYTES) >= level)
-            line_accesses[kept++] = line_accesses[i];
+    for (size_t i = 0; i < count; i++) {
+        struct wg_line_access access = line_accesses[i];
+        line_accesses[kept] = access;
+        kept += wg_chunk_level(access.line * WG_LINE_BYTES) >= level;
+    }
     return kept;
 }
 
@@ -220,12 +223,12 @@ static SanitizerResult spool_line_accesses(const struct wg_trace_buffers *buffer
                                            CUcontext context, struct wg_progress *progress)
 {
     size_t count = progress->line_accesses <= WG_LINE_SAMPLE_CAPACITY ? progress->line_accesses : 0;
-    struct wg_line_access *line_accesses = calloc(count + 1, sizeof *line_accesses);
+    struct wg_line_access *line_accesses = malloc((count + 1) * sizeof *line_accesses);
     if (!line_accesses)
         return SANITIZER_ERROR_OUT_OF_MEMORY;
     SanitizerResult result = wg_device_read(context, line_accesses, buffers->line_accesses,
                                             count * sizeof *line_accesses);
-    count = keep_level(line_accesses, count, progress->sample_level);
+    count = result ? 0 : keep_level(line_accesses, count, progress->sample_level);
     while (count > WG_LINE_SAMPLE_BUDGET)
         count = keep_level(line_accesses, count, ++progress->sample_level);
     wg_spool_write(WG_RECORD_LINE_ACCESSES, line_accesses, count * sizeof *line_accesses, NULL, 0);
