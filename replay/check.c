@@ -1,10 +1,14 @@
 #include "replay/check.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "replay/report.h"
 #include "replay/steps.h"
 
-enum { MORE_RUNS = 4, VARIED_PER_UNEXPLAINED = 4 };
+/* One sum of floating-point atomics may come out alike in most runs, so a quick kernel gets many.
+ */
+enum { LEAST_RUNS = 5, MOST_RUNS = 64, VARIED_PER_UNEXPLAINED = 4 };
+static const double patience_s = 0.25;
 
 struct evidence {
     uint64_t first;
@@ -45,7 +49,8 @@ static bool differs(struct wg_job_report *end)
 bool wg_check_whole(struct wg_stage *stage, struct wg_job_report *end)
 {
     WG_AUTO_FREE struct evidence *chunks = wg_allocate(stage->manifest.chunk_count, sizeof *chunks);
-    for (int run = 0; run <= MORE_RUNS; run++) {
+    double deadline_s = wg_clock_s() + patience_s;
+    for (int run = 0; run < (wg_clock_s() < deadline_s ? MOST_RUNS : LEAST_RUNS); run++) {
         if (run > 0 &&
             !wg_job_check(end, wg_steps_rewind_to(stage, stage->manifest.step_count), "run it"))
             return false;

@@ -84,6 +84,11 @@ class Untrusted(ReplayBench):
     def test_a_replay_that_differs(self):
         self.expect_second_run("replay-differs", "left other results")
 
+    def test_a_replay_that_seldom_comes_out_as_the_launch_did(self):
+        self.environment["FAKE_TROUBLE"] = "replay-varies"
+        self.profile("blocks=1 array-blocks=1 solve=10")
+        self.assertEqual((self.summary(), self.runs()), ([("solve", 10, "traced")], 1))
+
     def test_a_replay_that_faults(self):
         self.expect_second_run("replay-faults", "faulted")
 

@@ -1,5 +1,5 @@
 /* libcuda.so.1, with two GPUs of different models. Troubles: an "old-driver", and in a replay
- * process kernels that "replay-differs", "replay-faults" or "replay-hangs". */
+ * process kernels that "replay-differs", "replay-varies", "replay-faults" or "replay-hangs". */
 #include <cudaProfiler.h>
 #include <cupti.h>
 #include <dlfcn.h>
@@ -240,9 +240,12 @@ static void bump(const struct fake_launch *launch)
 {
     while (has_replay_trouble("replay-hangs"))
         pause();
+    static int runs;
+    bool is_off = has_replay_trouble("replay-differs") ||
+                  (has_replay_trouble("replay-varies") && ++runs % 8 != 0);
     for (uint64_t block = 0; launch->data && block < launch->blocks; block++)
         *(int *)(launch->data + block * launch->threads * FAKE_STRIDE_BYTES) +=
-            (int)launch->rounds + has_replay_trouble("replay-differs");
+            (int)launch->rounds + is_off;
 }
 
 static void execute(struct fake_launch launch)
