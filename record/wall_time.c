@@ -63,6 +63,15 @@ static uint64_t paused_ns(const struct wg_process_time *time, struct wg_spool_in
     return sum_ns;
 }
 
+/* A long pause empties the queue and the host's caches, so the little that is left of its gap would
+ * not be there without it. */
+static uint64_t left_out_of(struct wg_spool_interval gap, uint64_t paused_ns)
+{
+    enum { LONG_NS = 1000000 };
+    uint64_t gap_ns = gap.end_ns - gap.start_ns;
+    return paused_ns >= LONG_NS && gap_ns - paused_ns < LONG_NS ? gap_ns : paused_ns;
+}
+
 uint64_t wg_wall_time_ns(struct wg_process_time *time)
 {
     if (time->work_count == 0)
@@ -73,7 +82,7 @@ uint64_t wg_wall_time_ns(struct wg_process_time *time)
     for (size_t i = 0, next = 0; i < time->work_count; i++) {
         struct wg_spool_interval gap = {busy_until_ns, time->work[i].interval.start_ns};
         if (gap.end_ns > gap.start_ns)
-            left_out_ns += paused_ns(time, gap, &next);
+            left_out_ns += left_out_of(gap, paused_ns(time, gap, &next));
         busy_until_ns = MAX(busy_until_ns, time->work[i].interval.end_ns);
     }
     return busy_until_ns - first_ns - left_out_ns;

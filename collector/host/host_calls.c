@@ -83,6 +83,7 @@ static const struct {
     [WG_CBID_cuCtxSynchronize_v2] = {"cuCtxSynchronize", .role = WG_HOST_WAIT},
     [ID(cuCtxSynchronize)] = {"cuCtxSynchronize", .role = WG_HOST_WAIT},
     [ID(cuEventSynchronize)] = {"cuEventSynchronize", .role = WG_HOST_WAIT},
+    [ID(cuLibraryLoadData)] = {"cuLibraryLoadData", .role = WG_HOST_LOAD},
     [ID(cuModuleLoad)] = {"cuModuleLoad", .role = WG_HOST_LOAD},
     [ID(cuModuleLoadData)] = {"cuModuleLoadData", .role = WG_HOST_LOAD},
     [ID(cuModuleLoadDataEx)] = {"cuModuleLoadDataEx", .role = WG_HOST_LOAD},

@@ -51,9 +51,22 @@ UNIT(only_a_long_gap_with_a_call_is_left_out)
     free(time.pauses);
 }
 
+UNIT(a_long_pause_takes_a_short_rest_of_its_gap_with_it)
+{
+    for (uint64_t rest_ns = 300000; rest_ns <= 3000000; rest_ns *= 10) {
+        struct wg_spool_interval pause = {100, 5000100};
+        struct wg_gpu_work work[] = {{{0, 100}, 1},
+                                     {{pause.end_ns + rest_ns, pause.end_ns + rest_ns + 100}, 2}};
+        struct wg_process_time time = {work, WG_COUNT(work), &pause, 1};
+        assert_int_equal(wg_wall_time_ns(&time), 200 + (rest_ns > 1000000 ? rest_ns : 0));
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(pauses_count_only_under_work),
-                                       cmocka_unit_test(only_a_long_gap_with_a_call_is_left_out)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(pauses_count_only_under_work),
+        cmocka_unit_test(only_a_long_gap_with_a_call_is_left_out),
+        cmocka_unit_test(a_long_pause_takes_a_short_rest_of_its_gap_with_it)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
