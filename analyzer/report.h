@@ -150,6 +150,7 @@ struct wg_report {
     struct wg_notes notes;
 };
 
+/* The index of a class's kernel in the report. */
 static inline size_t wg_kernel_index(const struct wg_report *report, const struct wg_class *class)
 {
     return report->kernel_of_class[class - report->profile->classes];

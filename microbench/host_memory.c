@@ -10,14 +10,15 @@
 
 enum {
     TINY_BYTES = 8,
-    SMALL_BYTES = 64 * WG_KIB,
+    SMALL_BYTES = WG_MIB,
     LARGE_BYTES = 64 * WG_MIB,
     TRIES = 3,
     TINY_TRIES = 32,
     BUDGET_US = 400000,
 };
 
-/* The best times so far for buffers of one size. */
+/* For buffers of one size: the best times of copies, which programs repeat, and the worst of
+ * pinning, which they do once. */
 struct times {
     size_t bytes;
     double to_device_us, to_host_us, register_us;
@@ -25,7 +26,7 @@ struct times {
 
 static struct times no_times(size_t bytes)
 {
-    return (struct times){bytes, INFINITY, INFINITY, INFINITY};
+    return (struct times){bytes, INFINITY, INFINITY, 0};
 }
 
 static double us_since(double start_s)
@@ -49,7 +50,7 @@ static void time_pinning(void *host, struct times *best)
 {
     double start_s = wg_clock_s();
     if (!cudaHostRegister(host, best->bytes, cudaHostRegisterDefault) && !cudaHostUnregister(host))
-        best->register_us = fmin(best->register_us, us_since(start_s));
+        best->register_us = fmax(best->register_us, us_since(start_s));
     cudaGetLastError(); /* A refusal is not the next probe's. */
 }
 

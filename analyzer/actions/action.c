@@ -11,6 +11,7 @@ void wg_action_clear(struct wg_action *action)
 {
     free(action->title);
     free(action->advice);
+    wg_notes_clear(&action->steps);
     wg_notes_clear(&action->conditions);
     wg_notes_clear(&action->arrays);
     wg_notes_clear(&action->notes);
@@ -43,6 +44,8 @@ void wg_action_add_cures(uint32_t cures, struct wg_action *action)
 char *wg_action_advice(const struct wg_action *action)
 {
     char *advice = wg_format("%s", action->advice);
+    for (size_t i = 0; i < action->steps.count; i++)
+        wg_sentence_add(&advice, "%s", action->steps.items[i]);
     for (size_t i = 0; i < action->conditions.count; i++)
         wg_sentence_add(&advice, "%s%s", i == 0 ? "Must stay true: " : "",
                         action->conditions.items[i]);

@@ -34,6 +34,7 @@ struct wg_action {
     bool is_in_headline; /* It is no bound, and saves at least 1% of the run. */
     char *title;         /* Such as "Swap the thread axes of sweep_y". */
     char *advice;
+    struct wg_notes steps;      /* Further edits that belong to it, each in some of its kernels. */
     struct wg_notes conditions; /* What must stay true. */
     struct wg_notes arrays, notes;
     struct wg_changed_kernel *kernels; /* By saving. */
@@ -51,5 +52,5 @@ void wg_action_locate(const struct wg_profile *profile, const char *file, uint32
 /* Adds cures to the action, with their conditions. */
 void wg_action_add_cures(uint32_t cures, struct wg_action *action);
 
-/* The edit, followed by what must stay true. The caller frees it. */
+/* The edit and its steps, followed by what must stay true. The caller frees it. */
 char *wg_action_advice(const struct wg_action *action);

@@ -8,7 +8,6 @@
 #include "analyzer/actions/host.h"
 #include "analyzer/kernel_analysis.h"
 #include "analyzer/program/libraries.h"
-#include "base/compare.h"
 #include "base/memory.h"
 
 /* Bounds only fill a list that is shorter than this. */
@@ -120,12 +119,41 @@ static void list_host_actions(struct wg_report *report)
     list(report, wg_graph_action(report, list(report, wg_drop_sync_action(report))));
 }
 
-static int compare_actions(const void *left, const void *right)
+/* The headline, then small gains, then bounds. */
+static int group_of(const struct wg_action *action)
 {
-    const struct wg_action *a = left, *b = right;
-    int order = WG_COMPARE(a->evidence == WG_BOUND, b->evidence == WG_BOUND);
-    order = order ? order : WG_COMPARE(b->saved_us, a->saved_us);
-    return order ? order : strcmp(a->title, b->title);
+    return action->is_in_headline ? 0 : action->evidence == WG_BOUND ? 2 : 1;
+}
+
+/* Whether `later` was priced on top of `earlier`. */
+static bool builds_on(const struct wg_action *later, const struct wg_action *earlier)
+{
+    for (size_t i = 0; i < later->kernel_count; i++)
+        for (size_t k = 0; k < earlier->kernel_count; k++)
+            if (strcmp(later->kernels[i].name, earlier->kernels[k].name) == 0)
+                return true;
+    return later->cures == WG_CURE(GRAPH) && earlier->cures == WG_CURE(DROP_SYNC);
+}
+
+static bool may_pass(const struct wg_action *later, const struct wg_action *earlier)
+{
+    if (group_of(later) != group_of(earlier))
+        return group_of(later) < group_of(earlier);
+    return later->saved_us > earlier->saved_us &&
+           (later->evidence == WG_BOUND || !builds_on(later, earlier));
+}
+
+/* By saving, but none before one that it builds on. They come in the order of their pricing. */
+static void sort_actions(struct wg_report *report)
+{
+    struct wg_action *actions = report->actions;
+    for (size_t i = 1; i < report->action_count; i++) {
+        struct wg_action moving = actions[i];
+        size_t place = i;
+        for (; place > 0 && may_pass(&moving, &actions[place - 1]); place--)
+            actions[place] = actions[place - 1];
+        actions[place] = moving;
+    }
 }
 
 void wg_plan_actions(struct wg_report *report)
@@ -138,8 +166,7 @@ void wg_plan_actions(struct wg_report *report)
     for (size_t i = 0; i < plan.function_count; i++)
         list(report, wg_describe_bound(&plan, &plan.functions[i]));
     wg_edit_plan_clear(&plan);
-    if (report->action_count > 0)
-        qsort(report->actions, report->action_count, sizeof *report->actions, compare_actions);
+    sort_actions(report);
     while (report->action_count > SHORT_LIST &&
            report->actions[report->action_count - 1].evidence == WG_BOUND)
         wg_action_clear(&report->actions[--report->action_count]);

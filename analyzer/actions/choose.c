@@ -90,6 +90,19 @@ static uint32_t choose_cures(const struct wg_edit_plan *plan,
     return best;
 }
 
+/* A predicted cure does not build on the proven ones, but ends at the same time without them. Where
+ * they make the lesser part of the way, they would only be work that is thrown away. */
+static bool is_overtaken(const struct wg_edit_plan *plan, const struct wg_function_edits *function)
+{
+    uint64_t layouts = plan->chosen_layouts;
+    double today_us = wg_function_time_us(plan, function, (struct wg_edits){.layouts = layouts});
+    double proven_us =
+        wg_function_time_us(plan, function, (struct wg_edits){layouts, function->proven, 0});
+    double predicted_us =
+        wg_function_time_us(plan, function, (struct wg_edits){layouts, 0, function->predicted});
+    return proven_us - predicted_us > today_us - proven_us;
+}
+
 static double layout_saving_us(const struct wg_edit_plan *plan,
                                const struct wg_function_edits *function, uint64_t layout)
 {
@@ -167,6 +180,8 @@ void wg_edit_plan_choose(struct wg_edit_plan *plan)
         struct wg_edits edits = {.layouts = plan->chosen_layouts};
         edits.proven = function->proven = choose_cures(plan, function, edits, true);
         function->predicted = choose_cures(plan, function, edits, false);
+        if (function->predicted && is_overtaken(plan, function))
+            function->proven = 0;
         if (function->proven)
             bundle_cures(plan, (struct wg_member){function, true});
         if (function->predicted)

@@ -167,7 +167,7 @@ static void advise_adjustments(const struct wg_profile *profile, const struct ch
         }
         WG_AUTO_FREE char *list = wg_sentence_list(&labels);
         if (text)
-            wg_sentence_add(&action->advice, "With it, in %s: %s", list, text);
+            wg_notes_add(&action->steps, "With it, in %s: %s", list, text);
     }
 }
 

@@ -10,5 +10,3 @@ struct wg_action wg_fuse_pair_action(const struct wg_edit_plan *plan, size_t con
 
 /* Of all chains of a library's elementwise operations. */
 struct wg_action wg_fuse_chains_action(const struct wg_report *report, const char *library);
-
-/* The index of a class's kernel in the report. */

@@ -14,17 +14,12 @@
 /* A call is named if it has this share of an action's saving, and left as it is otherwise. */
 static const double NOTABLE_SHARE = 0.02;
 
-/* Pinning is done once, and takes up to twice as long one time as another. So it must save this
- * many times its cost. */
-static const double PINNING_MARGIN = 2;
-
 enum { FEWEST_WAITS = 8 };
 
 typedef double saving_fn(const struct wg_call_total *total);
 
 struct sums {
     uint64_t count, wait_count;
-    double bytes, total_us, pinning_us;
 };
 
 struct ranked {
@@ -54,10 +49,8 @@ static struct sums gather(const struct wg_report *report, saving_fn *saving,
         const struct wg_call_total *total = calls[i].total;
         const struct wg_program_array *array = wg_array_at(report, total->device_address);
         action->saved_us += calls[i].saved_us;
-        sums =
-            (struct sums){sums.count + total->count, sums.wait_count + total->needless_wait_count,
-                          sums.bytes + total->bytes, sums.total_us + total->total_us,
-                          sums.pinning_us + total->pinning_us};
+        sums.count += total->count;
+        sums.wait_count += total->needless_wait_count;
         if (total->call->file)
             wg_action_locate(report->profile, total->call->file, total->call->line, 0, action);
         if (array)
@@ -66,8 +59,8 @@ static struct sums gather(const struct wg_report *report, saving_fn *saving,
     return sums;
 }
 
-static void note_sources(const struct wg_report *report, const char *costs,
-                         struct wg_action *action)
+void wg_note_host_sources(const struct wg_report *report, const char *costs,
+                          struct wg_action *action)
 {
     wg_note_host_stand_ins(report->calibration, costs, &action->notes);
     if (action->location_count == 0)
@@ -76,7 +69,7 @@ static void note_sources(const struct wg_report *report, const char *costs,
             "The lines of these calls are not known; compile the host code with -g to get them.");
 }
 
-static char *title_with_arrays(const char *title, const struct wg_action *action)
+char *wg_title_with_arrays(const char *title, const struct wg_action *action)
 {
     WG_AUTO_FREE char *arrays = wg_sentence_names(&action->arrays);
     return wg_format("%s%s%s", title, *arrays ? " of " : "", arrays);
@@ -97,50 +90,14 @@ struct wg_action wg_drop_copy_action(const struct wg_report *report, bool is_dou
     struct wg_action action = {.evidence = is_doubtful ? WG_BOUND : WG_PREDICTED};
     struct sums sums = gather(report, is_doubtful ? doubtful_us : repeated_us, &action);
     wg_action_add_cures(WG_CURE(DROP_COPY), &action);
-    action.title = title_with_arrays("Drop the repeated copies", &action);
+    action.title = wg_title_with_arrays("Drop the repeated copies", &action);
     action.advice = wg_format(
         is_doubtful ? "%" PRIu64 " copies refill device memory that no kernel writes. Where the "
                       "host's data has not changed, copy it once, before the loop."
                     : "Of %" PRIu64 " copies, the later ones carry data that is there already. "
                       "Copy it once, outside the loop.",
         sums.count);
-    note_sources(report, "copies", &action);
-    return action;
-}
-
-static double pinning_us(const struct wg_call_total *total)
-{
-    return total->pinning_us;
-}
-
-static double net_pinning_us(const struct wg_call_total *total)
-{
-    double cost_us = total->pinning_us - total->net_pinning_us;
-    return total->pinning_us >= PINNING_MARGIN * cost_us ? total->net_pinning_us : 0;
-}
-
-struct wg_action wg_pin_memory_action(const struct wg_report *report, bool is_pinning_free)
-{
-    struct wg_action action = {.evidence = is_pinning_free ? WG_BOUND : WG_PREDICTED};
-    struct sums sums = gather(report, is_pinning_free ? pinning_us : net_pinning_us, &action);
-    wg_action_add_cures(WG_CURE(PIN_MEMORY), &action);
-    action.title = title_with_arrays("Pin the host's side of the copies", &action);
-    action.advice =
-        wg_format("Pin the host's buffers once, with cudaHostRegister or cudaMallocHost: "
-                  "%" PRIu64 " %s %s through pageable memory, at %s/s.",
-                  sums.count, sums.count == 1 ? "copy moves" : "copies move",
-                  wg_quantity_bytes(sums.bytes).text,
-                  wg_quantity_bytes(1e6 * sums.bytes / sums.total_us).text);
-    if (is_pinning_free)
-        wg_sentence_add(
-            &action.advice,
-            "In this run pinning would cost much of what it saves, or more. It pays only if "
-            "the buffers are copied more often, or pinned outside the timed part.");
-    else
-        wg_sentence_add(&action.advice, "The %s that pinning takes are subtracted.",
-                        wg_quantity_time(sums.pinning_us - action.saved_us).text);
-    wg_note_host_stand_ins(report->calibration, "pinning", &action.notes);
-    note_sources(report, "copies", &action);
+    wg_note_host_sources(report, "copies", &action);
     return action;
 }
 
@@ -160,7 +117,7 @@ struct wg_action wg_drop_sync_action(const struct wg_report *report)
         "in order anyway. Wait only where the host needs a result, and check launches with "
         "cudaGetLastError.",
         sums.wait_count);
-    note_sources(report, "launches", &action);
+    wg_note_host_sources(report, "launches", &action);
     return action;
 }
 

@@ -226,6 +226,8 @@ struct wg_misalignment wg_misalignment_of(const struct wg_kernel_analysis *analy
     int64_t pitch = walk->is_repeated || walk->is_regular || walk->stray_lanes == 0
                         ? find_odd_pitch(analysis, group, rows)
                         : 0;
+    if (pitch > 0 && pitch <= group->stride_bytes) /* No rows, but a window that slides. */
+        return (struct wg_misalignment){.cause = WG_MISALIGNED_BY_NEIGHBOURS};
     if (pitch > 0 && pitch == llabs(wg_step_bytes(&group->steps, WG_BLOCK_X)) &&
         pitch <= analysis->geometry->block[0] * group->stride_bytes)
         return (struct wg_misalignment){.cause = WG_MISALIGNED_BY_TILE, .bytes = pitch};

@@ -81,6 +81,21 @@ static struct candidates list_candidates(const struct wg_tiling *tiling)
     return list;
 }
 
+static double atomic_sectors(const struct wg_trace *trace)
+{
+    double sectors = 0;
+    for (size_t i = 0; i < trace->site_count; i++)
+        sectors += trace->sites[i].access == WG_ACCESS_ATOMIC ? (double)trace->sites[i].sectors : 0;
+    return sectors;
+}
+
+/* The new sample may miss the atomics, but the same lanes still meet at the same addresses. */
+static double atomics_us(const struct wg_kernel_analysis *analysis, const struct wg_trace *retiled)
+{
+    return analysis->prediction.resource_us[WG_RESOURCE_ATOMIC] *
+           fmin(1, atomic_sectors(retiled) / atomic_sectors(analysis->trace));
+}
+
 static void try_shape(const struct wg_kernel_analysis *analysis, const struct wg_tiling *tiling,
                       struct candidate *candidate)
 {
@@ -90,7 +105,8 @@ static void try_shape(const struct wg_kernel_analysis *analysis, const struct wg
     wg_retile(tiling, candidate->shape.block, &analysis->calibration->device, &variant);
     struct wg_error *error = wg_predict(&variant.kernel, analysis->calibration, &prediction, NULL);
     if (!error) {
-        candidate->shape.predicted_us = prediction.time_us;
+        candidate->shape.predicted_us =
+            fmax(prediction.time_us, atomics_us(analysis, &variant.trace));
         candidate->l2_sectors = prediction.traffic.l2_read_sectors;
         candidate->dram_bytes = prediction.traffic.dram_read_bytes;
     }

@@ -92,17 +92,15 @@ static bool reshape(const struct editing *editing)
     return is_block(shape.block) && wg_adopt_shape(editing->analysis, &shape, editing->variant);
 }
 
-/* What more registers gain, or spills lose, is the compiler's doing. */
-static bool limit_registers(const struct editing *editing)
+/* What a higher limit gains, or a spill loses, is the compiler's doing. */
+static bool take_registers(const struct editing *editing)
 {
     const struct wg_trial *trial = editing->trial;
-    struct wg_geometry *geometry = &editing->variant->kernel.geometry;
-    if (!(trial->edit.cures & WG_CURE(REGISTERS)))
-        return true;
-    if (trial->registers > geometry->registers || trial->local_bytes > geometry->local_bytes)
-        return false;
-    geometry->registers = trial->registers;
-    return true;
+    const struct wg_geometry *today = editing->analysis->geometry;
+    editing->variant->kernel.geometry.registers =
+        trial->registers ? trial->registers : today->registers;
+    return trial->local_bytes <= today->local_bytes &&
+           !(trial->edit.cures & WG_CURE(REGISTERS) && trial->registers > today->registers);
 }
 
 /* Where no store holds a loop's loads back, the model expects nothing of restrict. */
@@ -130,7 +128,7 @@ static double predict_trial(const struct wg_kernel_analysis *analysis,
     wg_variant_init(analysis->kernel, &variant);
     const struct editing editing = {analysis, kernel, trial, &variant};
     if (!move_arrays(&editing) || !swap_axes(&editing) || !reshape(&editing) ||
-        !limit_registers(&editing) || !batch_loads(&editing))
+        !batch_loads(&editing) || !take_registers(&editing))
         return NAN;
     return 1 - wg_predict_variant(analysis, &variant.kernel) *
                    (variant.is_retiled ? retiled_scale : 1) / analysis->prediction.time_us;

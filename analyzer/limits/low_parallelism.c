@@ -49,13 +49,16 @@ static struct option try_smaller_blocks(const struct wg_kernel_analysis *analysi
 static struct option try_coarsening(const struct wg_kernel_analysis *analysis, uint32_t factor)
 {
     struct wg_kernel cured = *analysis->kernel;
+    const uint32_t *grid = analysis->geometry->grid;
+    char axis = "xyz"[grid[0] >= factor ? 0 : grid[1] >= factor ? 1 : 2];
     if (analysis->prediction.waves < factor || !wg_coarsen(analysis, factor, &cured))
         return (struct option){0};
     return (struct option){
         wg_predict_variant(analysis, &cured),
-        wg_format("Give each thread the work of %u, in a grid that much smaller, and issue all "
-                  "their loads before the first use. Vector loads do the same.",
-                  factor),
+        wg_format("Give each thread the work of %u, blockDim.%c apart, in a grid that much smaller "
+                  "along %c, and issue all their loads before the first use. Vector loads do the "
+                  "same.",
+                  factor, axis, axis),
         /* A shared tile would have to grow too. */
         WG_CURE_COARSEN, .is_bound = analysis->geometry->shared_bytes > 0};
 }

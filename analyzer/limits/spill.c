@@ -9,6 +9,17 @@ static bool is_declared_array(const struct wg_kernel_analysis *analysis, size_t 
     return analysis->by_site.starts[site + 1] > analysis->by_site.starts[site];
 }
 
+/* As where each thread fills a whole table, and then looks up a few of its entries. */
+static bool is_mostly_stored(const struct wg_kernel_analysis *analysis, struct wg_sites sites)
+{
+    enum { STORES_PER_LOAD = 4 };
+    double sectors[2] = {0};
+    for (size_t i = 0; i < sites.count; i++)
+        sectors[wg_site_writes(&analysis->trace->sites[sites.items[i]])] +=
+            wg_site_cost(analysis, sites.items[i]).sectors;
+    return sectors[1] > STORES_PER_LOAD * sectors[0];
+}
+
 static char *advise(const struct wg_kernel_analysis *analysis, size_t site)
 {
     static const char arrays[] =
@@ -59,6 +70,10 @@ static void find(const struct wg_kernel_analysis *analysis, struct wg_kernel_rep
         wg_format("%s move %.0f bytes per thread", accesses, sectors * WG_SECTOR_BYTES / threads);
     size_t worst = wg_worst_site(analysis, sites);
     finding->advice = advise(analysis, worst);
+    if (is_declared_array(analysis, worst) && is_mostly_stored(analysis, sites))
+        wg_sentence_add(&finding->advice,
+                        "Each thread stores far more than it loads. If the array is a table, the "
+                        "same in all threads, fill it once, in device memory, and pass a pointer.");
     /* More registers may mean fewer warps. */
     finding->saving_is_bound = true;
     /* No register limit moves an array, so no trial of one may speak for that cure. */

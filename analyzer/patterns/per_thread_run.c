@@ -1,6 +1,7 @@
 #include <sys/param.h>
 
 #include "analyzer/cures/layouts.h"
+#include "analyzer/cures/loading_ahead.h"
 #include "analyzer/dataflow/loops.h"
 #include "analyzer/patterns/pattern.h"
 #include "base/memory.h"
@@ -114,10 +115,20 @@ static void cure(const struct wg_kernel_analysis *analysis, const struct wg_acce
                              (WG_LANES + 1) * MIN(group->widest_bytes, sizeof(double)));
 }
 
+/* A warp fills its tile with many steps' loads at once. */
+static void reshape(const struct wg_kernel_analysis *analysis, const struct wg_access_group *group,
+                    struct wg_variant *variant)
+{
+    if (variant->staged_sites[group->sites[0]] && !may_interleave(analysis, group) &&
+        variant->kernel.change.coarsening == 0)
+        wg_load_ahead(variant, WG_UNROLLED_STEPS);
+}
+
 const struct wg_pattern wg_pattern_per_thread_run = {
     .key = "per-thread-run",
     .summary = "Each thread walks a contiguous run of its own, so the lanes are far apart.",
     .matches = matches,
     .explain = explain,
     .cure = cure,
+    .reshape = reshape,
 };

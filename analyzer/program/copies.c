@@ -1,6 +1,7 @@
 #include "analyzer/program/copies.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "analyzer/program/run_time.h"
 #include "base/memory.h"
@@ -15,11 +16,6 @@ struct last_copy {
     struct wg_operation operation;
     uint64_t launches;  /* Before it. */
     int8_t is_constant; /* Whether no kernel writes its array; -1 until that is asked. */
-};
-
-struct host_buffer {
-    uint64_t bytes; /* The most that a copy has moved. */
-    double owed_us; /* What pinning them costs, less what that has saved so far. */
 };
 
 /* Another launch of a class may be given other arrays than its traced one, as where buffers swap.
@@ -58,28 +54,34 @@ static bool repeats(const struct wg_report *report, const struct wg_operation *o
 void wg_copy_history_clear(struct wg_copy_history *history)
 {
     wg_map_clear(&history->by_address, free);
-    wg_map_clear(&history->host_buffers, free);
+    wg_map_clear(&history->host_buffers, NULL);
 }
 
-/* What is left of a saving once it has paid for pinning the copy's buffer. */
-static double pay_for_pinning(const struct wg_host_costs *costs,
-                              const struct wg_operation *operation, double saved_us,
-                              struct wg_copy_history *history)
+/* NULL if its address is not known, or there are too many. */
+static struct wg_host_buffer *buffer_of(const struct wg_operation *operation,
+                                        struct wg_copy_history *history, struct wg_run_time *time)
 {
-    struct host_buffer first = {.owed_us = costs->register_us};
-    struct host_buffer *buffer = wg_map_find(history->host_buffers, operation->host_address);
-    if (!buffer && operation->host_address && history->host_buffer_count++ < MOST_ADDRESSES_KEPT)
+    uintptr_t place = (uintptr_t)wg_map_find(history->host_buffers, operation->host_address);
+    if (!place && operation->host_address && time->buffer_count < MOST_ADDRESSES_KEPT) {
+        WG_APPEND(time->buffers, time->buffer_count)->device_address = operation->device_address;
         wg_map_add(&history->host_buffers, operation->host_address,
-                   buffer = wg_duplicate(&first, 1, sizeof first));
-    buffer = buffer ? buffer : &first;
-    if (operation->bytes > buffer->bytes) {
-        buffer->owed_us +=
-            (double)(operation->bytes - buffer->bytes) / costs->register_bytes_per_us;
-        buffer->bytes = operation->bytes;
+                   (void *)(place = time->buffer_count));
     }
-    double paid_us = fmin(saved_us, buffer->owed_us);
-    buffer->owed_us -= paid_us;
-    return saved_us - paid_us;
+    return place ? &time->buffers[place - 1] : NULL;
+}
+
+static void add_to_buffer(const struct wg_host_costs *costs, const struct wg_operation *operation,
+                          const struct wg_call_site *call, double saved_us,
+                          struct wg_host_buffer *buffer)
+{
+    buffer->bytes = MAX(buffer->bytes, operation->bytes);
+    buffer->copies++;
+    buffer->moved_bytes += (double)operation->bytes;
+    buffer->total_us += (double)operation->duration_ns / 1e3;
+    buffer->saved_us += saved_us;
+    buffer->cost_us = costs->register_us + (double)buffer->bytes / costs->register_bytes_per_us;
+    if (!buffer->calls[operation->kind])
+        buffer->calls[operation->kind] = call;
 }
 
 /* By the calibration, from the call until the bytes have arrived. */
@@ -112,7 +114,7 @@ static bool remember(const struct wg_report *report, const struct wg_operation *
     return is_repeat;
 }
 
-void wg_price_copy(const struct wg_report *report, const struct wg_host_costs *costs,
+void wg_price_copy(struct wg_report *report, const struct wg_host_costs *costs,
                    const struct wg_operation *operation, double idle_us,
                    struct wg_copy_history *history, struct wg_call_total *total)
 {
@@ -130,7 +132,9 @@ void wg_price_copy(const struct wg_report *report, const struct wg_host_costs *c
     if (operation->is_pageable && operation->bytes >= SMALLEST_PINNED_BYTES) {
         saved_us = fmax(0, time_us - copy_us(costs, operation, false));
         total->pinning_us += saved_us;
-        total->net_pinning_us += pay_for_pinning(costs, operation, saved_us, history);
+        struct wg_host_buffer *buffer = buffer_of(operation, history, &report->time);
+        if (buffer)
+            add_to_buffer(costs, operation, total->call, saved_us, buffer);
     }
     total->doubtful_us += is_repeat ? time_us - saved_us : 0;
 }

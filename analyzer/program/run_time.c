@@ -127,4 +127,5 @@ void wg_run_time_clear(struct wg_run_time *time)
 {
     free(time->calls);
     free(time->ranges);
+    free(time->buffers);
 }

@@ -12,11 +12,20 @@ struct wg_call_total {
     uint64_t device_address; /* Of the first. */
 
     double pinning_us;            /* What pinned memory would save of the copies that are needed. */
-    double net_pinning_us;        /* The part of that which comes after pinning has paid off. */
     double repeated_us;           /* Of copies that were seen to change nothing. */
     double doubtful_us;           /* Of those that change nothing unless the host's data changed. */
     uint64_t needless_wait_count; /* Waits between two launches of one stream, */
     double needless_wait_us;      /* and what they cost. */
+};
+
+/* Pageable memory that copies start at, in one process. */
+struct wg_host_buffer {
+    uint64_t bytes; /* The most that a copy moves. */
+    uint64_t copies;
+    double moved_bytes, total_us;
+    double saved_us, cost_us;            /* By pinning it, and of that. */
+    uint64_t device_address;             /* Of its first copy. */
+    const struct wg_call_site *calls[2]; /* The first in each direction, or NULL. */
 };
 
 struct wg_range_total {
@@ -42,6 +51,8 @@ struct wg_run_time {
     size_t call_count;
     struct wg_range_total *ranges; /* By time. */
     size_t range_count;
+    struct wg_host_buffer *buffers;
+    size_t buffer_count;
     struct wg_chains chains; /* The long ones. */
     const struct wg_class *most_chained;
 };

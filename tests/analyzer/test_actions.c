@@ -204,6 +204,7 @@ TEST(a_layout_comes_with_the_shape_that_it_needs)
     program_prove(program, program_run(program, "cool", COOL, 1), trials, WG_COUNT(trials));
     const struct wg_report *report = program_report(program);
     expect_actions(report, "block-shape+compact");
+    assert_true(has_note(&report->actions->steps, "With it, in cool: "));
     assert_float_equal(report->actions->saved_us, 0.95 * report->total_us, 0.01);
 }
 
@@ -285,6 +286,24 @@ TEST(far_from_the_measured_time_only_trials_speak)
     program_prove(program, id, &trial, 1);
     expect_actions(program_report(program), "swap-axes");
     assert_int_equal(first_finding(program->report, "columns")->verdict, WG_VERDICT_FIX);
+}
+
+/* The model's swap of the axes takes far more than half off. */
+TEST(a_proven_tweak_gives_way_to_a_cure_that_overtakes_it)
+{
+    PROGRAM *program = program_create();
+    uint32_t id = program_run(program, "columns", COLUMNS, 4);
+    double cured_share = 1 - first_finding(program_report(program), "columns")->predicted_share;
+    struct wg_trial trial = trial_of(WG_CURE(REGISTERS), 0.85);
+    program_prove(program, id, &trial, 1);
+    expect_actions(program_report(program), "swap-axes");
+    assert_float_equal(program->report->actions->kernels->before_us, program->durations_us[id],
+                       0.01);
+
+    trial = trial_of(WG_CURE(RESTRICT), cured_share + 0.2);
+    trial.key = 1;
+    program_prove(program, id, &trial, 1);
+    expect_actions(program_report(program), "restrict; swap-axes");
 }
 
 TEST(a_cure_must_earn_its_place_and_be_right_in_every_class)
@@ -394,6 +413,7 @@ int main(void)
         cmocka_unit_test(a_layout_that_is_lost_is_not_priced_in_its_minor_users),
         cmocka_unit_test(a_trial_that_loses_overrules_the_model),
         cmocka_unit_test(far_from_the_measured_time_only_trials_speak),
+        cmocka_unit_test(a_proven_tweak_gives_way_to_a_cure_that_overtakes_it),
         cmocka_unit_test(a_cure_must_earn_its_place_and_be_right_in_every_class),
         cmocka_unit_test(savings_add_up_whatever_the_trials_show),
         cmocka_unit_test(small_gains_and_bounds_stay_out_of_the_headline),

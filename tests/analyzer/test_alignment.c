@@ -56,6 +56,18 @@ TEST(stencil_neighbours_have_nothing_to_cure)
     run_destroy(run);
 }
 
+static void slide(const struct thread *t)
+{
+    load(t, 0, 1, 4, t->x + t->y);
+}
+
+TEST(a_window_that_slides_by_one_element_has_no_rows_to_pad)
+{
+    struct run *run = record_and_analyse((struct launch){slide, {4, 32}, {64, 4}, {0}, 0});
+    assert_int_equal(finding_of(run, "misaligned", 1)->cures, 0);
+    run_destroy(run);
+}
+
 TEST(an_odd_pitch_is_named_and_padded)
 {
     struct run *run = record_and_analyse((struct launch){jacobi, {4, 128}, {64, 4}, {258, 1}, 0});
@@ -192,6 +204,7 @@ int main(void)
         cmocka_unit_test(any_shift_off_a_sector_is_found_and_cured),
         cmocka_unit_test(shifted_loads_are_harmless),
         cmocka_unit_test(stencil_neighbours_have_nothing_to_cure),
+        cmocka_unit_test(a_window_that_slides_by_one_element_has_no_rows_to_pad),
         cmocka_unit_test(an_odd_pitch_is_named_and_padded),
         cmocka_unit_test(rows_that_are_updated_in_place_are_padded_to_whole_lines),
         cmocka_unit_test(a_flat_index_over_an_interior_is_misaligned),

@@ -98,6 +98,21 @@ TEST(pinning_buffers_that_are_copied_once_is_only_a_bound)
     expect_text(report->actions->advice, "pays only if the buffers are copied more often");
 }
 
+TEST(only_the_buffers_that_pay_are_pinned_though_one_call_copies_all)
+{
+    PROGRAM *program = program_create();
+    uint32_t id = program_add(program, "step", record(passing(0, 1, 0)), 0);
+    for (int step = 0; step <= 20; step++) {
+        struct wg_operation copy = copy_of(WG_COPY_TO_HOST, step < 20, true);
+        copy.host_address += (step < 20 ? step % 2 : 2) * copy.bytes;
+        program_launch(program, id, 1);
+        program_operate(program, copy, 12);
+    }
+    expect_actions(program_report(program), "pin-memory");
+    expect_text(program->report->actions->advice, "Pin 2 buffers (10.0 MB) once");
+    expect_text(program->report->actions->advice, "Leave the other 1");
+}
+
 static enum wg_evidence repeated_copy(enum wg_operation_kind kind, int array, bool is_unchanged,
                                       size_t *count)
 {
@@ -300,6 +315,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pinning_is_priced_by_the_calibration_and_charged_once),
         cmocka_unit_test(pinning_buffers_that_are_copied_once_is_only_a_bound),
+        cmocka_unit_test(only_the_buffers_that_pay_are_pinned_though_one_call_copies_all),
         cmocka_unit_test(a_copy_is_dropped_only_if_neither_side_changed),
         cmocka_unit_test(waits_go_first_and_then_the_launches_become_a_graph),
         cmocka_unit_test(longer_gaps_promise_no_more_and_no_promise_exceeds_its_gaps),

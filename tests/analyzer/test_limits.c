@@ -173,9 +173,18 @@ static void spilling(const struct thread *t)
                     4 * (k % 12));
 }
 
+static void fill_table(const struct thread *t)
+{
+    load(t, 0, 1, 4, t->x);
+    for (uint32_t k = 0; k <= 24; k++)
+        line_access(t, 1 + k / 24, WG_SPACE_LOCAL, k < 24 ? WG_ACCESS_STORE : WG_ACCESS_LOAD, 4,
+                    4 * (k % 24));
+}
+
 TEST(local_memory_is_a_spill)
 {
     expect_advice((struct launch){spilling, {256}, {256}, {0}, 0}, "spill", "private arrays");
+    expect_advice((struct launch){fill_table, {256}, {256}, {0}, 0}, "spill", "is a table");
 }
 
 TEST(spills_that_were_only_counted_get_sites)

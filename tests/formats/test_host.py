@@ -59,5 +59,38 @@ class Host(unittest.TestCase):
         self.assertEqual({action["taken"] for action in diff["actions"]}, {"no"})
 
 
+class Cases(unittest.TestCase):
+    """Recordings of tests/cases/host.cu, against what its twins saved on the same H100."""
+
+    def report(self, mode):
+        profile = ROOT / f"tests/recordings/host/{mode}.wgp"
+        done = warpgauge("report", profile, "--gpu", "h100", "--format", "json", check=True)
+        return validated("report", done.stdout)
+
+    def test_the_one_headline_action_is_within_half_of_the_twins_saving(self):
+        for mode, cure, saved_us in (
+            ("waits", "drop-sync", 23990),
+            ("copies", "pin-memory", 123034),
+            ("mapped", "device-memory", 6392),
+        ):
+            (action,) = (a for a in self.report(mode)["actions"] if a["headline"])
+            self.assertEqual((action["cures"], action["evidence"]), ([cure], "predicted"))
+            self.assertAlmostEqual(action["saved_us"] / saved_us, 1, delta=0.5, msg=mode)
+
+    def test_a_graph_is_promised_only_where_launches_repeat(self):
+        (rounds,), (_, distinct) = (self.report(mode)["actions"] for mode in ("rounds", "waits"))
+        self.assertEqual((rounds["cures"], rounds["evidence"]), (["graph"], "predicted"))
+        self.assertIn("20 of them are distinct", rounds["advice"])
+        self.assertEqual((distinct["cures"], distinct["evidence"]), (["graph"], "bound"))
+
+    def test_mapped_memory_is_found_at_its_line(self):
+        kernel = self.report("mapped")["kernels"][0]
+        self.assertEqual(
+            (kernel["bound"], kernel["findings"][0]["pattern"]), ("link", "host-memory")
+        )
+        self.assertIn("in[i]", kernel["findings"][0]["locations"][0]["text"])
+        self.assertAlmostEqual(kernel["predicted_us"] / kernel["measured_us"], 1, delta=0.1)
+
+
 if __name__ == "__main__":
     unittest.main()

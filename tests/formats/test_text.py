@@ -35,6 +35,11 @@ class Text(unittest.TestCase):
         self.assertIn("waits queue=65% dram=35% 60% queue at lattice.cu:3: out[i].f[q] = f;", text)
         self.assertIn("30% dram at offset 0x40", text)
 
+    def test_a_kernel_that_the_model_misses_is_not_called_clean(self):
+        text = words(sample("mispredicted", "text"))
+        self.assertIn("which is not everything", text)
+        self.assertIn("over 40% off, so only trials can price a cure: walk", text)
+
     def test_the_first_finding_has_a_picture(self):
         text = sample("mixed", "text")
         self.assertIn("\nlattice.cu:3: warning: store to argument 0", text)

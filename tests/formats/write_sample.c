@@ -163,6 +163,8 @@ static void fill(struct sample *sample, const char *name, char *text)
         sample_forget(sample_kernel(sample, "hidden", 10));
     else if (!strcmp(name, "unmodelled"))
         sample_kernel(sample, "gemm", 10)->prediction.unmodelled = "tensor cores";
+    else if (!strcmp(name, "mispredicted"))
+        sample_kernel(sample, "walk", 10)->is_model_trusted = false;
     else if (!strcmp(name, "proven"))
         fill_proven(sample, text);
     else if (!strcmp(name, "cured"))

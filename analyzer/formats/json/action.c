@@ -48,6 +48,7 @@ json_t *wg_json_action(const struct wg_report *report, const struct wg_action *a
     json_object_set_new(json, "kernels", kernels_json(action));
     json_object_set_new(json, "advice", wg_json_text(advice));
     json_object_set_new(json, "edit", wg_json_text(action->advice));
+    json_object_set_new(json, "steps", wg_json_notes(&action->steps));
     json_object_set_new(json, "conditions", wg_json_notes(&action->conditions));
     json_object_set_new(json, "locations", locations);
     json_object_set_new(json, "notes", wg_json_notes(&action->notes));

@@ -112,6 +112,8 @@ json_t *wg_json_kernel(const struct wg_kernel_report *kernel)
     json_object_set_new(json, "sectors", wg_json_count(kernel->sectors));
     json_object_set_new(json, "ideal_sectors", wg_json_count(kernel->ideal_sectors));
     add_prediction(json, kernel);
+    json_object_set_new(json, "is_mispredicted",
+                        json_boolean(kernel->is_predicted && !kernel->is_model_trusted));
     add_stalls(json, kernel);
     struct wg_joint_saving saving = wg_joint_saving(kernel, WG_VERDICT_FIX);
     json_object_set_new(json, "saved_us", wg_json_number(saving.us));

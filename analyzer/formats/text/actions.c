@@ -52,6 +52,10 @@ static void write_body(struct wg_page *page, const struct wg_action *action)
                    action->location_count);
     wg_text_remark(page);
     wg_page_put(page, WG_STYLE_GOOD, "%s", action->advice);
+    for (size_t i = 0; i < action->steps.count; i++) {
+        wg_text_remark(page);
+        wg_page_put(page, WG_STYLE_GOOD, "%s", action->steps.items[i]);
+    }
     for (size_t i = 0; i < action->conditions.count; i++) {
         wg_text_remark(page);
         wg_page_put(page, WG_STYLE_BOLD, "Must stay true: ");

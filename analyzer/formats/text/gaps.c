@@ -25,6 +25,11 @@ static bool is_beyond_the_model(const struct wg_kernel_report *kernel)
            (!kernel->is_predicted || kernel->prediction.unmodelled);
 }
 
+static bool is_mispredicted(const struct wg_kernel_report *kernel)
+{
+    return kernel->is_predicted && !kernel->is_model_trusted && !is_beyond_the_model(kernel);
+}
+
 static const struct gap {
     bool (*applies)(const struct wg_kernel_report *kernel);
     const char *meaning;
@@ -33,6 +38,7 @@ static const struct gap {
     {is_only_counted, "Counted but not traced, so no cure is priced"},
     {is_partly_seen, "Some accesses were not seen"},
     {is_beyond_the_model, "Not modelled in full, so no cure is priced"},
+    {is_mispredicted, "The model is over 40% off, so only trials can price a cure"},
     {NULL, NULL},
 };
 

@@ -59,6 +59,18 @@ static void write_headline(struct wg_page *page, const struct wg_report *report,
                     headline.measured_us > 0 ? "measured" : "predicted");
 }
 
+static void write_no_headline(struct wg_page *page, const struct wg_report *report)
+{
+    const struct wg_action *bound = report->actions, *end = bound + report->action_count;
+    while (bound < end && !(bound->evidence == WG_BOUND && wg_report_shows(report, bound)))
+        bound++;
+    wg_page_put(page, WG_STYLE_BOLD, "No action is known to save 1%% of %s. ",
+                wg_text_run_name(report));
+    if (bound < end)
+        wg_page_put(page, WG_STYLE_BOLD, "One that has only a bound may save up to %s. ",
+                    wg_quantity_share(bound->saved_us / wg_run_us(report)).text);
+}
+
 static void begin_warning(struct wg_page *page)
 {
     wg_page_line(page, 0, 2);
@@ -103,8 +115,7 @@ static void write_verdict(struct wg_page *page, const struct wg_report *report,
     if (headline.action_count > 0)
         write_headline(page, report, headline);
     else if (todo->fix_count > 0 || report->action_count > 0)
-        wg_page_put(page, WG_STYLE_BOLD, "No action is known to save 1%% of %s. ",
-                    wg_text_run_name(report));
+        write_no_headline(page, report);
     else if (seen == 0)
         wg_page_put(page, WG_STYLE_BOLD, "No access was seen, so there is no advice. ");
     else if (unpriced == 0)

@@ -61,6 +61,7 @@ function actionBody(side, action) {
   return html("article", "finding",
     place?.file != null && sourceExcerpt(side, [{ place, finding: { verdict: "fix" } }], 2, false),
     callout("better", "Edit:", action.edit),
+    action.steps.map((step) => callout("better", null, step)),
     action.conditions.map((condition) => callout("unknown", "Must stay true:", condition)),
     noteList(action.notes),
     others.length > 0 && html("p", "muted small", `Also at ${others.map((other) => placeName(side, other)).join(", ")}`),

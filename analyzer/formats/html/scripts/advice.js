@@ -13,6 +13,7 @@ const GAPS = [
   ["Some accesses were not seen", (kernel) => kernel.coverage !== "timed" && kernel.has_unseen_accesses],
   ["Not modelled in full, so no cure is priced",
     (kernel) => kernel.coverage === "traced" && (kernel.predicted_us == null || kernel.unmodelled != null)],
+  ["The model is over 40% off, so only trials can price a cure", (kernel) => kernel.is_mispredicted && kernel.unmodelled == null],
 ];
 
 function adviceTitle(report) {
@@ -23,6 +24,8 @@ function adviceTitle(report) {
     return [`${counted(headline, "action")} would save `,
       html("span", "good", formatShare(report.program.saved_us / runTime(report))), ` of ${runName(report)}`];
   }
+  const bound = report.actions.find((action) => action.evidence === "bound");
+  if (bound) return `No action is known to save 1% of ${runName(report)}, but one may save up to ${formatShare(bound.saved_run_share)}`;
   if (fixes.length || report.actions.length) return `No action is known to save 1% of ${runName(report)}`;
   if (unpriced) return `The findings in ${counted(unpriced, "kernel")} could not be priced`;
   if (report.kernels.every((kernel) => kernel.coverage === "timed")) return "No access was seen";
