@@ -29,6 +29,9 @@ static inline const char *wg_operation_name(enum wg_operation_kind kind)
     return names[kind];
 }
 
+/* Most large uploads happen once, so hashing them begins with the second. */
+enum { WG_LARGEST_FIRST_HASHED_BYTES = 16 << 20 };
+
 struct wg_operation {
     enum wg_operation_kind kind;
     uint32_t stream;

@@ -9,6 +9,7 @@
 #include "analyzer/cures/loading_ahead.h"
 #include "analyzer/cures/relayout.h"
 #include "analyzer/cures/resample.h"
+#include "analyzer/cures/totals.h"
 #include "analyzer/patterns/pattern.h"
 #include "base/memory.h"
 
@@ -115,6 +116,8 @@ static bool batch_loads(const struct editing *editing)
         factor - 1 >= WG_LANES)
         return false;
     steps = MAX(steps, aliasing ? WG_UNROLLED_STEPS : 1);
+    if (aliasing && aliasing->access == WG_ACCESS_STORE)
+        wg_store_totals_once(editing->analysis, editing->variant);
     if (steps > 1)
         wg_load_ahead(editing->variant, steps);
     return factor == 1 || wg_coarsen(editing->analysis, factor, &editing->variant->kernel);

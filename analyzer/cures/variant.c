@@ -160,6 +160,18 @@ void wg_variant_scale_instructions(struct wg_variant *variant, double factor)
         variant->counts[i].warps = wg_scale(variant->counts[i].warps, factor);
 }
 
+void wg_variant_thin_site(struct wg_variant *variant, size_t index, double factor)
+{
+    struct wg_site *site = &variant->trace.sites[index];
+    uint64_t *totals[] = {&site->requests, &site->lanes, &site->sectors, &site->ideal_sectors,
+                          &site->lines};
+    for (size_t i = 0; i < WG_COUNT(totals); i++)
+        *totals[i] = wg_scale(*totals[i], 1 / factor);
+    for (size_t i = 0; i < variant->kernel.count_count; i++)
+        if (variant->counts[i].offset == site->offset)
+            variant->counts[i].warps = wg_scale(variant->counts[i].warps, 1 / factor);
+}
+
 static int compare_line_accesses(const void *left, const void *right)
 {
     const struct wg_line_access *a = left, *b = right;

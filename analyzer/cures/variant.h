@@ -48,5 +48,8 @@ void wg_variant_scale_grid(struct wg_variant *variant, double factor);
 /* The same lanes do their work in `factor` times as many warp instructions. */
 void wg_variant_scale_instructions(struct wg_variant *variant, double factor);
 
+/* Leaves a site one of its requests in `factor`. */
+void wg_variant_thin_site(struct wg_variant *variant, size_t index, double factor);
+
 /* Orders the line sample by line, and within a line by warp and request. */
 void wg_variant_sort_line_accesses(struct wg_variant *variant);

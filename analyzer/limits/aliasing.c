@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "analyzer/cures/loading_ahead.h"
+#include "analyzer/cures/totals.h"
 #include "analyzer/dataflow/loops.h"
 #include "analyzer/limits/limit.h"
 #include "base/memory.h"
@@ -106,12 +107,10 @@ static struct wg_sites find_repeated_stores(const struct wg_kernel_analysis *ana
     struct wg_sites stores = {0};
     bool has_load = false;
     for (size_t site = 0; site < analysis->trace->site_count; site++) {
-        const struct wg_site *at = &analysis->trace->sites[site];
         if (!is_in_loop(analysis, loop, site))
             continue;
-        struct wg_winner step = analysis->walks[site].steps.along[WG_LOOP];
         has_load |= is_held_back(analysis, kernel, site);
-        if (at->access == WG_ACCESS_STORE && wg_is_steady(step) && step.value == 0)
+        if (wg_stores_a_total(analysis, site))
             *WG_APPEND(stores.items, stores.count) = site;
     }
     stores.count = has_load ? stores.count : 0;
@@ -128,8 +127,16 @@ static double share_of_requests(const struct wg_trace *trace, struct wg_sites si
     return own / all;
 }
 
-/* The model replays neither the loop that the compiler would make without the stores, nor how far
- * ahead that would load, so this has no price. */
+static double predict_stored_once(const struct wg_kernel_analysis *analysis)
+{
+    WG_CLEANUP(wg_variant_clear) struct wg_variant variant;
+    wg_variant_init(analysis->kernel, &variant);
+    wg_store_totals_once(analysis, &variant);
+    wg_load_ahead(&variant, WG_UNROLLED_STEPS);
+    return wg_predict_variant(analysis, &variant.kernel);
+}
+
+/* Where other limits hide what these stores cost, the model's word is not enough to leave them. */
 static void report_repeated_stores(const struct wg_kernel_analysis *analysis, struct wg_loop loop,
                                    struct wg_kernel_report *kernel)
 {
@@ -146,9 +153,12 @@ static void report_repeated_stores(const struct wg_kernel_analysis *analysis, st
     wg_sentence_add(
         &finding->advice,
         "Keep the running value in a local variable, and store it once after the loop.");
-    wg_notes_add(&finding->notes,
-                 "Not priced: the model cannot replay the loop without these stores. "
-                 "'warpgauge prove' measures the cure.");
+    double cured_us = predict_stored_once(analysis);
+    if (wg_saved_share(analysis, cured_us) >= wg_least_share(analysis, WG_WORTHWHILE_SHARE))
+        wg_finding_price(analysis, cured_us, finding);
+    else
+        wg_notes_add(&finding->notes, "Not priced: other limits hide what these stores cost. "
+                                      "'warpgauge prove' measures the cure.");
 }
 
 static void find(const struct wg_kernel_analysis *analysis, struct wg_kernel_report *kernel)

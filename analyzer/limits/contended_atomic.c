@@ -64,13 +64,8 @@ static void combine(size_t index, struct contention contention, double factor,
 {
     struct wg_site *site = &variant->trace.sites[index];
     wg_variant_move(variant, &index, 1, keep_distinct_lanes, NULL);
-    site->lanes = wg_scale(site->lanes, 1 / contention.in_warp / factor);
-    uint64_t *totals[] = {&site->requests, &site->sectors, &site->ideal_sectors, &site->lines};
-    for (size_t i = 0; i < WG_COUNT(totals); i++)
-        *totals[i] = wg_scale(*totals[i], 1 / factor);
-    for (size_t i = 0; i < variant->kernel.count_count; i++)
-        if (variant->counts[i].offset == site->offset)
-            variant->counts[i].warps = wg_scale(variant->counts[i].warps, 1 / factor);
+    site->lanes = wg_scale(site->lanes, 1 / contention.in_warp);
+    wg_variant_thin_site(variant, index, factor);
     if (factor >= LEAST_FACTOR)
         wg_variant_stage(variant, &index, 1, WG_LANES * site->width_bytes);
 }

@@ -1,7 +1,9 @@
+#include <math.h>
 #include <sys/param.h>
 
 #include "analyzer/cures/layouts.h"
 #include "analyzer/cures/loading_ahead.h"
+#include "analyzer/cures/totals.h"
 #include "analyzer/dataflow/loops.h"
 #include "analyzer/patterns/pattern.h"
 #include "base/memory.h"
@@ -32,7 +34,7 @@ static bool has_pitch(const struct wg_kernel_analysis *analysis,
     return group->form == WG_FORM_STRIDED && analysis->walks[group->sites[0]].stray_lanes <= 1;
 }
 
-static bool may_interleave(const struct wg_kernel_analysis *analysis,
+static size_t busiest_site(const struct wg_kernel_analysis *analysis,
                            const struct wg_access_group *group)
 {
     size_t busiest = group->sites[0];
@@ -40,7 +42,20 @@ static bool may_interleave(const struct wg_kernel_analysis *analysis,
         if (analysis->trace->sites[group->sites[i]].requests >
             analysis->trace->sites[busiest].requests)
             busiest = group->sites[i];
-    return wg_kernel_steps_may_part(analysis, busiest);
+    return busiest;
+}
+
+static bool may_interleave(const struct wg_kernel_analysis *analysis,
+                           const struct wg_access_group *group)
+{
+    return wg_kernel_steps_may_part(analysis, busiest_site(analysis, group));
+}
+
+static bool gives_runs_to_warps(const struct wg_kernel_analysis *analysis,
+                                const struct wg_access_group *group)
+{
+    return may_interleave(analysis, group) &&
+           wg_loop_dependence(analysis, busiest_site(analysis, group)) == WG_STEPS_REDUCE;
 }
 
 static enum wg_remedy explain_uneven(const struct wg_kernel_analysis *analysis,
@@ -67,7 +82,7 @@ static char *advise(const struct wg_kernel_analysis *analysis,
                          "independent, and pass the runs through shared memory: each warp moves 32 "
                          "steps of its 32 runs with lanes along a run, in a tile of its own, "
                          "declared [32][33]. Use blocks of at most 128 threads.");
-    if (wg_loop_dependence(analysis, matched->worst) == WG_STEPS_REDUCE)
+    if (gives_runs_to_warps(analysis, matched->group))
         return wg_format(
             "Give each run to a warp, in a grid with 32 times the threads: lane k takes "
             "steps k, k + 32 and so on, and __shfl_down_sync combines the lanes' totals.");
@@ -92,7 +107,8 @@ static enum wg_remedy explain(const struct wg_kernel_analysis *analysis,
         wg_sentence_add(
             &finding->advice,
             "The loop skips most of each run, so keep what it uses in a compact array too.");
-    if (interleaves && analysis->is_predicted && analysis->prediction.waves < 0.25)
+    if (interleaves && !gives_runs_to_warps(analysis, matched->group) && analysis->is_predicted &&
+        analysis->prediction.waves < 0.25)
         wg_notes_add(
             &finding->notes,
             "The price is that of interleaving. The grid fills %.2g%% of the GPU, so a warp "
@@ -115,13 +131,28 @@ static void cure(const struct wg_kernel_analysis *analysis, const struct wg_acce
                              (WG_LANES + 1) * MIN(group->widest_bytes, sizeof(double)));
 }
 
-/* A warp fills its tile with many steps' loads at once. */
+/* A warp for each run adds threads, which matters until they fill the GPU. */
+static void spread(const struct wg_kernel_analysis *analysis, struct wg_variant *variant)
+{
+    double factor = floor(fmin(1 / analysis->prediction.waves, WG_LANES));
+    if (!(factor >= 2))
+        return;
+    wg_store_totals_once(analysis, variant);
+    wg_variant_scale_grid(variant, factor);
+    variant->trace.longest_warp_requests /= (uint32_t)factor;
+}
+
+/* Once for all arrays. A warp fills a tile with many steps' loads at once. */
 static void reshape(const struct wg_kernel_analysis *analysis, const struct wg_access_group *group,
                     struct wg_variant *variant)
 {
-    if (variant->staged_sites[group->sites[0]] && !may_interleave(analysis, group) &&
-        variant->kernel.change.coarsening == 0)
+    if (variant->trace.longest_warp_requests != analysis->trace->longest_warp_requests ||
+        !has_pitch(analysis, group))
+        return;
+    if (!may_interleave(analysis, group))
         wg_load_ahead(variant, WG_UNROLLED_STEPS);
+    else if (gives_runs_to_warps(analysis, group))
+        spread(analysis, variant);
 }
 
 const struct wg_pattern wg_pattern_per_thread_run = {

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "analyzer/program/run_time.h"
+#include "base/hash.h"
 #include "base/memory.h"
 
 enum {
@@ -137,4 +138,30 @@ void wg_price_copy(struct wg_report *report, const struct wg_host_costs *costs,
             add_to_buffer(costs, operation, total->call, saved_us, buffer);
     }
     total->doubtful_us += is_repeat ? time_us - saved_us : 0;
+}
+
+bool *wg_find_unchanged_copies(const struct wg_profile *profile)
+{
+    struct series {
+        size_t count, last;
+    };
+    bool *is_unchanged = wg_allocate(profile->operation_count, sizeof *is_unchanged);
+    struct wg_map *found = NULL;
+    for (size_t i = 0; i < profile->operation_count; i++) {
+        const struct wg_recorded_operation *recorded = &profile->operations[i];
+        const struct wg_operation *copy = &recorded->operation;
+        is_unchanged[i] = copy->is_unchanged;
+        if (copy->kind != WG_COPY_TO_DEVICE || copy->bytes <= WG_LARGEST_FIRST_HASHED_BYTES)
+            continue;
+        uint64_t key = wg_hash(copy->bytes + recorded->process, &copy->host_address, sizeof key);
+        key = wg_hash(key, &copy->device_address, sizeof key);
+        struct series *series = wg_map_find(found, key);
+        if (!series)
+            wg_map_add(&found, key, series = wg_allocate(1, sizeof *series));
+        if (++series->count == 3)
+            is_unchanged[series->last] |= copy->is_unchanged;
+        series->last = i;
+    }
+    wg_map_clear(&found, free);
+    return is_unchanged;
 }

@@ -20,3 +20,7 @@ void wg_copy_history_clear(struct wg_copy_history *history);
 void wg_price_copy(struct wg_report *report, const struct wg_host_costs *costs,
                    const struct wg_operation *operation, double idle_us,
                    struct wg_copy_history *history, struct wg_call_total *total);
+
+/* For each operation, whether it carries the same bytes as the last between its addresses: as was
+ * seen, or for the second of a large upload, as the third does. The caller frees the result. */
+bool *wg_find_unchanged_copies(const struct wg_profile *profile);

@@ -27,7 +27,8 @@ struct sequence {
     struct wg_map *by_key;
     struct process **processes;
     size_t process_count;
-    uint64_t *chained; /* Launches, per class. */
+    uint64_t *chained;        /* Launches, per class. */
+    const bool *is_unchanged; /* Per operation. */
     double overlap_ns;
 };
 
@@ -118,9 +119,10 @@ static void pass_operations(struct sequence *sequence, struct process *process, 
         process->last.duration_ns = 0;
         if (operation->kind == WG_PAUSE)
             continue;
-        wg_price_copy(report, &sequence->costs, operation,
-                      idle_before_us(process, operation->start_ns), &process->copies,
-                      &report->time.calls[sequence->totals[*process->next]]);
+        struct wg_operation copy = *operation;
+        copy.is_unchanged = sequence->is_unchanged[*process->next];
+        wg_price_copy(report, &sequence->costs, &copy, idle_before_us(process, operation->start_ns),
+                      &process->copies, &report->time.calls[sequence->totals[*process->next]]);
         occupy(sequence, process, operation->start_ns, operation->duration_ns);
         if (operation->kind <= WG_COPY_TO_HOST)
             end_chain(sequence, process);
@@ -200,9 +202,13 @@ struct wg_error *wg_follow_sequence(struct wg_report *report, const uint32_t *to
     const struct wg_profile *profile = report->profile;
     WG_AUTO_FREE size_t *order = wg_allocate(profile->operation_count, sizeof *order);
     WG_AUTO_FREE uint64_t *chained = wg_allocate(profile->class_count, sizeof *chained);
-    struct sequence sequence = {report, totals,
-                                wg_host_costs_of(report->calibration, report->device), order,
-                                .chained = chained};
+    WG_AUTO_FREE bool *is_unchanged = wg_find_unchanged_copies(profile);
+    struct sequence sequence = {report,
+                                totals,
+                                wg_host_costs_of(report->calibration, report->device),
+                                order,
+                                .chained = chained,
+                                .is_unchanged = is_unchanged};
     deal_operations(&sequence);
     struct wg_error *error = wg_profile_each_launch(profile, pass_launch, &sequence);
     for (size_t i = 0; i < sequence.process_count; i++) {

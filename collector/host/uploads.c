@@ -5,13 +5,12 @@
 
 #include "collector/guest/driver.h"
 #include "collector/host/overhead.h"
+#include "db/operation.h"
 
 enum {
     PAIR_BITS = 10,
     LANES = 8,
     MOST_CHANGES = 4,
-    /* Most large uploads happen once, so hashing them begins with the second. */
-    LARGEST_FIRST_BYTES = 16 << 20,
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -93,8 +92,8 @@ bool wg_upload_is_unchanged(const struct wg_upload *upload)
     struct pair *pair =
         &pairs[mix(mix(0, upload->destination), upload->source) >> (64 - PAIR_BITS)];
     pthread_mutex_lock(&lock);
-    bool is_worthwhile =
-        is_of(pair, upload) ? pair->changes < MOST_CHANGES : upload->bytes <= LARGEST_FIRST_BYTES;
+    bool is_worthwhile = is_of(pair, upload) ? pair->changes < MOST_CHANGES
+                                             : upload->bytes <= WG_LARGEST_FIRST_HASHED_BYTES;
     pthread_mutex_unlock(&lock);
     uint64_t hash = is_worthwhile ? try_hashing(upload) : 0;
     pthread_mutex_lock(&lock);

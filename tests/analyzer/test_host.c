@@ -144,6 +144,22 @@ TEST(a_copy_is_dropped_only_if_neither_side_changed)
     assert_int_equal(count, 0);
 }
 
+TEST(a_large_upload_that_is_dropped_is_not_pinned_for_its_unhashed_second_copy)
+{
+    PROGRAM *program = program_create();
+    uint32_t id = program_add(program, "step", record(passing(0, 1, 0)), 0);
+    struct wg_operation copy = {
+        WG_COPY_TO_DEVICE, .duration_ns = 5 * MB, 20 * MB, ARRAY(0), HOST, true};
+    for (int step = 0; step < 4; step++, copy.is_unchanged = step >= 2) {
+        program_operate(program, copy, 7);
+        program_launch(program, id, 1);
+    }
+    const struct wg_report *report = program_report(program);
+    expect_actions(report, "drop-copy");
+    assert_in_range(report->actions->saved_us * costs_of(report).pageable_to_device_bytes_per_us,
+                    60 * MB, 61 * MB);
+}
+
 /* Each launch is followed by a wait, or else by a gap. */
 static struct program *launching(int launches, bool waits, double gap_us, bool changes_arguments)
 {
@@ -317,6 +333,7 @@ int main(void)
         cmocka_unit_test(pinning_buffers_that_are_copied_once_is_only_a_bound),
         cmocka_unit_test(only_the_buffers_that_pay_are_pinned_though_one_call_copies_all),
         cmocka_unit_test(a_copy_is_dropped_only_if_neither_side_changed),
+        cmocka_unit_test(a_large_upload_that_is_dropped_is_not_pinned_for_its_unhashed_second_copy),
         cmocka_unit_test(waits_go_first_and_then_the_launches_become_a_graph),
         cmocka_unit_test(longer_gaps_promise_no_more_and_no_promise_exceeds_its_gaps),
         cmocka_unit_test(a_graph_pays_for_its_building_and_only_if_launches_repeat),

@@ -116,13 +116,31 @@ TEST(a_total_that_is_stored_at_every_step_is_never_clean)
         if (i == 0) {
             const struct wg_finding *finding = finding_of(run, "aliasing", -1);
             expect_text(finding->description, "the same element at every step");
-            assert_int_equal(finding->verdict, WG_VERDICT_UNKNOWN);
-            assert_true(has_note(&finding->notes, "warpgauge prove"));
+            assert_int_equal(finding->verdict, WG_VERDICT_FIX);
         }
         for (size_t k = 0; i > 0 && k < run->report.finding_count; k++)
             assert_string_not_equal(run->report.findings[k].pattern, "aliasing");
         run_destroy(run);
     }
+}
+
+static void sum_row(const struct thread *t)
+{
+    for (int64_t k = 0; k < 256; k++) {
+        load(t, 0, 1, 4, t->x * 256 + k);
+        store(t, 1, 0, 4, t->x);
+    }
+}
+
+TEST(a_warp_for_each_row_is_priced_with_the_threads_that_it_adds)
+{
+    struct run *run = record((struct launch){sum_row, {8}, {32}, {0}, 0});
+    close_loop(run, false);
+    analyse(run);
+    const struct wg_finding *finding = finding_of(run, "per-thread-run", 1);
+    expect_text(finding->advice, "Give each run to a warp");
+    assert_true(finding->verdict == WG_VERDICT_FIX && finding->saved_share > 0.7);
+    run_destroy(run);
 }
 
 static void layers(const struct thread *t)
@@ -266,6 +284,7 @@ int main(void)
         cmocka_unit_test(few_blocks_are_cut_up_unless_the_code_depends_on_them),
         cmocka_unit_test(a_loop_is_split_only_if_its_steps_are_known_to_be_independent),
         cmocka_unit_test(a_total_that_is_stored_at_every_step_is_never_clean),
+        cmocka_unit_test(a_warp_for_each_row_is_priced_with_the_threads_that_it_adds),
         cmocka_unit_test(reading_again_after_l2_has_lost_it_is_poor_reuse),
         cmocka_unit_test(bank_conflicts_are_padded_away),
         cmocka_unit_test(combined_atomics_still_return_what_the_code_uses),
