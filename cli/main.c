@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/heap.h"
 #include "base/memory.h"
 #include "cli/command.h"
 #include "command_list.h"
@@ -81,6 +82,7 @@ int main(int argc, char **argv)
     /* For the widths of characters only: numbers are written the same way everywhere. */
     setlocale(LC_CTYPE, "C.UTF-8");
     survive_file_size_limit();
+    wg_heap_keep_freed();
     int status = dispatch(argc, argv);
     if (status == WG_EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout)))
         return wg_command_finish(wg_error_from_errno("cannot write to standard output"));

@@ -1,5 +1,4 @@
 /* The replay process. It may fault, hang or be killed without harm to the profiled program. */
-#include <malloc.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -7,6 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/heap.h"
 #include "base/memory.h"
 #include "collector/guest/spool_writer.h"
 #include "replay/gpu.h"
@@ -14,7 +14,7 @@
 #include "replay/report.h"
 #include "replay/roles.h"
 
-enum { KEPT_HEAP_BYTES = 64 << 20, SPOOL_BUFFER_BYTES = 16 << 20 };
+enum { SPOOL_BUFFER_BYTES = 16 << 20 };
 
 static const struct wg_role *const roles[WG_ROLES] = {
     [WG_ROLE_COUNT] = &wg_counter, [WG_ROLE_TRACE] = &wg_tracer, [WG_ROLE_PROVE] = &wg_prover};
@@ -103,9 +103,7 @@ int main(int argc, char **argv)
     /* A core file would hold the user's data. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     restore_stack_size();
-    /* A trace is read out into the same few megabytes again and again. */
-    mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES / 2);
-    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
+    wg_heap_keep_freed();
     serve(role, start(role));
     _exit(0); /* NVIDIA's tools crash in their exit handlers unless they are wound down. */
 }
