@@ -188,3 +188,19 @@ KERNEL __launch_bounds__(128) bounded(const float *in, float *out)
 {
     out[ALONG(x)] = in[ALONG(x)];
 }
+
+KERNEL five_loops(const float *in, float *out, int length)
+{
+    float sum = 0;
+    for (int i = 0; i < length; i++)
+        sum += in[i];
+    for (int i = 0; i < length; i++)
+        sum -= in[2 * i];
+    for (int i = 0; i < length; i++)
+        sum += in[3 * i];
+    for (int i = 0; i < length; i++)
+        sum -= in[4 * i];
+    for (int i = 0; i < length; i++)
+        sum += in[5 * i];
+    out[ALONG(x)] = sum;
+}

@@ -127,11 +127,13 @@ static void test_loads_go_ahead_only_of_other_stores(void **state)
     assert_int_equal(edit_of("in_place", false, ahead).ahead_steps, 8);
 }
 
-static void test_loading_ahead_names_its_arrays(void **state)
+static void test_loading_ahead_names_its_arrays_and_loops(void **state)
 {
     (void)state;
     assert_int_equal(edit_of("column_sums", false, ahead).ahead_parameters, WG_BIT(0) | WG_BIT(1));
     assert_int_equal(edit_of("gather_some", false, ahead).ahead_parameters, WG_BIT(0));
+    assert_false(edit_of("column_sums", false, ahead).has_more_loops);
+    assert_true(edit_of("five_loops", false, ahead).has_more_loops);
 }
 
 static void test_layouts_need_every_access_in_sight(void **state)
@@ -180,7 +182,7 @@ int main(void)
         cmocka_unit_test(test_shapes_say_what_else_must_change),
         cmocka_unit_test(test_swap_finds_a_split_index),
         cmocka_unit_test(test_loads_go_ahead_only_of_other_stores),
-        cmocka_unit_test(test_loading_ahead_names_its_arrays),
+        cmocka_unit_test(test_loading_ahead_names_its_arrays_and_loops),
         cmocka_unit_test(test_layouts_need_every_access_in_sight),
         cmocka_unit_test(test_registers_go_through_launch_bounds),
         cmocka_unit_test(test_without_ptx_only_the_launch_changes),
