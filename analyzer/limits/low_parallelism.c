@@ -1,4 +1,6 @@
 #include <math.h>
+#include <string.h>
+#include <sys/param.h>
 
 #include "analyzer/cures/block_shapes.h"
 #include "analyzer/cures/coarsening.h"
@@ -87,19 +89,56 @@ static struct option try_more_blocks(const struct wg_kernel_analysis *analysis)
         WG_CURE_SPLIT_LOOP, .is_bound = true};
 }
 
+/* What a loop's code does with global memory. */
+struct loop_traffic {
+    uint32_t stores;
+    uint32_t most_loads_together; /* Of one array, with no store between. */
+    double sectors, l2_sectors;   /* Of its loads. */
+};
+
+static struct loop_traffic traffic_in(const struct wg_kernel_analysis *analysis,
+                                      struct wg_loop loop)
+{
+    struct loop_traffic traffic = {0};
+    WG_AUTO_FREE uint32_t *together = wg_allocate(analysis->arrays.count, sizeof *together);
+    for (size_t i = 0; i < analysis->trace->site_count; i++) {
+        const struct wg_site *site = &analysis->trace->sites[i];
+        size_t array = analysis->arrays.of_site[i];
+        if (array == WG_NO_ARRAY || !wg_loop_holds(loop, site->offset))
+            continue;
+        if (wg_site_writes(site)) {
+            traffic.stores++;
+            memset(together, 0, analysis->arrays.count * sizeof *together);
+            continue;
+        }
+        together[array]++;
+        traffic.most_loads_together = MAX(traffic.most_loads_together, together[array]);
+        traffic.sectors += (double)site->sectors;
+        traffic.l2_sectors += analysis->traffic[i].l2_sectors;
+    }
+    return traffic;
+}
+
 /* What is left for a loop whose steps must stay in order. */
 static struct option try_loading_ahead(const struct wg_kernel_analysis *analysis)
 {
-    enum { STEPS = 4 };
+    enum { STEPS = 2 * WG_UNROLLED_STEPS };
     size_t site = wg_busiest_looping_site(analysis);
     if (site == WG_NO_LOOPING_SITE || wg_loop_dependence(analysis, site) != WG_STEPS_RECUR)
         return (struct option){0};
+    struct loop_traffic traffic =
+        traffic_in(analysis, wg_loop_around(analysis->kernel, analysis->trace->sites[site].offset));
+    if (traffic.most_loads_together >= STEPS)
+        return (struct option){0};
+    /* Without a store in the way, the compiler may have had its reasons. And where L1 serves the
+     * loads, the wait is mostly for the arithmetic. */
     return (struct option){
-        wg_predict_loading_ahead(analysis, STEPS),
+        wg_predict_loading_ahead(analysis, WG_UNROLLED_STEPS),
         wg_format("Each step of the loop needs the one before, so keep them in order, but load the "
                   "values of %d steps into local arrays before computing and storing the first.",
-                  2 * STEPS),
-        WG_CURE_LOAD_AHEAD, .is_bound = true};
+                  STEPS),
+        WG_CURE_LOAD_AHEAD,
+        .is_bound = traffic.stores == 0 || traffic.l2_sectors < traffic.sectors / 2};
 }
 
 /* Lowers one of the kernel's needs until a third more blocks fit on an SM. */

@@ -96,6 +96,38 @@ TEST(a_loop_is_split_only_if_its_steps_are_known_to_be_independent)
     assert_int_equal(cures_of_loop(chain, true, false), 0);
 }
 
+/* p: how many steps' loads come together, and whether the loop stores. */
+static void batch(const struct thread *t)
+{
+    for (int64_t k = 0; k < 96; k += t->p[0]) {
+        for (uint32_t i = 0; i < t->p[0]; i++)
+            load(t, i, 1, 4, (k + i) * t->threads + t->x);
+        for (uint32_t i = 0; i < t->p[0] * t->p[1]; i++)
+            store(t, t->p[0] + i, 0, 4, (k + i) * t->threads + t->x);
+    }
+}
+
+/* -1 if loading ahead is not advised. */
+static int evidence_of_loading_ahead(int64_t together, bool stores)
+{
+    struct run *run = record((struct launch){batch, {4}, {64}, {together, stores}, 0});
+    close_loop(run, true);
+    analyse(run);
+    int evidence = -1;
+    for (size_t i = 0; i < run->report.finding_count; i++)
+        if (run->report.findings[i].cures == WG_CURE(LOAD_AHEAD))
+            evidence = (int)wg_finding_evidence(&run->report.findings[i]);
+    run_destroy(run);
+    return evidence;
+}
+
+TEST(loading_ahead_is_promised_where_stores_hold_the_loads_back)
+{
+    assert_int_equal(evidence_of_loading_ahead(1, true), WG_PREDICTED);
+    assert_int_equal(evidence_of_loading_ahead(1, false), WG_BOUND);
+    assert_int_equal(evidence_of_loading_ahead(8, true), -1);
+}
+
 /* p: how far the store moves at each step, and the array that is read. */
 static void accumulate(const struct thread *t)
 {
@@ -283,6 +315,7 @@ int main(void)
         cmocka_unit_test(each_cause_of_low_parallelism_has_its_own_advice),
         cmocka_unit_test(few_blocks_are_cut_up_unless_the_code_depends_on_them),
         cmocka_unit_test(a_loop_is_split_only_if_its_steps_are_known_to_be_independent),
+        cmocka_unit_test(loading_ahead_is_promised_where_stores_hold_the_loads_back),
         cmocka_unit_test(a_total_that_is_stored_at_every_step_is_never_clean),
         cmocka_unit_test(a_warp_for_each_row_is_priced_with_the_threads_that_it_adds),
         cmocka_unit_test(reading_again_after_l2_has_lost_it_is_poor_reuse),
