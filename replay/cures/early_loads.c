@@ -154,6 +154,41 @@ static enum wg_earliness settle_earliness(const struct analysis *analysis)
     return condition ? registers[condition->id] : WG_LATE;
 }
 
+/* Adds the loop's statements that the chosen ones depend on, in this pass or an earlier one. */
+static void add_dependencies(const struct analysis *analysis, bool *chosen)
+{
+    const struct wg_ptx_code *code = analysis->graph->code;
+    WG_AUTO_FREE bool *needed = wg_allocate(code->register_count, sizeof *needed);
+    for (bool changed = true; changed;) {
+        changed = false;
+        WG_EACH_IN_LOOP (at, analysis->graph, analysis->early) {
+            WG_PTX_EACH_TERM (term, &code->statements[at])
+                chosen[at] |= term->kind == WG_PTX_REGISTER && term->written && needed[term->id];
+            WG_PTX_EACH_TERM (term, &code->statements[at]) {
+                if (chosen[at] && term->kind == WG_PTX_REGISTER && !term->written) {
+                    changed |= !needed[term->id];
+                    needed[term->id] = true;
+                }
+            }
+        }
+    }
+}
+
+static void find_what_leads(const struct analysis *analysis)
+{
+    const struct wg_ptx_graph *graph = analysis->graph;
+    struct wg_early_loop *early = analysis->early;
+    WG_ARENA_NEW(analysis->values->arena, early->leads_to_load, graph->code->count);
+    WG_ARENA_NEW(analysis->values->arena, early->leads_to_exit, graph->code->count);
+    WG_EACH_IN_LOOP (at, graph, early)
+        early->leads_to_load[at] = analysis->accesses[at] && early->earliness[at] != WG_LATE;
+    add_dependencies(analysis, early->leads_to_load);
+    uint32_t branch = graph->blocks[early->exit].end - 1;
+    early->leads_to_exit[branch] = true;
+    add_dependencies(analysis, early->leads_to_exit);
+    early->leads_to_exit[branch] = false;
+}
+
 bool wg_early_loop_find(const struct wg_target *target, const struct wg_ptx_values *values,
                         const struct wg_global_access **accesses, uint32_t loop, uint32_t steps,
                         struct wg_early_loop *early)
@@ -177,6 +212,7 @@ bool wg_early_loop_find(const struct wg_target *target, const struct wg_ptx_valu
         early->earliness[at] = own_earliness(&analysis, at);
     if (settle_earliness(&analysis) != WG_ANY_TIME)
         return false;
+    find_what_leads(&analysis);
     bool stores = false;
     WG_EACH_IN_LOOP (at, graph, early) {
         stores |= accesses[at] && accesses[at]->decoded.writes;

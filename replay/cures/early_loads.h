@@ -19,6 +19,8 @@ struct wg_early_loop {
     uint32_t unrolled;   /* How many of the source's steps one pass holds already. */
     uint32_t passes;     /* How many passes make one batch. */
     uint8_t *earliness;  /* By statement. */
+    bool *leads_to_load; /* By statement: an early load, or what one needs. */
+    bool *leads_to_exit; /* By statement: what the exit's condition needs. */
     uint32_t load_count; /* The early loads of one pass. */
     uint32_t first_load; /* A statement. */
     bool is_remainder;   /* It is marked as not to be unrolled. */

@@ -35,15 +35,14 @@ static uint32_t successor_within(const struct batch *batch, bool within)
                              batch->early->loop) != within];
 }
 
-/* Copies of the registers that the early statements write, so that those can run ahead. */
-static uint32_t *emit_shadows(const struct batch *batch, enum wg_earliness least)
+/* Copies of the registers that these statements write, so that those can run ahead. */
+static uint32_t *emit_shadows(const struct batch *batch, const bool *chosen)
 {
     const struct wg_ptx_code *code = batch->graph->code;
     uint32_t *shadows = wg_arena_allocate(batch->arena, code->register_count, sizeof *shadows);
     WG_EACH_IN_LOOP (at, batch->graph, batch->early) {
         WG_PTX_EACH_TERM (term, &code->statements[at]) {
-            if (batch->early->earliness[at] < least || !term->written ||
-                term->kind != WG_PTX_REGISTER || shadows[term->id])
+            if (!chosen[at] || !term->written || term->kind != WG_PTX_REGISTER || shadows[term->id])
                 continue;
             shadows[term->id] = wg_ptx_new_register_like(batch->out, term->id);
             wg_ptx_emit_copy(batch->out, shadows[term->id], term->id);
@@ -61,12 +60,12 @@ static void emit_test(const struct batch *batch)
     const struct wg_ptx_term *guard =
         wg_ptx_operand(wg_ptx_block_last(graph, early->exit), WG_PTX_GUARD);
     bool leaves_if_set = (exit->successors[0] == successor_within(batch, false)) == !*guard->before;
-    uint32_t *shadows = emit_shadows(batch, WG_ANY_TIME);
+    uint32_t *shadows = emit_shadows(batch, early->leads_to_exit);
     uint32_t verdict = wg_ptx_new_register(batch->out, ".pred");
     wg_ptx_emit(batch->out, "mov.pred #%u, %d;", verdict, !leaves_if_set);
     for (uint32_t pass = early->exits_last; pass < early->passes; pass++) {
         WG_EACH_IN_LOOP (at, graph, early) {
-            if (early->earliness[at] == WG_ANY_TIME)
+            if (early->leads_to_exit[at])
                 wg_ptx_append_renamed(batch->out, &graph->code->statements[at], shadows, NULL);
             if (at == exit->end - 1)
                 wg_ptx_emit(batch->out, "%s.pred #%u, #%u, #%u;", leaves_if_set ? "or" : "and",
@@ -76,14 +75,15 @@ static void emit_test(const struct batch *batch)
     wg_ptx_emit(batch->out, "@%s#%u bra ^%u;", leaves_if_set ? "" : "!", verdict, batch->remainder);
 }
 
-/* Whatever the loads do not need of the early statements, the assembler removes. */
+/* Only what the loads need goes with them. The assembler keeps a division even if nothing uses it,
+ * and the next load would wait for it. */
 static void emit_loads(struct batch *batch)
 {
-    uint32_t *shadows = emit_shadows(batch, WG_WITH_LOADS);
+    uint32_t *shadows = emit_shadows(batch, batch->early->leads_to_load);
     for (uint32_t pass = 0; pass < batch->early->passes; pass++) {
         WG_EACH_IN_LOOP (at, batch->graph, batch->early) {
             const struct wg_ptx_statement *statement = &batch->graph->code->statements[at];
-            if (batch->early->earliness[at] == WG_LATE)
+            if (!batch->early->leads_to_load[at])
                 continue;
             wg_ptx_append_renamed(batch->out, statement, shadows, NULL);
             WG_PTX_EACH_TERM (term, statement) {

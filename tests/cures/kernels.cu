@@ -204,3 +204,11 @@ KERNEL five_loops(const float *in, float *out, int length)
         sum += in[5 * i];
     out[ALONG(x)] = sum;
 }
+
+KERNEL quotients(const float *in, float *out, int length)
+{
+    float sum = 0;
+    for (int i = 0; i < length; i++)
+        sum += 3 / (in[i] + 1000);
+    out[ALONG(x)] = sum;
+}

@@ -136,6 +136,21 @@ static void test_loading_ahead_names_its_arrays_and_loops(void **state)
     assert_true(edit_of("five_loops", false, ahead).has_more_loops);
 }
 
+static void test_no_division_stands_between_early_loads(void **state)
+{
+    (void)state;
+    struct fixture *fixture = fixture_create("quotients", false);
+    struct wg_candidate candidate;
+    require(wg_candidate_build(fixture->target, &ahead, &candidate));
+    unsigned loads = 0;
+    for (const struct wg_ptx_statement *at = candidate.code->statements; !wg_ptx_is(at, "div");
+         at++)
+        loads += at->text && strstr(at->text, "ld.global");
+    assert_int_equal(loads, 8);
+    wg_candidate_clear(&candidate);
+    fixture_destroy(fixture);
+}
+
 static void test_layouts_need_every_access_in_sight(void **state)
 {
     (void)state;
@@ -183,6 +198,7 @@ int main(void)
         cmocka_unit_test(test_swap_finds_a_split_index),
         cmocka_unit_test(test_loads_go_ahead_only_of_other_stores),
         cmocka_unit_test(test_loading_ahead_names_its_arrays_and_loops),
+        cmocka_unit_test(test_no_division_stands_between_early_loads),
         cmocka_unit_test(test_layouts_need_every_access_in_sight),
         cmocka_unit_test(test_registers_go_through_launch_bounds),
         cmocka_unit_test(test_without_ptx_only_the_launch_changes),
