@@ -181,8 +181,9 @@ char *wg_edit_advice(const struct wg_profile *profile, const struct wg_kernel_re
     if (edit->cures & WG_CURE(COARSEN))
         wg_sentence_add(&advice,
                         "Give each thread the work of %u, blockDim.%c apart, and make all their "
-                        "loads before their stores. Test the bounds once for all of them, and keep "
-                        "the old code for a thread that fails that test.",
+                        "loads before their stores. Test the bounds once for all of them. After a "
+                        "__syncwarp(), run the old code in threads that failed the test, so that "
+                        "they find their data in L1.",
                         edit->coarsen_factor, AXES[edit->coarsen_axis]);
     if (edit->cures & WG_CURE(LOAD_AHEAD))
         advise_loading_ahead(&signature, edit, &advice);

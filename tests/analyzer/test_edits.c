@@ -37,11 +37,20 @@ static void test_loading_ahead_admits_to_more_loops(void **state)
     assert_true(advises(edit, "loops at lines 2, 5 and the other innermost ones"));
 }
 
+static void test_coarsening_leaves_the_edges_for_last(void **state)
+{
+    (void)state;
+    struct wg_trial_edit edit = {.cures = WG_CURE(COARSEN), .coarsen_factor = 4, .coarsen_axis = 1};
+    assert_true(advises(edit, "work of 4, blockDim.y apart"));
+    assert_true(advises(edit, "After a __syncwarp(), run the old code"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_loading_ahead_names_its_arrays),
         cmocka_unit_test(test_loading_ahead_admits_to_more_loops),
+        cmocka_unit_test(test_coarsening_leaves_the_edges_for_last),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
