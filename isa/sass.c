@@ -9,6 +9,8 @@ enum {
     IMAD_WIDE = 0x025,
     IMAD_HIGH = 0x027,
     DADD = 0x029,
+    HFMA2_MMA = 0x035,
+    BSYNC = 0x141,
     CALL_ABSOLUTE = 0x143,
     BRA = 0x147,
     ATOM_CAS = 0x18b,
@@ -31,19 +33,28 @@ static int64_t branch_jump(uint64_t low, uint32_t architecture)
     return (architecture >= 90 ? upper * 256 + (int64_t)field(low, 16, 8) : upper) / 4;
 }
 
-/* Constants, the zero register, repeated registers and those kept for reuse need no read. */
-static unsigned operand_words(const struct wg_opcode *row, uint64_t low, uint64_t high)
+static void decode_reads(const struct wg_opcode *row, uint64_t low, uint64_t high,
+                         struct wg_register_read reads[WG_OPERAND_SLOTS])
 {
     enum { ZERO = 255, ALL_REGISTERS = 1 };
     uint64_t operation = low % WG_OPCODES;
-    unsigned count = row->operands;
-    bool has_no_constant = field(low, 9, 3) == ALL_REGISTERS;
-    uint64_t a = count ? field(low, 24, 8) : ZERO;
-    uint64_t b = count && has_no_constant && operation != DADD ? field(low, 32, 8) : ZERO;
-    uint64_t c = count == 3 || (operation == DADD && has_no_constant) ? field(high, 0, 8) : ZERO;
-    int registers = (a != ZERO) + (b != ZERO && b != a) + (c != ZERO && c != a && c != b) -
-                    __builtin_popcountll(field(high, 58, 3));
-    return registers > 0 ? registers * (row->unit == WG_UNIT_FP64 ? 2 : 1) : 0;
+    unsigned count = row->operands, layout = field(low, 9, 3);
+    bool has_no_constant = layout == ALL_REGISTERS;
+    uint8_t registers[WG_OPERAND_SLOTS] = {
+        count ? field(low, 24, 8) : ZERO,
+        count && has_no_constant && operation != DADD ? field(low, 32, 8) : ZERO,
+        count == 3 || (operation == DADD && has_no_constant) ? field(high, 0, 8) : ZERO,
+    };
+    /* Where the third operand is no register, the second one takes its bits. */
+    if (layout == 2 || layout == 3 || layout == 7) {
+        registers[1] = registers[2];
+        registers[2] = ZERO;
+    }
+    for (unsigned slot = 0; slot < WG_OPERAND_SLOTS; slot++) {
+        bool is_wide = row->unit == WG_UNIT_FP64 || (operation == IMAD_WIDE && slot == 2);
+        reads[slot] = (struct wg_register_read){
+            registers[slot], registers[slot] == ZERO ? 0 : 1 + is_wide, field(high, 58 + slot, 1)};
+    }
 }
 
 static unsigned access_bytes(const struct wg_opcode *row, uint64_t high)
@@ -105,7 +116,7 @@ static bool is_strong(uint64_t high, uint32_t architecture)
 struct wg_instruction wg_instruction_decode(const unsigned char bytes[WG_INSTRUCTION_BYTES],
                                             uint32_t architecture)
 {
-    enum { ALWAYS = 7 };
+    enum { ALWAYS = 7, IMMEDIATE_TARGET = 4 };
     uint64_t low, high;
     memcpy(&low, bytes, sizeof low);
     memcpy(&high, bytes + sizeof low, sizeof high);
@@ -114,28 +125,37 @@ struct wg_instruction wg_instruction_decode(const unsigned char bytes[WG_INSTRUC
     unsigned width = access_bytes(row, high);
     bool is_load = width > 0 && row->access == WG_ACCESS_LOAD;
     bool may_be_global = row->space == WG_SPACE_GLOBAL || row->space == WG_SPACE_NONE;
-    return (struct wg_instruction){
+    bool calls_within = row->unit == WG_UNIT_CALL && operation != CALL_ABSOLUTE &&
+                        field(low, 9, 3) == IMMEDIATE_TARGET;
+    struct wg_instruction instruction = {
         .unit = row->unit,
         .stall_cycles = field(high, 41, 4),
         .result_scoreboard = field(high, 46, 3),
         .operand_scoreboard = field(high, 49, 3),
         .awaited_scoreboards = field(high, 52, 6),
         .groups_in_flight = row->unit == WG_UNIT_ASYNC_WAIT ? field(low, 38, 6) : 0,
-        .operand_words = operand_words(row, low, high),
+        .counted_scoreboard =
+            row->unit == WG_UNIT_ASYNC_WAIT ? field(low, 44, 3) : WG_NO_SCOREBOARD,
         .loaded_words = is_load ? (width + 3) / 4 : 0,
         .access_bytes = width,
         .space = row->space,
         .access = row->access,
-        .is_double_pass = operation == IMAD_WIDE || operation == IMAD_HIGH,
+        .is_double_pass = operation == IMAD_WIDE || operation == IMAD_HIGH ||
+                          (operation == HFMA2_MMA && row->unit == WG_UNIT_FP32),
         .is_conditional = field(low, 12, 4) != ALWAYS,
         .bypasses_l1 = is_load && may_be_global && is_strong(high, architecture),
         .is_float_atomic = is_float_atomic(row, high),
         .returns_old_value = returns_old_value(row, operation),
         .is_polling_atomic = is_polling_atomic(row, low, high),
         .calls_elsewhere = row->unit == WG_UNIT_CALL && operation == CALL_ABSOLUTE,
+        .reconverges = operation == BSYNC,
+        .yields = !field(high, 45, 1),
+        .callee = calls_within ? branch_jump(low, architecture) : 0,
         .jump =
             row->unit == WG_UNIT_BRANCH && operation == BRA ? branch_jump(low, architecture) : 0,
     };
+    decode_reads(row, low, high, instruction.reads);
+    return instruction;
 }
 
 const char *wg_instruction_name(const unsigned char bytes[WG_INSTRUCTION_BYTES],

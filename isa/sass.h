@@ -9,7 +9,9 @@
 
 /* The class of an instruction: what executes it. */
 enum wg_unit {
-    WG_UNIT_OTHER, /* Costs an issue slot and no more: FP32, uniform and control instructions. */
+    WG_UNIT_OTHER,   /* Costs an issue slot and no more: control and rare instructions. */
+    WG_UNIT_UNIFORM, /* Works on registers that the lanes share. */
+    WG_UNIT_FP32,    /* Half precision too. */
     WG_UNIT_INTEGER,
     WG_UNIT_MULTIPLY, /* Integer; on half of the FP32 lanes. */
     WG_UNIT_FP64,
@@ -31,7 +33,13 @@ enum wg_unit {
     WG_UNIT_COUNT,
 };
 
-enum { WG_SCOREBOARDS = 6, WG_NO_SCOREBOARD = 7 };
+enum { WG_SCOREBOARDS = 6, WG_NO_SCOREBOARD = 7, WG_OPERAND_SLOTS = 3 };
+
+/* What arithmetic reads from the register file through one of its operand slots. */
+struct wg_register_read {
+    uint8_t first, words; /* No words for a constant, an immediate or the zero register. */
+    bool is_kept;         /* For reuse by a later instruction. */
+};
 
 struct wg_instruction {
     enum wg_unit unit;
@@ -39,19 +47,23 @@ struct wg_instruction {
     uint8_t result_scoreboard;   /* The scoreboard that is busy until the result is there. */
     uint8_t operand_scoreboard;  /* The one that is busy until the operands have been read. */
     uint8_t awaited_scoreboards; /* Bit mask. */
-    uint8_t groups_in_flight;    /* That an async wait leaves pending. */
-    uint8_t operand_words;       /* Registers that it reads from the register file. */
-    uint8_t loaded_words;        /* Registers that a load fills. */
-    uint8_t access_bytes;        /* Per lane; 0 unless it loads, stores or is an atomic. */
+    /* An async wait leaves so many of the operations on this scoreboard pending. */
+    uint8_t counted_scoreboard, groups_in_flight;
+    struct wg_register_read reads[WG_OPERAND_SLOTS];
+    uint8_t loaded_words;  /* Registers that a load fills. */
+    uint8_t access_bytes;  /* Per lane; 0 unless it loads, stores or is an atomic. */
     enum wg_space space;   /* With access_bytes. WG_SPACE_NONE stands for a generic address. */
     enum wg_access access; /* With access_bytes. */
-    bool is_double_pass;   /* A wide multiplication. */
+    bool is_double_pass;   /* A wide multiplication, or half precision on the tensor cores. */
     bool is_conditional;
     bool bypasses_l1; /* A volatile or acquiring load, which sees the stores of other SMs. */
     bool is_float_atomic;
     bool returns_old_value; /* An atomic that is no mere reduction. */
     bool is_polling_atomic; /* One that can fail or only reads: a swap, or an operation with 0. */
     bool calls_elsewhere;   /* A call that leaves the function's own code. */
+    bool reconverges;       /* It waits for the lanes that took another way. */
+    bool yields;            /* The scheduler should prefer another warp after it. */
+    int64_t callee;         /* Of a call within the function: as `jump` is of a branch. */
     int64_t jump;           /* Of a direct branch: instructions from the next one to the target. */
 };
 

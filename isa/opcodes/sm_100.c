@@ -3,8 +3,8 @@
 
 /* clang-format off */
 const struct wg_opcode wg_opcodes_sm_100[WG_OPCODES] = {
-    [0x049] = WG_ALU(FFMA2, OTHER, 3),            [0x04a] = WG_ALU(FMUL2, OTHER, 2),
-    [0x04b] = WG_ALU(FADD2, OTHER, 2),            [0x04c] = WG_OP(UVIRTCOUNT, OTHER),
+    [0x049] = WG_ALU(FFMA2, FP32, 3),             [0x04a] = WG_ALU(FMUL2, FP32, 2),
+    [0x04b] = WG_ALU(FADD2, FP32, 2),             [0x04c] = WG_OP(UVIRTCOUNT, OTHER),
     [0x076] = WG_OP(FMNMX3, INTEGER),             [0x077] = WG_OP(ACQSHMINIT, OTHER),
     [0x07b] = WG_OP(QFMA4, OTHER),                [0x07c] = WG_OP(QMUL4, OTHER),
     [0x07d] = WG_OP(QADD4, OTHER),                [0x0cc] = WG_OP(CREDUX, OTHER),

@@ -3,10 +3,10 @@
 
 /* clang-format off */
 const struct wg_opcode wg_opcodes_sm_80[WG_OPCODES] = {
-    [0x035] = WG_OP(HFMA2, OTHER),                [0x03f] = WG_OP(DMMA, TENSOR),
-    [0x040] = WG_OP(HMNMX2, OTHER),               [0x043] = WG_OP(F2IP, INTEGER),
+    [0x035] = WG_OP(HFMA2, FP32),                 [0x03f] = WG_OP(DMMA, TENSOR),
+    [0x040] = WG_OP(HMNMX2, FP32),                [0x043] = WG_OP(F2IP, INTEGER),
     [0x045] = WG_OP(I2FP, INTEGER),               [0x07a] = WG_OP(QMMA, TENSOR),
-    [0x0ba] = WG_OP(UF2FP, OTHER),                [0x161] = WG_OP(TEX, TEXTURE),
+    [0x0ba] = WG_OP(UF2FP, UNIFORM),              [0x161] = WG_OP(TEX, TEXTURE),
     [0x162] = WG_OP(TEX, TEXTURE),                [0x164] = WG_OP(TLD4, TEXTURE),
     [0x165] = WG_OP(TLD4, TEXTURE),               [0x167] = WG_OP(TLD, TEXTURE),
     [0x168] = WG_OP(TLD, TEXTURE),                [0x16a] = WG_OP(TMML, TEXTURE),

@@ -1,26 +1,9 @@
 #include "isa/ptx/containers.h"
 
 #include <elf.h>
-#include <lz4.h>
 #include <string.h>
-#include <zstd.h>
 
-#define FATBIN_MAGIC 0xba55ed50u
-enum { ENTRY_PTX = 1, FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000 };
-
-struct fatbin_header {
-    uint32_t magic;
-    uint16_t version, header_bytes;
-    uint64_t bytes;
-};
-
-struct fatbin_entry {
-    uint16_t kind, version;
-    uint32_t header_bytes;
-    uint64_t bytes;
-    uint32_t packed_bytes, options_offset, code_version, architecture, name_offset, name_bytes;
-    uint64_t flags, reserved, unpacked_bytes;
-};
+#include "isa/ptx/fatbin.h"
 
 struct search {
     const char *kernel;
@@ -105,48 +88,19 @@ static void consider(struct search *search, const void *text, size_t size, bool 
         search->best = module;
 }
 
-static void consider_entry(struct search *search, const struct fatbin_entry *entry,
-                           const char *bytes)
+static void search_fatbin(struct search *search, struct wg_fatbin *fatbin, uint32_t architecture)
 {
-    if (!(entry->flags & (FLAG_LZ4 | FLAG_ZSTD))) {
-        consider(search, bytes, entry->bytes, false);
-        return;
+    for (struct wg_fatbin_entry entry; wg_fatbin_next(fatbin, &entry);) {
+        if (entry.kind != WG_FATBIN_PTX || entry.architecture > architecture)
+            continue;
+        WG_AUTO_FREE char *text = NULL;
+        size_t size;
+        note_error(search, wg_fatbin_unpack(&entry, &text, &size));
+        if (text)
+            consider(search, text, size, false);
     }
-    size_t packed = entry->packed_bytes, size = entry->unpacked_bytes;
-    if (packed > entry->bytes || packed > WG_PTX_MAX_BYTES || size > WG_PTX_MAX_BYTES) {
-        note_error(search, wg_error_create("the fatbin's PTX is damaged or larger than %d MiB",
-                                           WG_PTX_MAX_BYTES >> 20));
-        return;
-    }
-    WG_AUTO_FREE char *text = wg_allocate(size + 1, 1);
-    size_t got = entry->flags & FLAG_ZSTD
-                     ? ZSTD_decompress(text, size, bytes, packed)
-                     : (size_t)LZ4_decompress_safe(bytes, text, (int)packed, (int)size);
-    if (got <= size)
-        consider(search, text, got, false);
-    else
-        note_error(search, wg_error_create("the fatbin's PTX does not decompress"));
-}
-
-static void search_fatbin(struct search *search, const char *fatbin, size_t size,
-                          uint32_t architecture)
-{
-    struct fatbin_header header;
-    struct fatbin_entry entry;
-    memcpy(&header, fatbin, sizeof header);
-    if (fits(header.header_bytes, header.bytes, size))
-        size = header.header_bytes + header.bytes;
-    for (size_t at = header.header_bytes; fits(at, sizeof entry, size);) {
-        memcpy(&entry, fatbin + at, sizeof entry);
-        at += entry.header_bytes;
-        if (entry.header_bytes < sizeof entry || !fits(at, entry.bytes, size)) {
-            note_error(search, wg_error_create("the fatbin is damaged"));
-            return;
-        }
-        if (entry.kind == ENTRY_PTX && entry.architecture <= architecture)
-            consider_entry(search, &entry, fatbin + at);
-        at += entry.bytes;
-    }
+    if (fatbin->is_damaged)
+        note_error(search, wg_error_create("the fatbin is damaged"));
 }
 
 struct wg_error *wg_ptx_find(const struct wg_ptx_containers *containers, const char *kernel,
@@ -155,8 +109,9 @@ struct wg_error *wg_ptx_find(const struct wg_ptx_containers *containers, const c
     struct search search = {.kernel = kernel};
     const char *image = containers->image, *cubin = containers->cubin;
     size_t size = image ? containers->image_size : 0;
-    if (size >= sizeof(struct fatbin_header) && !memcmp(image, &(uint32_t){FATBIN_MAGIC}, 4))
-        search_fatbin(&search, image, size, containers->architecture);
+    struct wg_fatbin fatbin;
+    if (wg_fatbin_open(image, size, &fatbin))
+        search_fatbin(&search, &fatbin, containers->architecture);
     else if (size && !section_count(image, size))
         consider(&search, image, size, false);
     /* A linked cubin has one such section for each of its objects. */

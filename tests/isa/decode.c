@@ -7,6 +7,8 @@
 
 static const char *const UNITS[WG_UNIT_COUNT] = {
     [WG_UNIT_OTHER] = "other",
+    [WG_UNIT_UNIFORM] = "uniform",
+    [WG_UNIT_FP32] = "fp32",
     [WG_UNIT_INTEGER] = "integer",
     [WG_UNIT_MULTIPLY] = "multiply",
     [WG_UNIT_FP64] = "fp64",
