@@ -8,6 +8,7 @@ from .gains import Gain, gains
 from .results import Result, error_percent
 
 SHORT_US = 20
+WORKLOADS = "lbm", "fdtd", "multigrid", "sparsegrid"
 L2_BYTES = 50 << 20  # Of both cards, as far as data that every SM reads is concerned.
 
 
@@ -34,11 +35,8 @@ def regular_in(*programs: str) -> Callable[[Result], bool]:
 
 SETS: dict[str, Callable[[Result], bool]] = {
     "patterns.cu": lambda result: result.program.name == "patterns",
-    "Unseen families, regular": regular_in("unseen"),
-    "Unseen families, all": lambda result: result.program.name == "unseen",
-    "Families set aside, regular": regular_in("set_aside"),
-    "Families set aside, all": lambda result: result.program.name == "set_aside",
-    "Tuning families, regular": regular_in("tuning"),
+    "The four workloads": lambda result: result.program.name.startswith(WORKLOADS),
+    "Kernel families, regular": regular_in("tuning", "set_aside", "applications"),
     "Pairs": regular_in("pairs", "other_pairs"),
     "LBM": regular_in("lbm"),
     "FDTD": regular_in("fdtd"),

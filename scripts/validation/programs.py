@@ -48,7 +48,7 @@ PROGRAMS = [
     case("cases/patterns.cu"),
     case("validation/tuning.cu"),
     case("validation/set_aside.cu"),
-    case("validation/unseen.cu"),
+    case("validation/applications.cu"),
     case("validation/pairs.cu"),
     case("validation/other_pairs.cu"),
     *workload("lbm", "lbm_(aos|push|shared|split|pull)", "--steps 8", "--size 256", "--size 96"),

@@ -72,7 +72,7 @@ def other_card(results: list[Result]) -> Rows:
     if not slow or not fast:
         return
     scaled_us = {(r.program, r.launch): r.measured_us * slow / fast for r in h100}
-    for name in ("patterns.cu", "Unseen families, all", "Families set aside, all", "All regular"):
+    for name in ("patterns.cu", "The four workloads", "Kernel families, regular", "All regular"):
         chosen = long_in(name, h200)
         model = spread(r.error_percent for r in chosen)
         scaled = (

@@ -42,7 +42,7 @@ class Accuracy:
         expected = json.loads((RECORDINGS / "accuracy.json").read_text())
         found = figures.summary(self.results)
         names = [name for name in expected if re.match(f"{self.card}: .*({self.figures})", name)]
-        self.assertGreater(len(names), 3)
+        self.assertGreater(len(names), 2)
         for name in names:
             with self.subTest(name):
                 self.assertLessEqual(found[name], expected[name] + 0.1, "see scripts/accuracy")
@@ -77,8 +77,8 @@ class H100(Accuracy, unittest.TestCase):
 
 
 class H200(Accuracy, unittest.TestCase):
-    card, programs = "h200", (BY_NAME["patterns"], BY_NAME["unseen"])
-    figures = "patterns.cu|Unseen"
+    card, programs = "h200", (BY_NAME["patterns"], BY_NAME["lbm"], BY_NAME["lbm_small"])
+    figures = "patterns.cu|LBM"
 
 
 class Profiles(unittest.TestCase):

@@ -2,8 +2,8 @@
 # them, for the architecture of the recordings, and with PTX for later cards.
 if(WG_CUDA)
   add_custom_target(validation_programs)
-  foreach(source ../cases/patterns.cu ../cases/causes.cu tuning.cu set_aside.cu unseen.cu pairs.cu
-                 other_pairs.cu)
+  foreach(source ../cases/patterns.cu ../cases/causes.cu tuning.cu set_aside.cu applications.cu
+                 pairs.cu other_pairs.cu)
     get_filename_component(name ${source} NAME_WE)
     add_executable(validation_${name} ${source})
     target_compile_options(validation_${name} PRIVATE -lineinfo)

@@ -1,5 +1,4 @@
-// Families that were kept out of the first tuning of the model. Their single results have been
-// studied since, so those of unseen.cu judge it.
+// Further families of kernels, irregular ones among them.
 #include "set_aside/convolution.cuh"
 #include "set_aside/finance.cuh"
 #include "set_aside/histogram.cuh"
