@@ -156,7 +156,9 @@ class Killing(ReplayBench):
         )
         self.execute(self.program(steps))
         alone, chance, kills = self.stdout, random.Random(12), 0
-        for _ in range(3):
+        for attempt in range(30):
+            if attempt >= 3 and kills > 2:
+                break
             process = self.start([*self.profiler("-f --once"), *self.program(steps)])
             while process.poll() is None:
                 with contextlib.suppress(IndexError, ProcessLookupError):
