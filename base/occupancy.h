@@ -20,14 +20,11 @@ static inline uint64_t wg_blocks_by_shared_memory(const struct wg_device *device
     return geometry->is_carveout_fixed && within < most ? within : most;
 }
 
-/* How many blocks of this geometry one SM holds at a time; 0 if not even one fits. */
-static inline uint32_t wg_resident_blocks(const struct wg_device *device,
-                                          const struct wg_geometry *geometry)
+/* How many of the kernel's warps an SM has slots and registers for. */
+static inline uint32_t wg_warp_slots(const struct wg_device *device,
+                                     const struct wg_geometry *geometry)
 {
     enum { REGISTER_UNIT = 256 };
-    uint32_t warps = wg_geometry_warps(geometry);
-    if (warps == 0)
-        return 0;
     uint64_t warp_limit = device->warps_per_sm;
     /* Each scheduler has its own quarter of the register file. */
     uint64_t register_units =
@@ -36,10 +33,27 @@ static inline uint32_t wg_resident_blocks(const struct wg_device *device,
         uint64_t fit = device->registers_per_sm / WG_SCHEDULERS / REGISTER_UNIT / register_units;
         warp_limit = fit * WG_SCHEDULERS < warp_limit ? fit * WG_SCHEDULERS : warp_limit;
     }
-    uint64_t blocks = warp_limit / warps;
-    uint64_t by_shared = wg_blocks_by_shared_memory(device, geometry);
-    blocks = by_shared < blocks ? by_shared : blocks;
+    return (uint32_t)warp_limit;
+}
+
+/* And how many of its blocks it has slots and shared memory for. */
+static inline uint32_t wg_block_slots(const struct wg_device *device,
+                                      const struct wg_geometry *geometry)
+{
+    uint64_t blocks = wg_blocks_by_shared_memory(device, geometry);
     return blocks < device->blocks_per_sm ? (uint32_t)blocks : device->blocks_per_sm;
+}
+
+/* How many blocks of this geometry one SM holds at a time; 0 if not even one fits. */
+static inline uint32_t wg_resident_blocks(const struct wg_device *device,
+                                          const struct wg_geometry *geometry)
+{
+    uint32_t warps = wg_geometry_warps(geometry);
+    if (warps == 0)
+        return 0;
+    uint32_t by_warps = wg_warp_slots(device, geometry) / warps;
+    uint32_t by_blocks = wg_block_slots(device, geometry);
+    return by_warps < by_blocks ? by_warps : by_blocks;
 }
 
 /* Left to itself, the driver gives a launch all the shared memory that its blocks can use. So a

@@ -32,13 +32,25 @@ enum wg_probe_kind {
     WG_PROBE_STAGED_STREAM,
     /* These three are like WG_PROBE_FP32. */
     WG_PROBE_CONSTANT,
-    WG_PROBE_OPERANDS,   /* FP64 multiply-adds of three different registers. */
-    WG_PROBE_WIDE_LOADS, /* FP32, with a 16-byte load from shared memory as every ninth. */
+    WG_PROBE_OPERANDS,      /* FP64 multiply-adds of three different registers. */
+    WG_PROBE_WIDE_LOADS,    /* FP32, with a 16-byte load from shared memory as every ninth. */
+    WG_PROBE_SHORT_LOOP,    /* FP32, with only WG_PROBE_SHORT_UNROLL instructions in a round. */
+    WG_PROBE_WIDE_MULTIPLY, /* Of 32-bit integers, with a 64-bit result. */
+    WG_PROBE_CONVERSION,    /* From float to double and back. */
+    WG_PROBE_MIXED,         /* FP32 of three registers, with integer work in between. */
+    WG_PROBE_LONG_CODE,     /* FP32, with `work` times WG_PROBE_UNROLL instructions in a round. */
+    WG_PROBE_DIVISION,      /* Exact roots and reciprocals, which branch round their rare cases. */
+    WG_PROBE_UNTAKEN,       /* FP32, each followed by a branch that is not taken. */
+    WG_PROBE_SHARED_SWAP,   /* Compare-and-swap in shared memory. */
+    WG_PROBE_LONE_WARP,     /* FP32, and all warps of a block but the first end at once. */
     WG_PROBE_KIND_COUNT,
 };
 
 enum {
     WG_PROBE_UNROLL = 64,
+    WG_PROBE_BUSY_UNROLL = 32,
+    WG_PROBE_STAGED_UNROLL = 4,
+    WG_PROBE_SHORT_UNROLL = 4,
     WG_PROBE_MOST_ACCESSES = 16,
     WG_PROBE_LOCAL_WORDS = 16,
     WG_PROBE_FIXED_STEP = 1024,
@@ -80,7 +92,8 @@ enum {
     X(load_pitch_bytes)                                                                            \
     X(store_pitch_bytes)                                                                           \
     X(load_fan)                                                                                    \
-    X(load_near_bytes)
+    X(load_near_bytes)                                                                             \
+    X(carveout_bytes) /* Shared memory that was asked for, to keep blocks out. */
 
 struct wg_probe {
 #define WG_PROBE_FIELD(name) uint32_t name;

@@ -11,6 +11,7 @@
 #include "base/terminal.h"
 #include "db/calibration.h"
 #include "microbench/gpu.h"
+#include "microbench/machine_code.h"
 #include "microbench/microbench.h"
 #include "model/fit/fit.h"
 
@@ -36,6 +37,9 @@ static struct wg_error *measure(int ordinal, struct wg_calibration *calibration)
                           &calibration->host, &calibration->notes);
     fputs(isatty(STDERR_FILENO) ? ERASE_LINE : "", stderr);
     WG_TRY(error);
+    WG_TRY(wg_find_machine_code(calibration->device.architecture, calibration->samples,
+                                calibration->sample_count, &calibration->code));
+    WG_TRY(wg_calibration_borrow_code(calibration));
     fprintf(stderr, "  fitting the model to %zu samples\n", calibration->sample_count);
     WG_TRY(wg_calibration_fit(calibration));
     for (size_t i = 0; i < calibration->notes.count; i++)

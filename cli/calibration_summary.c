@@ -28,8 +28,7 @@ static void print_memory(const struct wg_calibration *calibration, FILE *out)
     const struct wg_parameters *p = calibration->parameters;
     double ghz = device->clock_khz / 1e6, shares = ghz * device->sm_count;
     double sector = WG_SECTOR_BYTES * shares;
-    double lone_read =
-        p->dram_read_cycles + p->dram_read_half_line_cycles + p->dram_read_lone_cycles;
+    double lone_read = p->dram_read_cycles + p->dram_read_lone_cycles;
     fprintf(out,
             "  DRAM      %.0f GB/s read, %.0f written, %.0f copied; %.0f random reads per ns\n",
             best_gb_per_s(calibration, true, false), best_gb_per_s(calibration, false, true),
@@ -44,8 +43,7 @@ static void print_memory(const struct wg_calibration *calibration, FILE *out)
     fprintf(out, "  Latency   %.0f ns from L1, %.0f ns from L2, %.0f ns from idle DRAM\n",
             p->l1_latency / ghz, p->l2_latency / ghz, p->dram_latency / ghz);
     fprintf(out, "  Atomics   %.0f per ns when scattered, %.2f per ns on one address\n",
-            shares / (p->atomic_line_cycles + p->atomic_sector_cycles),
-            ghz / (p->hot_pass_cycles + p->hot_sector_cycles));
+            shares / p->atomic_sector_cycles, ghz / (p->hot_pass_cycles + p->hot_sector_cycles));
 }
 
 static void print_sm(const struct wg_device *device, const struct wg_parameters *p, FILE *out)
@@ -54,9 +52,9 @@ static void print_sm(const struct wg_device *device, const struct wg_parameters 
     double ghz = device->clock_khz / 1e6;
     double tflops = ghz * device->sm_count * WG_SCHEDULERS * WG_LANES * FLOP_PER_FMA / 1e3;
     fprintf(out, "  Shared    %.0f bytes per cycle and SM, after %.0f ns\n",
-            WG_LINE_BYTES / p->shared_cycles, p->shared_latency / ghz);
-    fprintf(out, "  Compute   %.1f TFLOP/s in FP32, %.1f in FP64\n", tflops / p->issue_cycles,
-            tflops / p->fp64_cycles);
+            WG_LINE_BYTES / p->l1_cycles, p->shared_latency / ghz);
+    fprintf(out, "  Compute   %.1f TFLOP/s in FP32, %.1f in FP64\n",
+            tflops / fmax(1, p->fp32_cycles / 2), tflops / p->fp64_cycles);
     fprintf(out, "  Launch    %.1f us, and %.2f ns per block\n", p->launch_cycles / ghz / 1e3,
             p->dispatch_cycles / ghz / device->sm_count);
 }

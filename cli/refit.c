@@ -47,6 +47,7 @@ struct wg_error *wg_refit_if_needed(struct wg_calibration *calibration)
     if (take_cached(path, calibration))
         return NULL;
     fputs("warpgauge: a calibration is from another release; fitting its samples again\n", stderr);
+    WG_TRY(wg_calibration_borrow_code(calibration));
     WG_TRY(wg_calibration_fit(calibration));
     /* Where the cache cannot be written, the next run only takes as long as this one. */
     wg_error_destroy(wg_calibration_save(path, calibration));

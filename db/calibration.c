@@ -5,9 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "db/blob.h"
 #include "db/calibration_tables.h"
+#include "db/profile_file.h"
 
-enum { MOST_SAMPLES = 5000, MOST_NOTES = 16 };
+enum { MOST_SAMPLES = 5000, MOST_NOTES = 16, MOST_CODE_BYTES = 2 << 20 };
 
 /* clang-format off */
 #define DEVICE_NUMBERS(X) \
@@ -31,11 +33,14 @@ static const char SCHEMA[] =
     WG_PROBE_SETTINGS(DEFINITION) ");"
     "CREATE TABLE IF NOT EXISTS calibration_parameter (calibration INTEGER NOT NULL,"
     " name TEXT NOT NULL, value REAL NOT NULL);"
-    "CREATE TABLE IF NOT EXISTS calibration_note (calibration INTEGER NOT NULL, text TEXT NOT NULL);";
+    "CREATE TABLE IF NOT EXISTS calibration_note (calibration INTEGER NOT NULL, text TEXT NOT NULL);"
+    "CREATE TABLE IF NOT EXISTS calibration_code (calibration INTEGER NOT NULL,"
+    " architecture INTEGER NOT NULL, kernels BLOB NOT NULL);";
 static const char INSERT_CALIBRATION[] =
     "INSERT INTO calibration VALUES (NULL, ?, ?, ?, ?, ?" DEVICE_NUMBERS(PLACEHOLDER) ")";
 static const char INSERT_SAMPLE[] =
-    "INSERT INTO calibration_sample VALUES (?, ?, ?, ?, ?" WG_PROBE_SETTINGS(PLACEHOLDER) ")";
+    "INSERT INTO calibration_sample (calibration, sweep, time_us, spread, residual"
+    WG_PROBE_SETTINGS(COLUMN) ") VALUES (?, ?, ?, ?, ?" WG_PROBE_SETTINGS(PLACEHOLDER) ")";
 static const char SELECT_CALIBRATION[] =
     "SELECT name, uuid, created_unix_s, model_version, memory_bytes" DEVICE_NUMBERS(COLUMN)
     " FROM calibration WHERE id = ?";
@@ -47,7 +52,27 @@ static void forget(struct wg_sql *sql, const char *uuid)
     wg_sql_run(sql, "DELETE FROM calibration_sample" OF_THIS_GPU, "t", uuid);
     wg_sql_run(sql, "DELETE FROM calibration_parameter" OF_THIS_GPU, "t", uuid);
     wg_sql_run(sql, "DELETE FROM calibration_note" OF_THIS_GPU, "t", uuid);
+    wg_sql_run(sql, "DELETE FROM calibration_code" OF_THIS_GPU, "t", uuid);
     wg_sql_run(sql, "DELETE FROM calibration WHERE uuid = ?", "t", uuid);
+}
+
+/* A store of an earlier release lacks the later settings. */
+static void add_setting(struct wg_sql *sql, const char *name)
+{
+    WG_AUTO_FREE char *script =
+        wg_format("ALTER TABLE calibration_sample ADD %s INTEGER NOT NULL DEFAULT 0", name);
+    if (!wg_sql_integer(
+            sql, 0, "SELECT count(*) FROM pragma_table_info('calibration_sample') WHERE name = ?",
+            "t", name))
+        wg_sql_script(sql, script);
+}
+
+static void write_code(struct wg_sql *sql, int64_t id, const struct wg_probe_code *code)
+{
+    struct wg_blob packed = wg_blob_compress(code->bytes, code->size);
+    wg_sql_run(sql, "INSERT INTO calibration_code VALUES (?, ?, ?)", "iub", id, code->architecture,
+               packed.bytes, packed.size);
+    free(packed.bytes);
 }
 
 static void write_samples(struct wg_sql *sql, int64_t id, const struct wg_calibration *calibration)
@@ -81,6 +106,8 @@ struct wg_error *wg_calibration_write(struct sqlite3 *db, const struct wg_calibr
     struct wg_sql sql = {.db = db};
     const struct wg_device *device = &calibration->device;
     wg_sql_script(&sql, SCHEMA);
+#define ADD_SETTING(name) add_setting(&sql, #name);
+    WG_PROBE_SETTINGS(ADD_SETTING)
     forget(&sql, device->uuid);
 #define NUMBER(name) , device->name
     wg_sql_run(&sql, INSERT_CALIBRATION, "ttiui" DEVICE_NUMBERS(UNSIGNED), device->name,
@@ -89,9 +116,11 @@ struct wg_error *wg_calibration_write(struct sqlite3 *db, const struct wg_calibr
                (int64_t)device->memory_bytes DEVICE_NUMBERS(NUMBER));
     int64_t id = sqlite3_last_insert_rowid(db);
     write_samples(&sql, id, calibration);
+    if (calibration->code.size > 0)
+        write_code(&sql, id, &calibration->code);
     for (size_t i = 0; i < WG_PARAMETER_COUNT; i++)
         wg_sql_run(&sql, "INSERT INTO calibration_parameter VALUES (?, ?, ?)", "itd", id,
-                   wg_parameter_names[i], calibration->parameters->all[i]);
+                   wg_parameter_descriptions[i].name, calibration->parameters->all[i]);
     write_host_costs(&sql, id, &calibration->host);
     for (size_t i = 0; i < calibration->notes.count; i++)
         wg_sql_run(&sql, "INSERT INTO calibration_note VALUES (?, ?)", "it", id,
@@ -175,7 +204,7 @@ static bool read_parameters(struct wg_sql *sql, int64_t id, struct wg_parameters
     while (wg_sql_next(sql, row)) {
         WG_AUTO_FREE char *name = wg_sql_text(row, 0);
         for (size_t i = 0; i < WG_PARAMETER_COUNT; i++)
-            if (strcmp(name, wg_parameter_names[i]) == 0)
+            if (strcmp(name, wg_parameter_descriptions[i].name) == 0)
                 parameters->all[i] = sqlite3_column_double(row, 1);
     }
     for (size_t i = 0; i < WG_PARAMETER_COUNT; i++)
@@ -202,6 +231,20 @@ static struct wg_host_costs read_host_costs(struct wg_sql *sql, int64_t id)
     return costs;
 }
 
+static void read_code(struct wg_sql *sql, int64_t id, struct wg_probe_code *code)
+{
+    if (!wg_sql_integer(sql, 0,
+                        "SELECT count(*) FROM sqlite_schema WHERE name = 'calibration_code'", ""))
+        return;
+    WG_AUTO_STATEMENT *row = wg_sql_query(
+        sql, "SELECT architecture, kernels FROM calibration_code WHERE calibration = ?", "i", id);
+    struct wg_blob plain = {0};
+    if (!wg_sql_next(sql, row))
+        return;
+    wg_sql_fail(sql, wg_blob_expand(wg_column_blob(row, 1), MOST_CODE_BYTES, &plain));
+    *code = (struct wg_probe_code){sqlite3_column_int(row, 0), plain.bytes, plain.size};
+}
+
 static void read_notes(struct wg_sql *sql, int64_t id, struct wg_notes *notes)
 {
     WG_AUTO_STATEMENT *row =
@@ -222,6 +265,7 @@ struct wg_error *wg_calibration_load(struct wg_sql *sql, int64_t id, struct wg_c
     calibration->parameters = wg_allocate(1, sizeof *calibration->parameters);
     int version = read_device(sql, id, calibration);
     read_samples(sql, id, calibration);
+    read_code(sql, id, &calibration->code);
     read_notes(sql, id, &calibration->notes);
     calibration->host = read_host_costs(sql, id);
     calibration->needs_fit =

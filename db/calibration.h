@@ -31,6 +31,9 @@ struct wg_error *wg_calibration_choose(const char *path, const char *gpu,
                                        const struct wg_device *recorded,
                                        struct wg_calibration **calibration);
 
+/* Gives a calibration that has no machine code of its probes the shipped one, and a note of it. */
+struct wg_error *wg_calibration_borrow_code(struct wg_calibration *calibration);
+
 /* The same tables inside another database, which is how a profile carries its calibrations. Writing
  * creates them if need be. Reading gives NULL if there is no entry that suits `device`. */
 struct wg_error *wg_calibration_write(struct sqlite3 *db, const struct wg_calibration *calibration);

@@ -158,6 +158,25 @@ struct wg_error *wg_calibration_choose(const char *path, const char *gpu,
     return *calibration ? NULL : no_such_gpu(gpu, &names);
 }
 
+struct wg_error *wg_calibration_borrow_code(struct wg_calibration *calibration)
+{
+    if (calibration->code.size > 0)
+        return NULL;
+    WG_CLEANUP(close_store) struct wg_sql sql = open_reference();
+    struct wg_calibration *shipped;
+    WG_TRY(wg_calibration_load(
+        &sql, wg_sql_integer(&sql, -1, "SELECT min(id) FROM calibration", ""), &shipped));
+    free(calibration->code.bytes);
+    calibration->code = shipped->code;
+    shipped->code.bytes = NULL;
+    wg_calibration_destroy(shipped);
+    wg_notes_add(&calibration->notes,
+                 "The calibration lacks the machine code of its probes, so their code for sm_%u "
+                 "stands in. Calibrate again, with a warpgauge built for this GPU.",
+                 calibration->code.architecture);
+    return NULL;
+}
+
 struct wg_error *wg_calibration_list(const char *path, struct wg_calibration ***calibrations,
                                      size_t *count)
 {

@@ -1,6 +1,6 @@
 file(GLOB sweeps CONFIGURE_DEPENDS sweeps/*.c)
-add_library(wg_microbench STATIC sweep.c ${sweeps})
-target_link_libraries(wg_microbench PUBLIC wg_base)
+add_library(wg_microbench STATIC sweep.c machine_code.c ${sweeps})
+target_link_libraries(wg_microbench PUBLIC wg_base PRIVATE wg_ptx)
 if(WG_CUDA)
   target_sources(wg_microbench PRIVATE gpu.c host.c microbench.c stopwatch.c compute_kernels.cu
                                        host_graphs.c host_memory.c

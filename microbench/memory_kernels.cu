@@ -22,9 +22,9 @@ __device__ static uint32_t busy_work(uint32_t seed, uint32_t multiply_adds)
 {
     float a = __uint_as_float(seed), b = a + 1;
 #pragma unroll 1
-    for (uint32_t done = 0; done < multiply_adds; done += 32) {
+    for (uint32_t done = 0; done < multiply_adds; done += WG_PROBE_BUSY_UNROLL) {
 #pragma unroll
-        for (int i = 0; i < 16; i++) {
+        for (int i = 0; i < WG_PROBE_BUSY_UNROLL / 2; i++) {
             a = fmaf(a, a, 0.25F);
             b = fmaf(b, b, 0.125F);
         }
@@ -44,7 +44,7 @@ __device__ static uint32_t stage(const item<1> *loaded, uint32_t reads, uint32_t
     volatile uint32_t *own = tile + threadIdx.x % 32 * lane_bytes / 4;
     uint32_t sum = 0;
 #pragma unroll 1
-    for (uint32_t done = 0; done < reads; done += 4)
+    for (uint32_t done = 0; done < reads; done += WG_PROBE_STAGED_UNROLL)
         sum += own[0] + own[1] + own[2] + own[3];
     return sum;
 }

@@ -11,7 +11,7 @@
  * of any probe. The first pass only finds how many launches each needs, and warms the clocks. */
 enum { PASSES = 4, TIMED_PASSES = PASSES - 1, MOST_LAUNCHES = 24 };
 
-static const double TIMING_US = 600;
+static const double TIMING_US = 450;
 static const double NOISY_SPREAD = 0.05;
 
 struct timings {
@@ -49,6 +49,7 @@ static void summarise(const struct timings *timings, struct wg_sample *sample)
     sample->time_us = us[0] + us[1] + us[2] - least - most;
     sample->spread = (most - least) / sample->time_us;
     sample->probe.resident_blocks = timings->fitting.resident_blocks;
+    sample->probe.carveout_bytes = timings->fitting.carveout_bytes;
 }
 
 static void note_noise(const struct wg_sweep_plan *plan, struct wg_notes *notes)

@@ -57,6 +57,7 @@ struct wg_error *wg_fitting_find(const struct wg_device *device, const struct wg
 
     /* A small carve-out, since a shrunken L1 would be a second effect. */
     fitting->carveout_percent = (int)(100ULL * CARVEOUT_BYTES / device->shared_bytes_per_sm);
+    fitting->carveout_bytes = CARVEOUT_BYTES;
     uint32_t bytes = CARVEOUT_BYTES / (wanted + 1) + SHARED_UNIT_BYTES;
     uint32_t resident = most;
     for (; resident > wanted && bytes <= MOST_SHARED_BYTES; bytes += bytes / 32) {

@@ -8,7 +8,8 @@
 struct wg_fitting {
     const void *kernel;
     int carveout_percent;
-    uint32_t shared_bytes; /* Unused by the kernel: it only keeps other blocks out. */
+    uint32_t carveout_bytes; /* The same; 0 if it is left to the driver. */
+    uint32_t shared_bytes;   /* Unused by the kernel: it only keeps other blocks out. */
     uint32_t resident_blocks;
 };
 

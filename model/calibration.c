@@ -19,7 +19,8 @@ struct wg_error *wg_calibration_check(const struct wg_calibration *calibration)
         return wg_error_create("%zu samples are too few to fit", calibration->sample_count);
     for (size_t i = 0; i < calibration->sample_count; i++) {
         const struct wg_sample *sample = &calibration->samples[i];
-        if (!wg_probe_is_sound(&sample->probe) || !isfinite(sample->time_us) ||
+        if (!wg_probe_is_sound(&sample->probe) ||
+            sample->probe.threads > device->warps_per_sm * WG_LANES || !isfinite(sample->time_us) ||
             sample->time_us <= 0)
             return wg_error_create("sample %zu, of the sweep '%s', is impossible", i,
                                    sample->sweep);
@@ -32,6 +33,7 @@ void wg_calibration_destroy(struct wg_calibration *calibration)
     if (!calibration)
         return;
     free(calibration->samples);
+    free(calibration->code.bytes);
     free(calibration->parameters);
     wg_notes_clear(&calibration->notes);
     free(calibration);

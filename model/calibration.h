@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/host_costs.h"
 #include "base/notes.h"
-#include "base/sample.h"
+#include "base/probe_code.h"
 #include "model/parameters.h"
 
 struct wg_calibration {
@@ -16,6 +16,7 @@ struct wg_calibration {
     int64_t created_unix_s;
     struct wg_sample *samples;
     size_t sample_count;
+    struct wg_probe_code code; /* Empty if the release that measured it kept none. */
     struct wg_parameters *parameters;
     struct wg_host_costs host;
     struct wg_notes notes; /* Warnings from the time of measuring: a busy GPU, noisy samples. */

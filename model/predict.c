@@ -6,8 +6,10 @@
 #include "base/occupancy.h"
 #include "model/host.h"
 #include "model/timing/kernel_listing.h"
-#include "model/timing/timing.h"
+#include "model/timing/stalls.h"
 #include "model/traffic/l2_tally.h"
+
+enum { BUDGET = 256 << 10 }; /* Instructions to simulate. */
 
 const char *wg_resource_name(enum wg_resource resource)
 {
@@ -110,6 +112,21 @@ static void add_floors(const struct wg_kernel *kernel, const struct wg_calibrati
         fmax(prediction->time_us, fmax(us[WG_RESOURCE_LINK], us[WG_RESOURCE_CONSTANT]));
 }
 
+static void time_demand(const struct wg_listing *listing, const struct wg_demand *demand,
+                        const struct wg_calibration *calibration, struct wg_prediction *prediction)
+{
+    const struct wg_device *device = &calibration->device;
+    WG_AUTO_FREE struct wg_step_stalls *stalls = wg_allocate(listing->count, sizeof *stalls);
+    struct wg_critical_paths paths =
+        wg_settled_paths(demand, device, calibration->parameters, stalls, listing->count);
+    struct wg_timing timing = wg_timing_along(&paths, demand, device, calibration->parameters);
+    double us_per_cycle = 1e3 / device->clock_khz;
+    prediction->time_us = timing.cycles * us_per_cycle;
+    for (size_t i = 0; i < WG_RESOURCE_COUNT; i++)
+        prediction->resource_us[i] = timing.resource_cycles[i] * us_per_cycle;
+    wg_rank_stalls(listing, &timing, stalls, prediction);
+}
+
 struct wg_error *wg_predict(const struct wg_kernel *kernel,
                             const struct wg_calibration *calibration,
                             struct wg_prediction *prediction, struct wg_site_traffic *sites)
@@ -128,19 +145,18 @@ struct wg_error *wg_predict(const struct wg_kernel *kernel,
     struct wg_listing listing = wg_listing_create(kernel);
     WG_AUTO_FREE struct wg_site_usage *usage =
         wg_allocate(kernel->trace->site_count, sizeof *usage);
-    struct wg_demand demand =
-        wg_demand_create(kernel, &listing, device, calibration->parameters, resident_blocks, usage);
+    struct wg_demand demand = wg_demand_create(
+        kernel, &listing, device, calibration->parameters,
+        (struct wg_demand_limits){wg_warp_slots(device, &kernel->geometry),
+                                  wg_block_slots(device, &kernel->geometry), BUDGET},
+        usage);
     *prediction = (struct wg_prediction){
         .traffic = traffic_of(kernel->trace, &demand),
         .resident_warps = resident_blocks * demand.block_warps,
         .waves = demand.blocks / resident_blocks / device->sm_count,
         .unmodelled = listing.unmodelled,
     };
-    double us_per_cycle = 1e3 / device->clock_khz;
-    prediction->time_us = us_per_cycle * wg_timing_cycles(&demand, device, calibration->parameters,
-                                                          prediction->resource_us);
-    for (size_t i = 0; i < WG_RESOURCE_COUNT; i++)
-        prediction->resource_us[i] *= us_per_cycle;
+    time_demand(&listing, &demand, calibration, prediction);
     add_floors(kernel, calibration, usage, prediction);
     rank_resources(prediction);
     if (!prediction->unmodelled &&

@@ -23,6 +23,8 @@ struct wg_change {
     /* Each thread does the work of this many, with all their loads in flight together. The model
      * shrinks the grid itself. */
     uint32_t coarsening;
+    /* Loops make the loads of this many rounds together, and then work through them in order. */
+    uint32_t rounds_ahead;
     bool no_bank_conflicts;
     bool no_local_memory;
 };

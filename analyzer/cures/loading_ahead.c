@@ -1,11 +1,8 @@
 #include "analyzer/cures/loading_ahead.h"
 
-/* To the model, that is a grid with a part of each loop in each thread, coarsened again. */
 void wg_load_ahead(struct wg_variant *variant, uint32_t steps)
 {
-    wg_variant_scale_grid(variant, steps);
-    variant->trace.longest_warp_requests /= steps;
-    variant->kernel.change.coarsening = steps;
+    variant->kernel.change.rounds_ahead = steps;
 }
 
 double wg_predict_loading_ahead(const struct wg_kernel_analysis *analysis, uint32_t steps)

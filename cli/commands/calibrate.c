@@ -40,6 +40,7 @@ static struct wg_error *review_one(const char *store, bool refit,
                                    struct wg_calibration *calibration)
 {
     if (refit) {
+        WG_TRY(wg_calibration_borrow_code(calibration));
         WG_TRY(wg_calibration_fit(calibration));
         WG_TRY(wg_calibration_save(store, calibration));
     }

@@ -37,11 +37,38 @@ static void units(struct wg_sweep_plan *plan)
 static void ports(struct wg_sweep_plan *plan)
 {
     plan->sweep = "registers";
-    WG_FOR (kind, WG_PROBE_CONSTANT, WG_PROBE_OPERANDS, WG_PROBE_WIDE_LOADS) {
+    WG_FOR (kind, WG_PROBE_CONSTANT, WG_PROBE_OPERANDS, WG_PROBE_WIDE_LOADS, WG_PROBE_MIXED) {
         WG_FOR (warps, 16, 24, 32, 48, 64) {
             struct wg_probe probe = one_wave(plan, kind, warps);
             probe.work = 4;
             probe.load_stride_bytes = 0;
+            wg_sweep_plan_add(plan, probe);
+        }
+    }
+}
+
+static void chains(struct wg_sweep_plan *plan, const char *sweep, uint32_t kind, uint32_t rounds)
+{
+    plan->sweep = sweep;
+    WG_FOR (warps, 4, 16, 64) {
+        WG_FOR (count, 1, 4) {
+            struct wg_probe probe = one_wave(plan, kind, warps);
+            probe.work = count;
+            probe.rounds = rounds;
+            wg_sweep_plan_add(plan, probe);
+        }
+    }
+}
+
+/* Loops that outgrow the instruction caches. */
+static void long_code(struct wg_sweep_plan *plan)
+{
+    plan->sweep = "long-code";
+    WG_FOR (warps, 4, 16, 32) {
+        WG_FOR (length, 16, 28, 40, 64, 192) {
+            struct wg_probe probe = one_wave(plan, WG_PROBE_LONG_CODE, warps);
+            probe.work = length;
+            probe.rounds = 768 / length;
             wg_sweep_plan_add(plan, probe);
         }
     }
@@ -83,6 +110,14 @@ void wg_sweep_arithmetic(struct wg_sweep_plan *plan)
 {
     units(plan);
     ports(plan);
+    chains(plan, "branches", WG_PROBE_SHORT_LOOP, 2048);
+    chains(plan, "constants", WG_PROBE_CONSTANT, 32);
+    chains(plan, "wide-products", WG_PROBE_WIDE_MULTIPLY, 64);
+    chains(plan, "conversions", WG_PROBE_CONVERSION, 16);
+    chains(plan, "divisions", WG_PROBE_DIVISION, 128);
+    chains(plan, "untaken", WG_PROBE_UNTAKEN, 32);
+    chains(plan, "shared-swaps", WG_PROBE_SHARED_SWAP, 32);
+    long_code(plan);
     banks(plan);
     barriers(plan);
     spills(plan);

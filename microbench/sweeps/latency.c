@@ -31,6 +31,71 @@ static void rewritten(struct wg_sweep_plan *plan)
     }
 }
 
+/* The same, but each block reads what blocks on other SMs have written. */
+static void written_elsewhere(struct wg_sweep_plan *plan)
+{
+    plan->sweep = "latency-far";
+    WG_FOR (count, 1, 4) {
+        WG_FOR (warps, 1, 8) {
+            WG_FOR (blocks_away, 1, 7, 45) {
+                struct wg_probe probe = wg_probe_stream(count, count, 4);
+                probe.in_place = 1;
+                probe.resident_blocks = 1;
+                probe.threads = warps * 32;
+                probe = wg_probe_looping(plan, probe, 2ULL * plan->l2_bytes);
+                probe.load_shift_bytes =
+                    probe.load_advance_bytes * 4 + blocks_away * probe.threads * 4;
+                wg_sweep_plan_add(plan, probe);
+            }
+        }
+    }
+}
+
+/* A few warps whose lanes each have a line of L1 to themselves. */
+static void strided_hits(struct wg_sweep_plan *plan)
+{
+    plan->sweep = "latency-strided";
+    WG_FOR (loads, 1, 4) {
+        WG_FOR (threads, 32, 256) {
+            WG_FOR (stride, 32, 128, 132, 4096, 16384) {
+                struct wg_probe probe = wg_probe_stream(loads, 0, 4);
+                probe.threads = threads;
+                probe.resident_blocks = 1;
+                probe.load_stride_bytes = stride;
+                probe.load_step_bytes = 4;
+                probe.blocks = 16;
+                probe.rounds = 200;
+                wg_sweep_plan_add(plan, probe);
+            }
+        }
+    }
+}
+
+/* A small grid goes through a matrix, each thread along a row or down a column. It may store its
+ * sum at every step, as code with aliases does. */
+static void matrix_walks(struct wg_sweep_plan *plan)
+{
+    enum { THREADS = 4096, STEPS = 512 };
+    static const uint32_t shapes[][2] = {{1, 1}, {4, 0}, {16, 0}};
+    WG_FOR (is_by_rows, 1, 0) {
+        plan->sweep = is_by_rows ? "walk-rows" : "walk-columns";
+        for (size_t i = 0; i < WG_COUNT(shapes); i++) {
+            WG_FOR (threads, 32, 256) {
+                WG_FOR (pitch, 2048, 16384, 16416) {
+                    struct wg_probe probe = wg_probe_stream(shapes[i][0], shapes[i][1], 4);
+                    probe.threads = threads;
+                    probe.blocks = (is_by_rows ? THREADS : pitch / 4) / threads;
+                    probe.rounds = (is_by_rows ? STEPS : 4 * STEPS) / probe.loads;
+                    probe.load_stride_bytes = is_by_rows ? pitch : 4;
+                    probe.load_step_bytes = is_by_rows ? 4 : pitch;
+                    probe.load_advance_bytes = probe.loads * probe.load_step_bytes;
+                    wg_sweep_plan_add(plan, probe);
+                }
+            }
+        }
+    }
+}
+
 /* So few SMs that only their own links to L2 limit them. */
 static void links(struct wg_sweep_plan *plan)
 {
@@ -52,6 +117,9 @@ void wg_sweep_latency(struct wg_sweep_plan *plan)
 {
     links(plan);
     rewritten(plan);
+    written_elsewhere(plan);
+    strided_hits(plan);
+    matrix_walks(plan);
     plan->sweep = "latency-l1";
     add_loads(plan, wg_probe_stream(1, 0, 4), 8 * WG_KIB);
     add_loads(plan, wg_probe_stream(4, 0, 4), 8 * WG_KIB);

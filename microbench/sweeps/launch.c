@@ -30,6 +30,21 @@ static void empty_blocks(struct wg_sweep_plan *plan)
     }
 }
 
+/* Shows whether the slots of warps that have ended go to the next block. */
+static void uneven_warps(struct wg_sweep_plan *plan)
+{
+    plan->sweep = "uneven-warps";
+    WG_FOR (threads, 64, 128, 256, 512, 1024)
+        WG_FOR (rounds, 8, 32)
+            wg_sweep_plan_add(plan, (struct wg_probe){.kind = WG_PROBE_LONE_WARP,
+                                                      .blocks = 64 * plan->device->sm_count,
+                                                      .repeats = 1,
+                                                      .threads = threads,
+                                                      .rounds = rounds,
+                                                      .width_bytes = 4,
+                                                      .work = 1});
+}
+
 static void tiny_grids(struct wg_sweep_plan *plan)
 {
     plan->sweep = "tiny";
@@ -58,6 +73,7 @@ static void last_waves(struct wg_sweep_plan *plan)
 void wg_sweep_launch(struct wg_sweep_plan *plan)
 {
     empty_blocks(plan);
+    uneven_warps(plan);
     tiny_grids(plan);
     last_waves(plan);
 }

@@ -1,5 +1,6 @@
 /* Levenberg-Marquardt on the logarithms of the parameters, which keeps them positive, against the
- * logarithms of the times, which makes every probe count by its relative error. */
+ * logarithms of the times, which makes every probe count by its relative error. Slopes come
+ * from the probes' critical paths, which are simulated anew between the stages. */
 #include "model/fit/fit.h"
 
 #include <cminpack.h>
@@ -16,29 +17,38 @@ static const double OUTLIER_ERROR = 0.03; /* Beyond this, errors count linearly,
 struct fit {
     struct wg_calibration *calibration;
     struct wg_parameters start;
-    struct wg_demand *demands; /* Per sample. */
-    size_t *chosen;            /* The samples of this stage. */
+    struct wg_demand *demands; /* Per sample, as are the paths. */
+    struct wg_critical_paths *paths;
+    size_t *chosen; /* The samples of this stage. */
     size_t chosen_count;
     size_t first, count; /* Its parameters. */
     double step;
+    bool lacks_probes[WG_PARAMETER_COUNT];
     bool *is_nil; /* By parameter and chosen sample. */
 };
 
 static double predicted_us(const struct fit *fit, size_t sample)
 {
     const struct wg_calibration *calibration = fit->calibration;
-    double resources[WG_RESOURCE_COUNT];
     return 1e3 / calibration->device.clock_khz *
-           wg_timing_cycles(&fit->demands[sample], &calibration->device, calibration->parameters,
-                            resources);
+           wg_timing_along(&fit->paths[sample], &fit->demands[sample], &calibration->device,
+                           calibration->parameters)
+               .cycles;
+}
+
+static void simulate_sm(struct fit *fit, size_t sample)
+{
+    const struct wg_calibration *calibration = fit->calibration;
+    fit->paths[sample] = wg_settled_paths(&fit->demands[sample], &calibration->device,
+                                          calibration->parameters, NULL, 0);
 }
 
 static void simulate(struct fit *fit, size_t sample)
 {
-    const struct wg_calibration *calibration = fit->calibration;
     wg_demand_clear(&fit->demands[sample]);
-    fit->demands[sample] = wg_probe_demand(&calibration->samples[sample].probe,
-                                           &calibration->device, calibration->parameters);
+    fit->demands[sample] =
+        wg_probe_demand(&fit->calibration->samples[sample].probe, fit->calibration);
+    simulate_sm(fit, sample);
 }
 
 static void set_parameters(const struct fit *fit, const double *logarithms)
@@ -52,8 +62,10 @@ static void set_parameters(const struct fit *fit, const double *logarithms)
 
 /* Holds parameters that no probe pins down. Streams load DRAM and L2 alike, and only the rated
  * bandwidth tells which of the two is their limit. */
-static double prior_weight(size_t parameter)
+static double prior_weight(const struct fit *fit, size_t parameter)
 {
+    if (fit->lacks_probes[parameter])
+        return 100;
     return parameter == INDEX(dram_read_cycles) || parameter == INDEX(dram_write_cycles) ? 2 : 0.1;
 }
 
@@ -83,7 +95,7 @@ static void differentiate(struct fit *fit, const double *logarithms, const doubl
                 slopes[row] = (residual(fit, row) - errors[row]) / fit->step;
             is_nil[row] = fit->first >= WG_DEMAND_PARAMETER_COUNT && fabs(slopes[row]) < 1e-6;
         }
-        slopes[fit->chosen_count + column] = prior_weight(fit->first + column);
+        slopes[fit->chosen_count + column] = prior_weight(fit, fit->first + column);
     }
 }
 
@@ -102,7 +114,7 @@ static int evaluate(void *context, int rows, int columns, const double *logarith
     for (size_t row = 0; row < fit->chosen_count; row++)
         errors[row] = residual(fit, row);
     for (int i = 0; i < columns; i++)
-        errors[fit->chosen_count + i] = prior_weight(fit->first + i) * logarithms[i];
+        errors[fit->chosen_count + i] = prior_weight(fit, fit->first + i) * logarithms[i];
     return 0;
 }
 
@@ -149,14 +161,21 @@ static void choose(struct fit *fit, const char *const *sweeps, size_t one_in)
     }
 }
 
-static int fit_timing(struct fit *fit, size_t one_in, int iterations)
+static void update_chosen(struct fit *fit, void (*update)(struct fit *, size_t))
 {
-    choose(fit, NULL, one_in);
 #pragma omp parallel for schedule(dynamic, 8)
     for (size_t i = 0; i < fit->chosen_count; i++)
-        simulate(fit, fit->chosen[i]);
-    return solve(fit, WG_DEMAND_PARAMETER_COUNT, WG_PARAMETER_COUNT - WG_DEMAND_PARAMETER_COUNT,
-                 1e-3, iterations);
+        update(fit, fit->chosen[i]);
+}
+
+static int fit_timing(struct fit *fit, size_t one_in, int iterations)
+{
+    enum { FIRST = WG_DEMAND_PARAMETER_COUNT, COUNT = WG_PARAMETER_COUNT - FIRST, ROUGH = 4 };
+    choose(fit, NULL, one_in);
+    update_chosen(fit, simulate);
+    solve(fit, FIRST, COUNT, 1e-3, ROUGH);
+    update_chosen(fit, simulate_sm);
+    return solve(fit, FIRST, COUNT, 1e-3, iterations);
 }
 
 static double mean_error(struct fit *fit)
@@ -202,22 +221,16 @@ static void fit_demand(struct fit *fit)
     } smooth[] = {
         {INDEX(l1_capacity_share), 2, {"stride-l1", "gather-l1", "gather-capacity"}},
         {INDEX(l2_capacity_share), 2, {"capacity-relaunch"}},
-        {INDEX(shared_latency), 2, {"units"}},
     };
     static const struct {
         size_t parameter;
         double ratio;
         const char *sweeps[4];
     } stepped[] = {
-        {INDEX(l1_queue_sectors), 1.25, {"store-joined", "store-record-l2", "store-fields"}},
-        {INDEX(l1_intrusion_share), 1.15, {"store-joined", "store-record-l2"}},
-        {INDEX(l1_paced_intrusion_share), 1.4, {"store-record-l2", "store-fields"}},
         {INDEX(l1_fair_cycles), 1.4, {"record-again", "record-load"}},
         {INDEX(l2_shared_growth), 1.12, {"tile-planes"}},
-        {INDEX(l2_round_growth), 1.2, {"store-runs", "store-fields", "store-record-dram"}},
         {INDEX(l2_own_growth), 1.15, {"store-runs"}},
-        {INDEX(l2_own_sharpness), 1.3, {"store-runs"}},
-        {INDEX(dram_page_closings), 1.7, {"tile-late", "tile-width"}},
+        {INDEX(dram_page_closings), 1.7, {"tile-late", "tile-fill"}},
     };
     for (size_t i = 0; i < WG_COUNT(smooth); i++) {
         choose(fit, smooth[i].sweeps, 1);
@@ -227,6 +240,26 @@ static void fit_demand(struct fit *fit)
         choose(fit, stepped[i].sweeps, 1);
         scan(fit, stepped[i].parameter, stepped[i].ratio);
     }
+}
+
+/* An earlier release had fewer sweeps. What only the others show stays at its start. */
+static void note_lacking_probes(struct fit *fit)
+{
+    WG_AUTO_FREE char *list = wg_format("%s", "");
+    for (size_t i = 0; i < WG_PARAMETER_COUNT; i++) {
+        const char *sweep = wg_parameter_descriptions[i].sweep;
+        choose(fit, (const char *[]){sweep, NULL}, 1);
+        fit->lacks_probes[i] = fit->chosen_count == 0;
+        if (fit->lacks_probes[i] && !strstr(list, sweep)) {
+            WG_AUTO_FREE char *before = list;
+            list = wg_format("%s%s%s", before, *before ? ", " : "", sweep);
+        }
+    }
+    if (*list)
+        wg_notes_add(&fit->calibration->notes,
+                     "The calibration lacks some probes (%s), so an H100's figures stand in for "
+                     "them. 'warpgauge calibrate' measures them.",
+                     list);
 }
 
 /* Only the last stage has to converge: the earlier ones take a few steps to give it a start. */
@@ -255,22 +288,28 @@ static struct wg_error *judge(struct wg_calibration *calibration, int status)
 struct wg_error *wg_calibration_fit(struct wg_calibration *calibration)
 {
     WG_TRY(wg_calibration_check(calibration));
+    if (calibration->code.size == 0)
+        return wg_error_create("the calibration lacks the machine code of its probes");
     struct fit fit = {
         .calibration = calibration,
         .start = wg_parameters_start(&calibration->device),
         .demands = wg_allocate(calibration->sample_count, sizeof *fit.demands),
+        .paths = wg_allocate(calibration->sample_count, sizeof *fit.paths),
         .chosen = wg_allocate(calibration->sample_count, sizeof *fit.chosen),
     };
     free(calibration->parameters);
     calibration->parameters = wg_duplicate(&fit.start, 1, sizeof fit.start);
-    fit_timing(&fit, 3, 8);
+    note_lacking_probes(&fit);
+    fit_timing(&fit, 4, 4);
     fit_demand(&fit);
     int status = fit_timing(&fit, 1, 40);
+    update_chosen(&fit, simulate_sm);
     for (size_t i = 0; i < calibration->sample_count; i++) {
         calibration->samples[i].fitted_us = predicted_us(&fit, i);
         wg_demand_clear(&fit.demands[i]);
     }
     free(fit.demands);
+    free(fit.paths);
     free(fit.chosen);
     return judge(calibration, status);
 }

@@ -1,6 +1,8 @@
 #include "model/fit/probe.h"
 
 #include "base/memory.h"
+#include "model/fit/probe_code.h"
+#include "model/timing/kernel_listing.h"
 
 static bool is_power_of_two(uint32_t value)
 {
@@ -36,25 +38,36 @@ bool wg_probe_is_sound(const struct wg_probe *p)
            (p->kind != WG_PROBE_LOCAL || p->loads + p->stores == 0) && has_sound_tiles(p);
 }
 
-struct wg_demand wg_probe_demand(const struct wg_probe *probe, const struct wg_device *device,
-                                 const struct wg_parameters *parameters)
+struct wg_demand wg_probe_demand(const struct wg_probe *probe,
+                                 const struct wg_calibration *calibration)
 {
+    enum { BUDGET = 16 << 10 }; /* Probes are regular, so a short simulation shows enough. */
+    const struct wg_device *device = &calibration->device;
     struct wg_trace trace = wg_probe_trace(probe, device);
-    struct wg_listing listing = wg_probe_listing(probe);
     /* A probe is timed back to back, so what came before it is itself. */
+    bool keeps_to_its_sm = probe->blocks <= device->sm_count && probe->load_shift_bytes == 0;
     struct wg_recent_span itself = {0, UINT64_MAX, wg_trace_footprint_bytes(&trace, 0, UINT64_MAX),
-                                    0, probe->in_place};
+                                    0, probe->in_place && !keeps_to_its_sm};
     struct wg_kernel kernel = {
-        .geometry = {.grid = {probe->blocks, probe->repeats, 1}, .block = {probe->threads, 1, 1}},
+        .geometry = {.grid = {probe->blocks, probe->repeats, 1},
+                     .block = {probe->threads, 1, 1},
+                     .carveout_bytes = probe->carveout_bytes},
         .trace = &trace,
         .history = &itself,
         .history_count = 1,
     };
+    struct wg_count *counts = wg_probe_count(probe, &calibration->code, &trace, &kernel);
+    bool is_held = (probe->resident_blocks + 1) * probe->threads <= device->warps_per_sm * WG_LANES;
+    struct wg_listing listing = wg_listing_create(&kernel);
     WG_AUTO_FREE struct wg_site_usage *sites = wg_allocate(trace.site_count, sizeof *sites);
-    struct wg_demand demand =
-        wg_demand_create(&kernel, &listing, device, parameters, probe->resident_blocks, sites);
+    struct wg_demand demand = wg_demand_create(
+        &kernel, &listing, device, calibration->parameters,
+        (struct wg_demand_limits){device->warps_per_sm,
+                                  is_held ? probe->resident_blocks : device->blocks_per_sm, BUDGET},
+        sites);
     demand.is_queued = !probe->alone;
     wg_trace_clear(&trace);
     free(listing.steps);
+    free(counts);
     return demand;
 }

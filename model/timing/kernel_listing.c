@@ -17,7 +17,7 @@ static void take_counts(const struct wg_kernel *kernel, struct wg_listing *listi
             kernel->change.no_bank_conflicts ? count->ideal_wavefronts : count->wavefronts;
         /* Shuffles take a turn too, and so does an access that no lane makes. */
         if (step->instruction.unit == WG_UNIT_SHARED)
-            step->wavefronts = fmax(step->wavefronts, count->warps);
+            step->wavefronts += fmax(0, (double)count->warps - (double)count->ideal_wavefronts);
     }
 }
 
@@ -45,6 +45,26 @@ static void add_stray_site(struct wg_listing *listing, const struct wg_site *sit
         return;
     access->instruction.result_scoreboard = 0;
     wg_listing_add(listing, WG_UNIT_OTHER, site->requests, 4)->instruction.awaited_scoreboards = 1;
+}
+
+/* Staged data is written to shared memory and read back, with a barrier between. */
+static void add_staging(const struct wg_kernel *kernel, struct wg_listing *listing)
+{
+    size_t first = listing->count;
+    for (enum wg_access access = WG_ACCESS_STORE;; access = WG_ACCESS_LOAD) {
+        for (size_t i = 0; i < kernel->trace->site_count; i++) {
+            const struct wg_site *site = &kernel->trace->sites[i];
+            if (site->space == WG_SPACE_GLOBAL && kernel->change.staged_sites[i])
+                wg_listing_add(listing, WG_UNIT_SHARED, site->requests, 2)->wavefronts =
+                    site->requests * fmax(1, site->width_bytes / 4.0);
+        }
+        if (access == WG_ACCESS_LOAD || listing->count == first)
+            return;
+        wg_listing_add(listing, WG_UNIT_BARRIER,
+                       (double)wg_geometry_blocks(&kernel->geometry) *
+                           wg_geometry_warps(&kernel->geometry),
+                       1);
+    }
 }
 
 static void attach_sites(const struct wg_kernel *kernel, struct wg_listing *listing)
@@ -121,6 +141,8 @@ struct wg_listing wg_listing_create(const struct wg_kernel *kernel)
     mark_loops(&listing, kernel->count_count > 0);
     bool is_known = kernel->count_count > 0 || wg_estimate_counts(kernel, &listing);
     attach_sites(kernel, &listing);
+    if (kernel->change.staged_sites)
+        add_staging(kernel, &listing);
     listing.unmodelled =
         listing.decoded ? find_unmodelled(kernel, &listing) : "code that was not recorded";
     if (!listing.unmodelled && !is_known)

@@ -1,155 +1,172 @@
-/* A closed queue (after Obrecht and Volkov): resident blocks take as long as their latencies at the
- * load that they make, unless some resource cannot keep up. docs/model.md has the equations. */
+/* docs/model.md has the equations. */
 #include "model/timing/timing.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "model/timing/costs.h"
 #include "model/timing/p_norm.h"
 
-enum { MOST_STEPS = 24 };
+/* The waves before the last, or the last. */
+struct part {
+    const struct wg_delays *path;
+    double blocks; /* On an average SM. */
+    struct wg_costs costs;
+};
+
+/* `rate` is in blocks per cycle and SM. A third of the time in DRAM's queues is random. */
+static struct wg_delays delays_at(const struct wg_parameters *p, const struct wg_costs *costs,
+                                  double rate)
+{
+    double load = rate * costs->of[WG_RESOURCE_DRAM];
+    double queue = p->dram_write_queue * sqrt(rate * costs->dram_writing) +
+                   p->dram_full_queue * load * load * load;
+    return (struct wg_delays){{
+        [WG_DELAY_ISSUE] = 1,
+        [WG_DELAY_SWITCH] = 1 + p->switch_cycles,
+        [WG_DELAY_WIDE_ISSUE] = p->wide_issue_cycles,
+        [WG_DELAY_FP32] = p->fp32_cycles,
+        [WG_DELAY_INTEGER] = p->integer_cycles,
+        [WG_DELAY_FP64] = p->fp64_cycles,
+        [WG_DELAY_SPECIAL] = p->special_cycles,
+        [WG_DELAY_CONSTANT] = p->constant_cycles,
+        [WG_DELAY_L1_PASS] = p->l1_cycles,
+        [WG_DELAY_PORT_READ] = p->port_read_cycles,
+        [WG_DELAY_PORT_WRITE] = p->port_write_cycles,
+        [WG_DELAY_BARRIER_WARP] = p->barrier_warp_cycles,
+        [WG_DELAY_DISPATCH] = p->dispatch_cycles,
+        [WG_DELAY_STALL_COUNT] = 1,
+        [WG_DELAY_JUMP] = p->jump_cycles,
+        [WG_DELAY_RECONVERGE] = p->reconverge_cycles,
+        [WG_DELAY_FETCH] = p->fetch_cycles,
+        [WG_DELAY_BARRIER] = p->barrier_cycles,
+        [WG_DELAY_SPECIAL_LATENCY] = p->special_latency,
+        [WG_DELAY_CONSTANT_LATENCY] = p->constant_latency,
+        [WG_DELAY_SHARED_LATENCY] = p->shared_latency,
+        [WG_DELAY_L1_LATENCY] = p->l1_latency,
+        [WG_DELAY_L2_LATENCY] = p->l2_latency,
+        [WG_DELAY_FAR_LATENCY] = p->l2_far_latency,
+        [WG_DELAY_DRAM_LATENCY] = p->dram_latency + queue * 2 / 3,
+        [WG_DELAY_DRAM_SPREAD] = p->dram_spread + queue / 3,
+        [WG_DELAY_TURNOVER] = p->turnover_cycles,
+    }};
+}
+
+static double memory_cycles(const struct part *part, const struct wg_parameters *p)
+{
+    const double *of = part->costs.of;
+    return part->blocks * WG_P_NORM(p->sharpness, of[WG_RESOURCE_DRAM], of[WG_RESOURCE_L2],
+                                    of[WG_RESOURCE_ATOMIC]);
+}
+
+/* More time means less load and so shorter latencies. The secant finds where the two agree. */
+static struct wg_timing settle(const struct part *part, const struct wg_parameters *p)
+{
+    enum { MOST_STEPS = 24 };
+    struct wg_timing timing = {.delays = delays_at(p, &part->costs, 0)};
+    double memory = memory_cycles(part, p);
+    double least = fmax(1, WG_P_NORM(p->sharpness, memory,
+                                     wg_delays_total(part->path, &timing.delays, WG_DELAY_ISSUE)));
+    double previous = 0, previous_excess = 0;
+    timing.cycles = least;
+    for (int step = 0; step < MOST_STEPS; step++) {
+        timing.delays = delays_at(p, &part->costs, part->blocks / timing.cycles);
+        timing.sm_cycles = wg_delays_total(part->path, &timing.delays, WG_DELAY_ISSUE);
+        double excess = WG_P_NORM(p->sharpness, memory, timing.sm_cycles) - timing.cycles;
+        if (!(fabs(excess) > 1e-7 * timing.cycles) || timing.sm_cycles + memory < 1)
+            break;
+        double slope = step ? (excess - previous_excess) / (timing.cycles - previous) : -1;
+        previous = timing.cycles;
+        previous_excess = excess;
+        timing.cycles = fmax(least, timing.cycles - excess / fmin(slope, -1));
+    }
+    return timing;
+}
 
 static double busiest_unit(const struct wg_costs *costs)
 {
-    return fmax(fmax(costs->of[WG_RESOURCE_ISSUE], costs->of[WG_RESOURCE_FP64]),
-                fmax(costs->of[WG_RESOURCE_SPECIAL], costs->pipe));
+    const double *of = costs->of;
+    return fmax(fmax(of[WG_RESOURCE_ISSUE], of[WG_RESOURCE_FP64]),
+                fmax(of[WG_RESOURCE_SPECIAL], of[WG_RESOURCE_L1] + of[WG_RESOURCE_SHARED]));
 }
 
-/* The cycles that a block's slowest warp waits for memory, with `rate` blocks per cycle and SM. */
-static double waiting_cycles(const struct wg_wave *wave, double rate)
+/* A straggler may start at any time but in a grid of one wave. */
+static double with_straggler(double cycles, double straggler, double waves)
 {
-    const struct wg_parameters *p = wave->p;
-    const struct wg_costs *costs = &wave->costs;
-    double reading = rate * costs->dram_reading, writing = rate * costs->dram_writing;
-    double dram_load = reading + writing;
-    double l2_load = rate * fmax(costs->of[WG_RESOURCE_L2], costs->of[WG_RESOURCE_ATOMIC]);
-    double l2_queue = p->l2_queue * l2_load * l2_load;
-    double dram_queue = p->dram_read_queue * reading +
-                        p->dram_mixed_queue * pow(writing, p->dram_mixed_exponent) +
-                        p->dram_full_queue * dram_load * dram_load * dram_load * dram_load;
-    double others = wave->demand->block_warps - 1.0, cycles = 0;
-    for (size_t i = 0; i < wave->demand->schedule.round_count; i++) {
-        const struct wg_round *round = &wave->demand->schedule.rounds[i];
-        double skew = round->skew * p->skew_share * round->block_spread;
-        double l2_destinations = round->l2_spread + skew,
-               dram_destinations = round->dram_spread + skew;
-        double own = fmax(round->l1_cycles * p->l1_cycles, round->l2_sectors * p->port_read_cycles);
-        own *= 1 + others * round->skew * round->skew * p->burst_share;
-        double l1 = p->l1_latency;
-        double l2 = p->l2_latency + l2_queue + p->l2_spread * l2_destinations +
-                    p->l2_far_latency * round->far_share;
-        double dram = p->dram_latency + l2_queue + p->dram_spread * dram_destinations +
-                      dram_queue * (1 + p->dram_queue_spread * dram_destinations);
-        double covered = round->covered_cycles - own;
-        cycles += round->count * ((1 - round->l2_share) * fmax(0, l1 - covered) +
-                                  (round->l2_share - round->dram_share) * fmax(0, l2 - covered) +
-                                  round->dram_share * fmax(0, dram - covered));
-    }
-    return cycles;
-}
-
-/* The cycles that it spends on everything else. */
-static double working_cycles(const struct wg_wave *wave, double rate)
-{
-    const struct wg_parameters *p = wave->p;
-    const struct wg_demand *demand = wave->demand;
-    const struct wg_schedule *schedule = &demand->schedule;
-    double unit = busiest_unit(&wave->costs);
-    double cycles =
-        schedule->issue_cycles +
-        schedule->barriers * (p->barrier_cycles + p->barrier_warp_cycles * demand->block_warps);
-    if (wave->rounds == 0)
+    double latest_start = cycles * fmax(0, 1 - 1 / waves),
+           overhang = latest_start + straggler - cycles;
+    if (overhang <= 0 || straggler == 0)
         return cycles;
-    /* Warps that barriers keep in step want the same unit at the same time, and it idles while they
-     * all wait for memory. Other blocks get in their way as far as those keep the unit busy. */
-    double in_step = fmin(1, (schedule->barriers + 1) / wave->rounds);
-    double together = unit * (in_step * p->lockstep_share + (1 - in_step) / demand->block_warps);
-    double other_load = rate * unit * (1 - 1 / wave->resident);
-    /* The pipe serves in order of arrival, so its users finish together and leave it idle together.
-     */
-    double others = wave->resident - 1, pipe = wave->costs.pipe;
-    double convoy = p->pipe_queue_share * pipe * pow(rate * pipe, p->pipe_queue_exponent);
-    double barred = schedule->barriers / (schedule->barriers + 1);
-    convoy = fmax(convoy, p->barrier_queue_share * barred * unit * rate * unit);
-    return WG_P_NORM(3, cycles, together) +
-           fmax(p->contention_share * together * other_load, in_step * others * convoy);
+    return overhang < latest_start ? cycles + overhang * overhang / (2 * latest_start)
+                                   : straggler + latest_start / 2;
 }
 
-static double lifetime_cycles(const struct wg_wave *wave, double rate)
+struct wg_timing wg_timing_along(const struct wg_critical_paths *paths,
+                                 const struct wg_demand *demand, const struct wg_device *device,
+                                 const struct wg_parameters *p)
 {
-    return waiting_cycles(wave, rate * wave->mean / wave->resident) + working_cycles(wave, rate);
-}
-
-/* How long one wave takes, each block followed by a gap of `turnover` cycles. */
-static double wave_cycles(const struct wg_wave *wave, double turnover)
-{
-    const struct wg_parameters *p = wave->p;
-    const double *of = wave->costs.of;
-    double shared = wave->mean * WG_P_NORM(p->memory_sharpness, of[WG_RESOURCE_DRAM],
-                                           of[WG_RESOURCE_L2], of[WG_RESOURCE_ATOMIC]);
-    double local = wave->resident * fmax(busiest_unit(&wave->costs), wave->costs.port);
-    double dispatch = wave->mean * of[WG_RESOURCE_DISPATCH];
-    double outer = WG_P_NORM(p->sharpness, shared, dispatch),
-           bound = WG_P_NORM(p->sharpness, outer, local);
-    /* More time means less load and so shorter latencies. The secant finds where the two agree. */
-    double guess = bound, previous = 0, previous_excess = 0;
-    for (int step = 0; step < MOST_STEPS; step++) {
-        double lifetime = turnover + lifetime_cycles(wave, wave->resident / guess);
-        double excess =
-            WG_P_NORM(p->sharpness, outer, WG_P_NORM(p->sm_sharpness, local, lifetime)) - guess;
-        if (fabs(excess) < 1e-7 * guess)
-            break;
-        double slope = step ? (excess - previous_excess) / (guess - previous) : -1;
-        previous = guess;
-        previous_excess = excess;
-        guess = fmax(bound, guess - excess / fmin(slope, -1));
+    double blocks = demand->blocks / device->sm_count, waves = blocks / demand->resident_blocks;
+    double body_blocks = (ceil(waves) - 1) * demand->resident_blocks;
+    struct wg_costs costs = wg_costs_of_block(demand, device, p);
+    struct wg_timing timing = settle(&(struct part){&paths->tail, blocks - body_blocks, costs}, p);
+    if (body_blocks > 0) {
+        struct wg_timing tail = timing;
+        timing = settle(&(struct part){&paths->body, body_blocks, costs}, p);
+        timing.cycles += tail.cycles;
+        timing.sm_cycles += tail.sm_cycles;
     }
-    return guess;
-}
+    /* The weights of shortened loops may leave the path a little short of the busiest unit. */
+    timing.cycles = fmax(timing.cycles, busiest_unit(&costs) * ceil(blocks));
+    /* Nothing flows during the first trip to memory, nor while the last drains. */
+    timing.cycles += p->ramp_cycles * blocks * costs.of[WG_RESOURCE_DRAM] / timing.cycles;
 
-static struct wg_wave wave_create(const struct wg_demand *demand, const struct wg_device *device,
-                                  const struct wg_parameters *parameters, double blocks)
-{
-    struct wg_wave wave = {
-        .demand = demand,
-        .p = parameters,
-        .rounds = wg_demand_rounds(demand),
-        .mean = blocks / device->sm_count,
-        .resident = ceil(blocks / device->sm_count),
-    };
-    wave.costs = wg_costs_of_block(&wave, device->sm_count);
-    return wave;
-}
-
-double wg_timing_cycles(const struct wg_demand *demand, const struct wg_device *device,
-                        const struct wg_parameters *p, double resource_cycles[WG_RESOURCE_COUNT])
-{
-    double wave_blocks = (double)demand->resident_blocks * device->sm_count;
-    double waves = ceil(demand->blocks / wave_blocks) - 1; /* Before the last. */
-    double last_blocks = demand->blocks - waves * wave_blocks;
-    double turnover = p->turnover_cycles + p->turnover_warp_cycles * demand->block_warps;
-
-    struct wg_wave last = wave_create(demand, device, p, last_blocks), full = last;
-    double cycles = wave_cycles(&last, 0);
-    double unloaded = lifetime_cycles(&last, 0), waiting = waiting_cycles(&last, 0);
-    if (waves > 0) {
-        full = wave_create(demand, device, p, wave_blocks);
-        double wave = wave_cycles(&full, turnover), even = wave * last_blocks / wave_blocks;
-        /* Blocks end at different times, so the last wave starts before the others are over. */
-        cycles = waves * wave + even + p->last_wave_share * fmax(0, cycles - even);
-    }
-    /* No SM can help the slowest with its last block; and nothing flows during the first trip to
-     * memory, nor while the last drains. */
-    double memory_load = fmax(full.costs.of[WG_RESOURCE_DRAM], full.costs.of[WG_RESOURCE_L2]) *
-                         demand->blocks / device->sm_count / cycles;
-    cycles +=
-        p->straggler_share * waiting + p->ramp_share * memory_load * waiting / fmax(1, last.rounds);
-    cycles = fmax(cycles, unloaded * demand->longest_warp);
-
+    struct wg_delays idle = delays_at(p, &costs, 0);
+    double straggler = wg_delays_total(&paths->straggler, &idle, WG_DELAY_ISSUE);
+    timing.cycles = with_straggler(timing.cycles, straggler, waves);
     for (size_t i = 0; i < WG_RESOURCE_COUNT; i++)
-        resource_cycles[i] = full.costs.of[i] * demand->blocks / device->sm_count;
-    resource_cycles[WG_RESOURCE_LATENCY] =
-        fmax(unloaded * demand->longest_warp, (waves + 1) * unloaded + waves * turnover);
-    resource_cycles[WG_RESOURCE_LAUNCH] = p->launch_cycles;
-    return WG_P_NORM(4, p->launch_cycles + cycles, demand->is_queued ? 0 : p->lone_launch_cycles);
+        timing.resource_cycles[i] = costs.of[i] * blocks;
+    timing.resource_cycles[WG_RESOURCE_LATENCY] =
+        fmax(straggler, wg_delays_total(&paths->body, &idle, WG_FIRST_WAITING_DELAY) +
+                            wg_delays_total(&paths->tail, &idle, WG_FIRST_WAITING_DELAY));
+    timing.resource_cycles[WG_RESOURCE_LAUNCH] = p->launch_cycles;
+    timing.cycles = WG_P_NORM(4, p->launch_cycles + timing.cycles,
+                              demand->is_queued ? 0 : p->lone_launch_cycles);
+    return timing;
+}
+
+/* Before any simulation, the load is guessed from the busiest resource. */
+static struct wg_delays first_delays(const struct wg_demand *demand, const struct wg_device *device,
+                                     const struct wg_parameters *p)
+{
+    const double usual_share = 0.8;
+    struct wg_costs costs = wg_costs_of_block(demand, device, p);
+    double busiest = fmax(1, demand->warp_rounds * p->l2_latency / demand->resident_blocks);
+    for (size_t i = 0; i < WG_RESOURCE_COUNT; i++)
+        busiest = fmax(busiest, costs.of[i]);
+    return delays_at(p, &costs, usual_share * fmin(1, demand->blocks / device->sm_count) / busiest);
+}
+
+static double trip_cycles(const struct wg_delays *delays)
+{
+    return delays->of[WG_DELAY_DRAM_LATENCY] + 2 * delays->of[WG_DELAY_DRAM_SPREAD];
+}
+
+struct wg_critical_paths wg_settled_paths(const struct wg_demand *demand,
+                                          const struct wg_device *device,
+                                          const struct wg_parameters *parameters,
+                                          struct wg_step_stalls *stalls, size_t steps)
+{
+    enum { MOST_RUNS = 3 };
+    const double close_ratio = 1.15;
+    struct wg_delays delays = first_delays(demand, device, parameters);
+    for (int run = 1;; run++) {
+        if (stalls)
+            memset(stalls, 0, steps * sizeof *stalls);
+        struct wg_critical_paths paths = wg_simulation_run(&demand->simulation, &delays, stalls);
+        struct wg_delays found = wg_timing_along(&paths, demand, device, parameters).delays;
+        if (run == MOST_RUNS ||
+            !(fabs(log(trip_cycles(&found) / trip_cycles(&delays))) > log(close_ratio)))
+            return paths;
+        delays = found;
+    }
 }

@@ -13,8 +13,6 @@ void wg_burst_close(struct wg_burst *burst)
     uint32_t fetches = burst->fetches;
     if (!fetches)
         return;
-    burst->flow->dram_read_half_lines +=
-        burst->share * __builtin_popcount((fetches ^ fetches >> 1) & 0x5);
     burst->flow->dram_read_lone_fetches += burst->share * (__builtin_popcount(fetches) == 1);
     burst->flow->dram_read_late_lines +=
         burst->share * (fetches == FIRST_LINE || fetches == SECOND_LINE);

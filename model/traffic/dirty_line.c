@@ -68,7 +68,6 @@ static void cost_fills(const struct wg_dirty_line *line, const struct wg_clean_l
         return;
     flow->dram_read_bytes += missed * WG_SECTOR_BYTES;
     flow->dram_read_fetches += missed / fmin(count, 2);
-    flow->dram_read_half_lines += count <= 2 ? missed / count : 0;
     flow->dram_read_lone_fetches += count <= 2 && !line->is_paired ? missed / count : 0;
     flow->atomic_missed_sectors += line->words != line->stored_words ? missed : 0;
     if (line->is_written_again && !line->far_writers && line->stored_words)

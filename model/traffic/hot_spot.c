@@ -1,4 +1,4 @@
-/* Atomics on one line wait for each other, however many SMs make them. */
+/* Atomics and stores on one line wait for each other, however many SMs make them. */
 #include <math.h>
 
 #include "base/memory.h"
@@ -32,30 +32,50 @@ static bool is_atomic(const struct wg_trace *trace, const struct wg_request *req
     return site->access == WG_ACCESS_ATOMIC && site->space == WG_SPACE_GLOBAL;
 }
 
+static bool is_write(const struct wg_trace *trace, const struct wg_request *request)
+{
+    const struct wg_site *site = &trace->sites[request->site];
+    return wg_site_writes(site) && site->space == WG_SPACE_GLOBAL;
+}
+
+/* A store takes one pass, unless L1 joins it with another. */
+static double passes_of(const struct wg_site *site, const struct wg_site_usage *usage,
+                        const struct wg_coalescing *coalescing)
+{
+    if (site->access == WG_ACCESS_STORE)
+        return fmin(1, usage->flow.l2_write_sectors / fmax(1, (double)site->sectors));
+    return 1 + (coalescing->most_lanes_on_one_address - 1.0) / coalescing->line_count;
+}
+
 static void add_request(struct search *search, const struct wg_request *request, uint64_t block)
 {
     const struct wg_site *site = &search->trace->sites[request->site];
     struct wg_coalescing coalescing;
     wg_coalesce_request(search->trace, request, &coalescing);
     double passes = site->requests / search->sampled[request->site] *
-                    (1 + (coalescing.most_lanes_on_one_address - 1.0) / coalescing.line_count);
+                    passes_of(site, &search->sites[request->site], &coalescing);
     for (uint32_t i = 0; i < coalescing.line_count; i++) {
         uint64_t slice = coalescing.lines[i].line * WG_LINE_BYTES / SLICE_BYTES;
         struct spot *spot = &search->spots[wg_recency_entry(&search->index, slice)];
         spot->blocks += spot->blocks == 0 || spot->last_block != block;
         spot->last_block = block;
+        int sectors = __builtin_popcount(wg_words_sectors(coalescing.lines[i].words)),
+            pairs = (sectors + 1) / 2;
+        if (site->access == WG_ACCESS_STORE) {
+            spot->load.stored_pairs += passes * pairs;
+            continue;
+        }
         spot->load.passes += passes;
         double *floats =
             &spot->float_passes[coalescing.lines[i].line % WG_COUNT(spot->float_passes)];
         *floats += search->sites[request->site].is_float_atomic ? passes : 0;
         spot->load.float_passes = fmax(spot->load.float_passes, *floats);
-        spot->load.sectors += passes *
-                              __builtin_popcount(wg_words_sectors(coalescing.lines[i].words)) *
-                              (wg_is_wide_atomic(&coalescing, site->width_bytes) ? 2 : 1);
+        spot->load.sectors +=
+            passes * sectors * (wg_is_wide_atomic(&coalescing, site->width_bytes) ? 2 : 1);
     }
 }
 
-/* Visits the atomics of the first warps, up to the budget. Returns how many blocks made any. */
+/* Visits the writes of the first warps, up to the budget. Returns how many blocks made any. */
 static uint32_t scan(struct search *search, bool only_count, size_t *requests)
 {
     const struct wg_trace *trace = search->trace;
@@ -68,7 +88,7 @@ static uint32_t scan(struct search *search, bool only_count, size_t *requests)
              i < warp->request_count && taken < MOST_REQUESTS / 64 && *requests < MOST_REQUESTS;
              i++) {
             const struct wg_request *request = &trace->requests[warp->first_request + i];
-            if (!is_atomic(trace, request) || warp->run == WG_NEIGHBOUR_RUN)
+            if (!is_write(trace, request) || warp->run == WG_NEIGHBOUR_RUN)
                 continue;
             taken++, ++*requests;
             blocks += warp->block != last_block;
@@ -80,6 +100,11 @@ static uint32_t scan(struct search *search, bool only_count, size_t *requests)
         }
     }
     return blocks;
+}
+
+static double heat_of(const struct wg_hot_spot *spot)
+{
+    return spot->passes + spot->sectors + spot->stored_pairs;
 }
 
 struct wg_hot_spot wg_find_hot_spot(const struct wg_trace *trace, const struct wg_site_usage *sites)
@@ -96,7 +121,8 @@ struct wg_hot_spot wg_find_hot_spot(const struct wg_trace *trace, const struct w
     scan(&search, false, &requests);
     /* Only a place that most sampled blocks go to can be scaled to the whole grid. */
     for (uint32_t i = 0; i < search.index.entry_count; i++)
-        if (search.spots[i].blocks * 2 > blocks && search.spots[i].load.passes > hottest.passes)
+        if (search.spots[i].blocks * 2 > blocks &&
+            heat_of(&search.spots[i].load) > heat_of(&hottest))
             hottest = search.spots[i].load;
     wg_recency_destroy(&search.index);
     free(search.spots);

@@ -4,14 +4,14 @@
 
 #include "base/memory.h"
 #include "base/mix.h"
+#include "model/traffic/block_reuse.h"
 #include "model/traffic/l1_sharing.h"
 #include "model/traffic/local_memory.h"
 #include "model/traffic/recency.h"
 #include "model/traffic/store_queue.h"
 
 enum {
-    /* The replay stops at whichever comes first. Requests that it did not reach are taken to miss.
-     */
+    /* The replay stops at whichever comes first. */
     MOST_REQUESTS = 12 << 10,
     MOST_LINE_USES = 96 << 10,
 };
@@ -21,12 +21,15 @@ static const double LEFTOVER_WEIGHT = 1e-12; /* Counts only for a site that is s
 
 struct line {
     uint8_t sectors;
-    uint32_t user;                   /* The latest warp. */
-    uint32_t filled_turn, filled_by; /* Turn and block of the latest fill. */
+    uint32_t user;                     /* The latest warp. */
+    uint32_t awaited_turn, awaited_by; /* The latest warp to wait for it. */
+    uint32_t filled_turn, filled_by;   /* Turn and block of the latest fill. */
 };
 
 struct tally {
     double weight, sectors, waits;
+    double fetches,
+        repeats; /* Of the waits: for lines that it asks for, or that its warp awaits. */
     struct wg_flow flow;
 };
 
@@ -38,6 +41,7 @@ struct cache {
     struct wg_recency recency;
     struct line *lines;
     struct tally *tallies;
+    uint32_t longest_replay; /* The most requests of one warp. */
     uint32_t requests, turn, warp, block;
     double weight;
     struct wg_store_queue stores;
@@ -78,7 +82,7 @@ static void load(struct cache *cache, const struct wg_coalescing *coalescing, ui
                  bool cached)
 {
     struct tally *tally = &cache->tallies[site];
-    bool waits = false;
+    bool waits = false, is_new = false;
     uint32_t misses = 0;
     for (uint32_t i = 0; i < coalescing->line_count; i++) {
         struct line *line = cached ? use_line(cache, coalescing->lines[i].line) : &(struct line){0};
@@ -86,13 +90,21 @@ static void load(struct cache *cache, const struct wg_coalescing *coalescing, ui
         if (missing) {
             misses++;
             count_read(&tally->flow, missing, cache->weight);
-            *line = (struct line){line->sectors | missing, cache->warp, cache->turn, cache->block};
+            *line = (struct line){
+                line->sectors | missing, cache->warp, 0, 0, cache->turn, cache->block};
         }
         /* A line that was asked for in this very turn is still on its way. */
-        waits |= missing || (line->filled_turn == cache->turn &&
-                             (cache->is_in_step || line->filled_by == cache->block));
+        if (missing || (line->filled_turn == cache->turn &&
+                        (cache->is_in_step || line->filled_by == cache->block))) {
+            waits = true;
+            is_new |= line->awaited_turn != cache->turn || line->awaited_by != cache->warp;
+            line->awaited_turn = cache->turn;
+            line->awaited_by = cache->warp;
+        }
     }
     tally->waits += cache->weight * waits;
+    tally->fetches += cache->weight * (misses > 0);
+    tally->repeats += cache->weight * (waits && !is_new);
     if (misses > chance_of(cache->warp + cache->turn) * coalescing->line_count)
         wg_store_queue_flush(&cache->stores);
 }
@@ -119,10 +131,10 @@ static void atomic(struct cache *cache, const struct wg_coalescing *coalescing, 
     double repeats = coalescing->most_lanes_on_one_address - 1;
     double sectors = coalescing->sectors + repeats * coalescing->sectors / coalescing->line_count;
     tally->flow.atomic_lines += cache->weight * (coalescing->line_count + repeats);
-    tally->flow.atomic_sectors += cache->weight * sectors;
-    if (wg_is_wide_atomic(coalescing, cache->trace->sites[site].width_bytes))
-        tally->flow.atomic_wide_sectors += cache->weight * sectors;
+    bool is_wide = wg_is_wide_atomic(coalescing, cache->trace->sites[site].width_bytes);
+    tally->flow.atomic_sectors += cache->weight * sectors * (is_wide ? 1.5 : 1);
     tally->waits += cache->weight;
+    tally->fetches += cache->weight;
 }
 
 static void replay_request(struct cache *cache, const struct wg_request *request, bool cached)
@@ -185,6 +197,8 @@ static bool take_turn(struct cache *cache, uint32_t warp_index, uint32_t first, 
            has_room(cache);
          at++)
         replay_request(cache, &requests[at], true);
+    if (at > first && at > cache->longest_replay)
+        cache->longest_replay = at;
     return at == first + count;
 }
 
@@ -256,8 +270,8 @@ static struct tally tally_from_totals(const struct cache *cache, const struct wg
     double sectors = is_local ? site->lanes * site->width_bytes / 32.0 : site->sectors;
     double lines = fmax(site->lines, sectors / 4),
            missed = is_local ? wg_local_miss_share(cache->sim, cache->capacity_bytes) : 1;
-    struct tally tally = {
-        requests, sectors, missed * requests, {.l1_cycles = fmax(requests, sectors / 4)}};
+    struct tally tally = {requests,          sectors, missed * requests,
+                          missed * requests, 0,       {.l1_cycles = fmax(requests, sectors / 4)}};
     if (site->access == WG_ACCESS_STORE && is_local) {
         tally.flow.local_write_sectors = sectors;
     } else if (site->access == WG_ACCESS_STORE) {
@@ -288,6 +302,9 @@ static void scale_up(const struct cache *cache, uint32_t index, struct wg_site_u
     wg_flow_add(&usage->flow, &tally.flow, factor);
     usage->flow.l1_cycles = fmax(usage->flow.l1_cycles, site->requests);
     usage->l2_share = tally.waits / tally.weight;
+    usage->is_replayed = cache->tallies[index].weight > sqrt(LEFTOVER_WEIGHT);
+    usage->follows_itself = tally.repeats > tally.waits / 2;
+    usage->follows_others = tally.fetches < 0.6 * tally.waits;
 }
 
 void wg_simulate_l1(const struct wg_cache_sim *sim, struct wg_site_usage *sites)
@@ -299,7 +316,7 @@ void wg_simulate_l1(const struct wg_cache_sim *sim, struct wg_site_usage *sites)
         .trace = trace,
         .sites = sites,
         .capacity_bytes = wg_l1_capacity_bytes(sim),
-        .stores = wg_store_queue_create(sim->parameters->l1_queue_sectors),
+        .stores = wg_store_queue_create(WG_LANES),
         .running_share = wg_l1_running_share(sim),
         .intrusion_share = wg_l1_intrusion_share(sim),
         .recency = wg_recency_create(uses, uses),
@@ -310,6 +327,8 @@ void wg_simulate_l1(const struct wg_cache_sim *sim, struct wg_site_usage *sites)
     replay_leftovers(&cache);
     for (uint32_t i = 0; i < trace->site_count; i++)
         scale_up(&cache, i, &sites[i]);
+    if (cache.longest_replay < 0.9 * trace->longest_warp_requests)
+        wg_credit_block_reuse(sim, turn_requests(sim), sites);
     wg_recency_destroy(&cache.recency);
     free(cache.lines);
     free(cache.tallies);

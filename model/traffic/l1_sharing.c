@@ -5,6 +5,9 @@
 /* What L1 and shared memory have together, beyond the largest carve-out. */
 enum { SMALLEST_L1_BYTES = 28 << 10 };
 
+/* With so many more stores in a round, loads no longer keep the warps apart. */
+enum { PACED_STORES = 9 };
+
 double wg_l1_capacity_bytes(const struct wg_cache_sim *sim)
 {
     const struct wg_geometry *geometry = &sim->kernel->geometry;
@@ -31,8 +34,7 @@ double wg_l1_intrusion_share(const struct wg_cache_sim *sim)
     double warps = (double)wg_geometry_blocks(&sim->kernel->geometry) *
                    wg_geometry_warps(&sim->kernel->geometry);
     double further_stores = fmax(0, stores / warps / fmax(1, sim->warp_rounds) - 1);
-    return paced * fmin(1, further_stores * sim->parameters->l1_paced_intrusion_share) +
-           (1 - paced) * sim->parameters->l1_intrusion_share;
+    return paced * fmin(1, further_stores / PACED_STORES) + (1 - paced);
 }
 
 /* The schedulers prefer old warps. Where a few of those keep L1 busy the others hardly run, and

@@ -95,9 +95,9 @@ static double survival_until(const struct cache *cache, const struct line *line,
     if (line->user != wg_line_access_warp(line_access))
         return survival(cache, distance_bytes);
     if (cache->sim->warp_rounds < 1.5)
-        return survival(cache, distance_bytes / p->l2_round_growth);
+        return survival(cache, distance_bytes / (p->l2_own_growth * p->l2_own_growth));
     return wg_survival(distance_bytes, cache->capacity_bytes * p->l2_own_growth,
-                       p->l2_own_sharpness);
+                       p->l2_edge_sharpness / 3);
 }
 
 /* Applies the evictions since the line's last use. */
@@ -126,7 +126,7 @@ static void age_line(struct cache *cache, struct line *line,
     line->clean.was_read &= kept >= 0.5;
 }
 
-/* Reads of one line by SMs near each other become one, if they are on their way together. */
+/* Notes the blocks that read the line during one trip to memory. */
 static void join_crowd(struct cache *cache, struct line *line,
                        const struct wg_line_access *line_access, double time)
 {
@@ -134,12 +134,7 @@ static void join_crowd(struct cache *cache, struct line *line,
         line->crowd = 0;
         line->crowded_at = time;
     }
-    uint64_t own = 1ULL << wg_mix32(line_access->block) % 64;
-    if (line->crowd & own)
-        return;
-    cache->tallies[line_access->site].first_reads++;
-    cache->tallies[line_access->site].concurrent_readers += __builtin_popcountll(line->crowd);
-    line->crowd |= own;
+    line->crowd |= 1ULL << wg_mix32(line_access->block) % 64;
 }
 
 static void read_far(struct wg_l2_tally *tally, struct line *line, uint32_t wanted)
@@ -147,9 +142,7 @@ static void read_far(struct wg_l2_tally *tally, struct line *line, uint32_t want
     uint32_t fetches = line->far_fetches & wanted;
     if (!fetches)
         return;
-    double present = line->clean.present[__builtin_ctz(fetches)];
-    tally->far_waits += present;
-    tally->flow.l2_far_fetches += present * __builtin_popcount(fetches);
+    tally->far_waits += line->clean.present[__builtin_ctz(fetches)];
     line->far_fetches &= ~fetches;
 }
 

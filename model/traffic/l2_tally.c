@@ -67,8 +67,6 @@ void wg_l2_tallies_scale_up(const struct wg_trace *trace, const struct wg_l2_tal
         double factor = fmin(site->lines / tally->line_accesses, largest_factor);
         struct wg_flow *flow = &sites[i].flow;
         wg_flow_add(flow, &tally->flow, factor);
-        flow->l2_read_crowd =
-            flow->l2_read_lines * tally->concurrent_readers / fmax(1, tally->first_reads);
         discount_joined(site, unjoined, flow);
         double share = factor / fmax(site->lines, tally->line_accesses * factor);
         sites[i].dram_share = tally->waits * share;

@@ -9,7 +9,6 @@ struct wg_l2_tally {
     double l1_hit_share;
     double word_bytes; /* As for wg_dirty_line_add. */
     double line_accesses, waits, far_waits;
-    double first_reads, concurrent_readers; /* A block's first reads of a line, and their crowds. */
     struct wg_flow flow;
 };
 

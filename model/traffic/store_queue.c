@@ -22,8 +22,6 @@ void wg_store_queue_flush(struct wg_store_queue *queue)
         store->flow->l2_write_sectors += store->weight * sector_count(words);
         store->flow->l2_write_lines += store->weight;
         store->flow->l2_write_partial_lines += store->weight * is_partial;
-        store->flow->l2_write_lone_lines +=
-            store->weight * (!is_partial && sector_count(words) == 1);
     }
     queue->count = queue->sectors = 0;
 }

@@ -1,4 +1,4 @@
-/* How the warps of a block differ: a block lives as long as its slowest warp. */
+/* How the warps of a block differ: in where they go, and in how often. */
 #include <math.h>
 
 #include "base/memory.h"
@@ -98,8 +98,9 @@ void wg_survey_blocks(const struct wg_trace *trace, struct wg_site_usage *sites)
     for (size_t i = 0; i < trace->site_count; i++) {
         const struct site_survey *survey = &surveys[i];
         bool seen = survey->blocks > 0;
-        sites[i].warp_destinations = seen ? survey->warp_destinations / survey->first_requests : 1;
-        sites[i].block_destinations = seen ? survey->block_destinations / survey->blocks : 1;
+        sites[i].destinations = seen ? survey->warp_destinations / survey->first_requests : 1;
+        sites[i].destination_warps =
+            seen ? survey->warp_destinations / survey->block_destinations : 1;
         sites[i].critical_factor = seen ? survey->critical_requests / survey->requests : 1;
     }
 }

@@ -11,16 +11,10 @@ struct wg_flow {
             double l1_cycles;
             double l2_read_sectors, l2_read_lines;
             double l2_read_pairs; /* L2 returns up to two sectors of a line at a time. */
-            /* Sum over its lines of the other blocks that read them just then. */
-            double l2_read_crowd;
-            /* Read from the home partition, which is the other for half of the SMs. */
-            double l2_far_fetches;
             double l2_write_sectors, l2_write_lines;
-            double l2_write_lone_lines;    /* With one whole sector and no more. */
             double l2_write_partial_lines; /* With a sector that is written in part. */
             double local_write_sectors;
             double atomic_lines, atomic_sectors; /* Lanes on one address count one after another. */
-            double atomic_wide_sectors;          /* Those of them full of 64-bit operands. */
             double atomic_missed_sectors;
             double l2_write_shared_lines;  /* Written after being read. */
             double l2_write_crowd;         /* Sum over those of the other blocks that read them. */
@@ -28,9 +22,8 @@ struct wg_flow {
             double l2_write_waiting_lines; /* Written again while they are being filled. */
             /* Written piecemeal, and apart in time from the other line of their chunk. */
             double l2_write_late_lines;
-            /* A load fetches 64-byte fetches. A half line is a fetch without the other of its line;
-             * a lone fetch or line has no other in its 256-byte chunk. */
-            double dram_read_bytes, dram_read_fetches, dram_read_half_lines, dram_read_lone_fetches;
+            /* A fetch has 64 bytes. A lone fetch or line has no other in its 256-byte chunk. */
+            double dram_read_bytes, dram_read_fetches, dram_read_lone_fetches;
             double dram_read_late_lines; /* Whole, but too late to share a page with the other of
                                             its chunk. */
             double dram_write_sectors, dram_write_lone_lines;
@@ -42,7 +35,7 @@ struct wg_flow {
             double dram_contested_near, dram_contested_far;
             double first_touch_bytes;
         };
-        double all[33];
+        double all[28];
     };
 };
 
@@ -68,10 +61,14 @@ struct wg_site_usage {
     double l2_share;     /* Of its requests, those that wait for L2 or beyond. */
     double dram_share;   /* Of its lines, those that wait for DRAM. */
     double far_share;    /* And those that only their home partition holds. */
-    /* Destinations: separate spots in memory that one request, or a block's warps together, go to.
-     * Each has a latency of its own, and the slowest counts. */
-    double warp_destinations, block_destinations;
-    double critical_factor; /* How often a block's busiest warp runs it, over the mean. */
+    /* The separate spots in memory that one request goes to. Each has a latency of its own, and the
+     * slowest counts. */
+    double destinations;
+    double destination_warps; /* How many warps of a block go to each of them. */
+    double critical_factor;   /* How often a block's busiest warp runs it, over the mean. */
+    /* Mostly it waits for lines that its own warp waits for already, or that others asked for. */
+    bool follows_itself, follows_others;
+    bool is_replayed; /* The replay of the warp sample got as far as this site. */
     bool bypasses_l1, is_float_atomic;
 };
 
@@ -96,10 +93,11 @@ double wg_simulate_l2(const struct wg_cache_sim *sim, struct wg_site_usage *site
 /* Sets each site's destinations and critical_factor, from the warp sample. */
 void wg_survey_blocks(const struct wg_trace *trace, struct wg_site_usage *sites);
 
-/* Atomic work on the busiest slice of L2, which takes it one pass at a time. */
+/* Writes to the busiest slice of L2, which takes them one pass at a time. */
 struct wg_hot_spot {
-    double passes, sectors;
-    double float_passes; /* On its busiest line, where each waits for the sum before it. */
+    double passes, sectors; /* Of atomics. */
+    double stored_pairs;    /* Of sectors. */
+    double float_passes;    /* On its busiest line, where each waits for the sum before it. */
 };
 
 /* How much memory the atomics of one wave of blocks are spread over; 0 if there are none. */

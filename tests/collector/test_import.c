@@ -39,6 +39,7 @@ UNIT(the_spools_become_a_report)
     assert_true(profile->classes[0].counted && profile->classes[0].traced);
     assert_int_equal(profile->classes[0].launches, 8);
     assert_null(wg_calibration_find(STORE, profile->devices, &calibration));
+    assert_null(wg_calibration_borrow_code(calibration));
     assert_null(wg_calibration_fit(calibration));
     assert_null(wg_report_create(profile, calibration, &report));
     const struct wg_kernel_report *kernel = report->kernels;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "db/calibration.h"
+#include "microbench/sweep.h"
 #include "model/fit/fit.h"
 #include "model/fit/probe.h"
 #include "model/timing/timing.h"
@@ -18,10 +19,11 @@ static struct wg_calibration *shipped(const char *gpu)
 
 static double predicted_us(const struct wg_calibration *calibration, const struct wg_probe *probe)
 {
-    struct wg_demand demand = wg_probe_demand(probe, &calibration->device, calibration->parameters);
-    double resources[WG_RESOURCE_COUNT];
+    struct wg_demand demand = wg_probe_demand(probe, calibration);
+    struct wg_critical_paths paths =
+        wg_settled_paths(&demand, &calibration->device, calibration->parameters, NULL, 0);
     double cycles =
-        wg_timing_cycles(&demand, &calibration->device, calibration->parameters, resources);
+        wg_timing_along(&paths, &demand, &calibration->device, calibration->parameters).cycles;
     wg_demand_clear(&demand);
     return cycles * 1e3 / calibration->device.clock_khz;
 }
@@ -34,7 +36,8 @@ UNIT(a_fit_to_some_probes_predicts_the_others)
     for (size_t i = 0; i < some->sample_count; i++)
         some->samples[i] = all->samples[i * ONE_IN];
     assert_null(wg_calibration_fit(some));
-    assert_int_equal(some->notes.count, all->notes.count);
+    for (size_t i = 0; i < some->notes.count; i++)
+        assert_non_null(strstr(some->notes.items[i], "lacks some probes"));
     double close = 0;
     for (size_t i = 0; i < some->sample_count; i++) {
         const struct wg_sample *unseen = &all->samples[i * ONE_IN + 2];
@@ -52,6 +55,38 @@ UNIT(the_shipped_constants_belong_to_this_model)
     for (size_t i = 0; i < calibration->sample_count; i += 23)
         assert_near(predicted_us(calibration, &calibration->samples[i].probe),
                     calibration->samples[i].fitted_us, 1e-3);
+    wg_calibration_destroy(calibration);
+}
+
+UNIT(there_are_at_most_70_parameters_and_each_has_its_probes)
+{
+    assert_true(WG_PARAMETER_COUNT <= 70);
+    struct wg_calibration *calibration = shipped("h100");
+    struct wg_sweep_plan plan = wg_sweep_plan_create(&calibration->device, 1 << 30);
+    for (size_t i = 0; i < WG_PARAMETER_COUNT; i++) {
+        size_t probes = 0;
+        for (size_t k = 0; k < plan.sample_count; k++)
+            probes += strcmp(plan.samples[k].sweep, wg_parameter_descriptions[i].sweep) == 0;
+        assert_true(probes >= 3);
+    }
+    free(plan.samples);
+    wg_calibration_destroy(calibration);
+}
+
+UNIT(what_no_probe_shows_keeps_its_start_and_is_named)
+{
+    enum { ONE_IN = 19 };
+    struct wg_calibration *calibration = shipped("h100");
+    size_t kept = 0;
+    for (size_t i = 0; i < calibration->sample_count; i += ONE_IN)
+        if (strcmp(calibration->samples[i].sweep, "latency-far") != 0)
+            calibration->samples[kept++] = calibration->samples[i];
+    calibration->sample_count = kept;
+    wg_notes_clear(&calibration->notes);
+    assert_null(wg_calibration_fit(calibration));
+    assert_near(calibration->parameters->l2_far_latency,
+                wg_parameters_start(&calibration->device).l2_far_latency, 1e-3);
+    assert_non_null(strstr(calibration->notes.items[0], "latency-far"));
     wg_calibration_destroy(calibration);
 }
 
@@ -100,6 +135,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fit_to_some_probes_predicts_the_others),
         cmocka_unit_test(the_shipped_constants_belong_to_this_model),
+        cmocka_unit_test(there_are_at_most_70_parameters_and_each_has_its_probes),
+        cmocka_unit_test(what_no_probe_shows_keeps_its_start_and_is_named),
         cmocka_unit_test(an_impossible_sample_is_refused),
         cmocka_unit_test(a_fit_to_nonsense_says_so),
         cmocka_unit_test(every_plot_has_its_curves),

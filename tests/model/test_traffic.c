@@ -1,6 +1,8 @@
 /* The simulations, on probes whose traffic can be worked out by hand. Figures are per warp. */
+#include "db/calibration.h"
 #include "microbench/sweep.h"
 #include "model/fit/probe.h"
+#include "model/traffic/block_reuse.h"
 #include "tests/base/testing.h"
 
 static const struct wg_device DEVICE = {
@@ -12,11 +14,15 @@ static const struct wg_device DEVICE = {
     .clock_khz = 2000000,
 };
 
+static struct wg_calibration *shipped; /* For the code of the probes. */
+
 static struct wg_demand demand_of(struct wg_probe probe)
 {
     probe.resident_blocks = 8;
     struct wg_parameters parameters = wg_parameters_start(&DEVICE);
-    return wg_probe_demand(&probe, &DEVICE, &parameters);
+    return wg_probe_demand(&probe, &(struct wg_calibration){.device = DEVICE,
+                                                            .code = shipped->code,
+                                                            .parameters = &parameters});
 }
 
 static struct wg_flow flow_of(struct wg_probe probe, uint64_t mib)
@@ -163,6 +169,39 @@ static struct wg_flow flow_of_tiles(uint32_t block_x, uint32_t in_place)
     return flow_of(probe, 512);
 }
 
+UNIT(stores_of_all_blocks_to_one_line_are_a_hot_spot)
+{
+    struct wg_probe probe = wg_probe_stream(0, 1, 4);
+    probe.threads = 32;
+    probe.blocks = 10000;
+    probe.store_window_bytes = 128;
+    struct wg_demand hot = demand_of(probe);
+    probe.store_window_bytes = 0;
+    struct wg_demand spread = demand_of(probe);
+    assert_near(hot.hot_spot.stored_pairs, 10000 * 2, 0.01);
+    assert_true(spread.hot_spot.stored_pairs == 0);
+    wg_demand_clear(&hot);
+    wg_demand_clear(&spread);
+}
+
+UNIT(a_block_that_comes_back_to_a_line_finds_it_in_l1)
+{
+    enum { LINES = 16, SWEEPS = 4, ACCESSES = LINES * SWEEPS };
+    struct wg_line_access accesses[ACCESSES];
+    for (uint32_t i = 0; i < ACCESSES; i++)
+        accesses[i] = (struct wg_line_access){.line = i % LINES, .order = i, .words = ~0U};
+    struct wg_site site = {.requests = ACCESSES, .sectors = 4ULL * ACCESSES, .lines = ACCESSES};
+    struct wg_trace trace = {&site, 1, .line_accesses = accesses, .line_access_count = ACCESSES};
+    struct wg_kernel kernel = {.geometry = {.grid = {1, 1, 1}, .block = {32, 1, 1}},
+                               .trace = &trace};
+    struct wg_parameters parameters = wg_parameters_start(&DEVICE);
+    struct wg_site_usage usage = {.flow.l2_read_sectors = 4 * ACCESSES, .l2_share = 1};
+    wg_credit_block_reuse(
+        &(struct wg_cache_sim){&kernel, &DEVICE, &parameters, 1, ACCESSES, ACCESSES}, 1, &usage);
+    assert_near(usage.flow.l2_read_sectors, 4 * LINES, 1e-9);
+    assert_near(usage.l2_share, 1.0 / SWEEPS, 1e-9);
+}
+
 UNIT(narrow_blocks_that_update_a_line_contest_it)
 {
     struct wg_flow narrow = flow_of_tiles(16, 1);
@@ -204,8 +243,14 @@ int main(void)
         cmocka_unit_test(warps_that_keep_l1_busy_do_not_push_out_each_other_s_lines),
         cmocka_unit_test(lines_written_down_columns_are_late),
         cmocka_unit_test(atomics_are_spread_over_their_table),
+        cmocka_unit_test(stores_of_all_blocks_to_one_line_are_a_hot_spot),
+        cmocka_unit_test(a_block_that_comes_back_to_a_line_finds_it_in_l1),
         cmocka_unit_test(narrow_blocks_that_update_a_line_contest_it),
         cmocka_unit_test(every_planned_probe_is_sound_and_stays_in_its_buffers),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    assert_null(wg_calibration_choose(WG_TESTS_DIR "/../db/reference/calibration.db", "h100", NULL,
+                                      &shipped));
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    wg_calibration_destroy(shipped);
+    return failures;
 }
