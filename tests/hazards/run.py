@@ -25,6 +25,7 @@ FAMILIES = (
     "features",
     "replays",
     "proofs",
+    "actions",
     "builds",
     "filters",
     "operations",
