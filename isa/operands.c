@@ -12,6 +12,7 @@ enum {
     SHF = 0x019,
     IMAD = 0x024,
     IMAD_HIGH = 0x027,
+    MUFU = 0x108,
     F2F_64 = 0x110,
     LDG = 0x181,
     LDC = 0x182,
@@ -126,7 +127,15 @@ static void decode_sources(uint64_t low, uint64_t high, struct form form, struct
 
 static void decode_details(uint64_t low, uint64_t high, struct wg_operands *out)
 {
-    enum { IMMEDIATE = 4, AND = 0xc0, FLOAT = 2, DOUBLE = 3, READ_ONLY = 4 };
+    enum {
+        IMMEDIATE = 4,
+        AND = 0xc0,
+        FLOAT = 2,
+        DOUBLE = 3,
+        READ_ONLY = 4,
+        RCP64H = 6,
+        RSQ64H = 7
+    };
     unsigned operation = low % OPERATIONS;
     unsigned layout = field(low, 9, 3);
     bool has_immediate = layout == IMMEDIATE;
@@ -145,6 +154,8 @@ static void decode_details(uint64_t low, uint64_t high, struct wg_operands *out)
     if (operation >= F2F_64 && operation < F2F_64 + 3 && field(high, 11, 2) != DOUBLE)
         out->result_count = 1;
     out->is_read_only_load = operation == LDG && field(high, 13, 4) == READ_ONLY;
+    out->seeds_double =
+        operation == MUFU && (field(high, 10, 4) == RCP64H || field(high, 10, 4) == RSQ64H);
     out->bank = operation == LDC ? field(low, 54, 5) : 0;
     out->divides = operation == IMAD_HIGH;
     out->reads_uniform = !is_memory(out->effect) && (layout == 3 || layout > IMMEDIATE);
@@ -177,19 +188,24 @@ struct wg_operands wg_operands_decode(const unsigned char bytes[16])
     return operands;
 }
 
-void wg_instruction_to_float(unsigned char bytes[16])
+bool wg_instruction_to_float(unsigned char bytes[16])
 {
-    enum { NOP = 0x118 };
+    enum { NOP = 0x118, STALL_BIT = 41, STALL_BITS = 4 };
     /* DMUL DADD DSETP DFMA become FMUL FADD FSETP FFMA. */
     static const uint16_t twins[][2] = {
         {0x028, 0x020}, {0x029, 0x021}, {0x02a, 0x00b}, {0x02b, 0x023}};
     enum wg_effect effect = wg_operands_decode(bytes).effect;
-    uint16_t low;
-    memcpy(&low, bytes, sizeof low);
-    unsigned operation =
-        effect == WG_EFFECT_WIDEN || effect == WG_EFFECT_NARROW ? NOP : low % OPERATIONS;
+    uint64_t words[2];
+    memcpy(words, bytes, sizeof words);
+    unsigned operation = words[0] % OPERATIONS, twin = operation;
     for (size_t i = 0; i < sizeof twins / sizeof *twins; i++)
-        operation = operation == twins[i][0] ? twins[i][1] : operation;
-    low += operation - low % OPERATIONS;
-    memcpy(bytes, &low, sizeof low);
+        twin = operation == twins[i][0] ? twins[i][1] : twin;
+    bool is_arithmetic = twin != operation;
+    if (is_arithmetic) /* A float takes half the cycles, to issue and to finish. */
+        words[1] -= (uint64_t)(field(words[1], STALL_BIT, STALL_BITS) / 2) << STALL_BIT;
+    if (effect == WG_EFFECT_WIDEN || effect == WG_EFFECT_NARROW)
+        twin = NOP;
+    words[0] = words[0] - operation + twin;
+    memcpy(bytes, words, sizeof words);
+    return is_arithmetic;
 }

@@ -36,6 +36,7 @@ struct wg_operands {
     uint8_t special;    /* Its number. */
     bool reads_uniform; /* One operand is a constant or a uniform register. */
     bool divides;       /* It takes the high half of a product, as a division by a constant does. */
+    bool seeds_double;  /* It gives the first guess of a double's reciprocal or root. */
     bool is_read_only_load; /* The compiler knows that nothing stores to its address. */
     /* With an immediate second operand: the bits of the first that a plain `and` keeps, and how
      * far a plain shift moves its operand down. Otherwise all bits, and 0. */
@@ -45,5 +46,6 @@ struct wg_operands {
 struct wg_operands wg_operands_decode(const unsigned char bytes[16]);
 
 /* Turns double-precision arithmetic into its single-precision form, and a conversion between the
- * two into nothing. That is enough to time the result, but not to run it. */
-void wg_instruction_to_float(unsigned char bytes[16]);
+ * two into nothing. That is enough to time the result, but not to run it. Returns whether
+ * it was such arithmetic. */
+bool wg_instruction_to_float(unsigned char bytes[16]);

@@ -27,17 +27,24 @@ static enum wg_effect effect_of(const struct wg_kernel *kernel, const struct wg_
 
 static double predict_in_float(const struct wg_kernel_analysis *analysis)
 {
+    /* A division or a root refines its first guess with eight instructions, and in float with about
+     * half as many. */
+    enum { SPARED_REFINEMENTS = 4 };
     struct wg_kernel cured = *analysis->kernel;
     WG_AUTO_FREE unsigned char *code = wg_duplicate(cured.code, cured.code_bytes, 1);
-    for (size_t offset = 0; offset + WG_INSTRUCTION_BYTES <= cured.code_bytes;
-         offset += WG_INSTRUCTION_BYTES)
-        wg_instruction_to_float(code + offset);
     WG_AUTO_FREE struct wg_count *counts =
         wg_duplicate(cured.counts, cured.count_count, sizeof *counts);
-    for (struct wg_count *count = counts; count < counts + cured.count_count; count++)
-        if (effect_of(&cured, count) == WG_EFFECT_WIDEN ||
-            effect_of(&cured, count) == WG_EFFECT_NARROW)
+    unsigned spared = 0;
+    for (struct wg_count *count = counts; count < counts + cured.count_count; count++) {
+        enum wg_effect effect = effect_of(&cured, count);
+        if (effect == WG_EFFECT_UNKNOWN)
+            continue;
+        spared += wg_operands_decode(code + count->offset).seeds_double * SPARED_REFINEMENTS;
+        bool is_spared = wg_instruction_to_float(code + count->offset) && spared > 0;
+        spared -= is_spared;
+        if (is_spared || effect == WG_EFFECT_WIDEN || effect == WG_EFFECT_NARROW)
             count->warps = count->threads = 0;
+    }
     cured.code = code;
     cured.counts = counts;
     return wg_predict_variant(analysis, &cured);
@@ -56,7 +63,7 @@ static void find(const struct wg_kernel_analysis *analysis, struct wg_kernel_rep
     if (widenings == 0 || narrowings == 0 || analysis->unpriced || !has_float_data(analysis))
         return;
     double cured_us = predict_in_float(analysis);
-    /* The price is low, since divisions and roots keep the length that they have in double. */
+    /* The price is low, since the code keeps the registers and the order that doubles gave it. */
     double enough = wg_least_share(analysis, WG_WORTHWHILE_SHARE / 2);
     if (!(wg_saved_share(analysis, cured_us) >= enough))
         return;

@@ -1,4 +1,5 @@
 /* The encodings and what they mean are those that nvdisasm -hex prints. */
+#include "isa/operands.h"
 #include "isa/sass.h"
 #include "isa/spin.h"
 #include "tests/base/testing.h"
@@ -18,6 +19,19 @@ UNIT(a_load_sets_a_scoreboard_and_its_user_waits_for_it)
     assert_int_equal(dfma.unit, WG_UNIT_FP64);
     assert_int_equal(dfma.awaited_scoreboards, 1 << 2);
     assert_int_equal(decode(0x0000000e0e0e722b, 0x000fd0000000000e, 90).stall_cycles, 8);
+}
+
+UNIT(a_float_twin_takes_half_the_stall_and_a_double_root_is_known_by_its_seed)
+{
+    uint64_t dfma[] = {0x0000000e0e0e722b, 0x000fd0000000000e};
+    uint64_t rsq64h[] = {0x0000001b00097308, 0x000e220000001c00};
+    uint64_t rcp[] = {0x0000000300007308, 0x008e300000001000};
+    assert_true(wg_instruction_to_float((unsigned char *)dfma));
+    assert_int_equal(decode(dfma[0], dfma[1], 90).unit, WG_UNIT_FP32);
+    assert_int_equal(decode(dfma[0], dfma[1], 90).stall_cycles, 4);
+    assert_false(wg_instruction_to_float((unsigned char *)rsq64h));
+    assert_true(wg_operands_decode((unsigned char *)rsq64h).seeds_double);
+    assert_false(wg_operands_decode((unsigned char *)rcp).seeds_double);
 }
 
 UNIT(only_strong_loads_bypass_l1)
@@ -64,6 +78,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_load_sets_a_scoreboard_and_its_user_waits_for_it),
+        cmocka_unit_test(a_float_twin_takes_half_the_stall_and_a_double_root_is_known_by_its_seed),
         cmocka_unit_test(only_strong_loads_bypass_l1),
         cmocka_unit_test(branches_have_two_encodings),
         cmocka_unit_test(what_no_table_has_is_unknown),
