@@ -36,6 +36,7 @@ static void take_buffer(const struct wg_report *report, const struct wg_host_buf
     choice->sum.copies += buffer->copies;
     choice->sum.moved_bytes += buffer->moved_bytes;
     choice->sum.total_us += buffer->total_us;
+    choice->sum.expected_us += buffer->expected_us;
     choice->sum.cost_us += buffer->cost_us;
     if (choice->count++ >= MOST_NAMED)
         return;
@@ -69,6 +70,18 @@ static char *advise(const struct choice *choice, size_t others, bool is_free)
     return advice;
 }
 
+/* Pageable copies go at the pace of the host's memory, which other work shares. */
+static void note_slow_copies(const struct wg_host_buffer *sum, struct wg_action *action)
+{
+    const double tolerated_miss = 0.25;
+    if (sum->total_us > (1 + tolerated_miss) * sum->expected_us)
+        wg_notes_add(&action->notes,
+                     "The price is for copies at the calibration's %s/s. These took %s longer, "
+                     "which pinning may save too.",
+                     wg_quantity_bytes(1e6 * sum->moved_bytes / sum->expected_us).text,
+                     wg_quantity_time(sum->total_us - sum->expected_us).text);
+}
+
 struct wg_action wg_pin_memory_action(const struct wg_report *report, bool is_pinning_free)
 {
     const struct wg_host_buffer *buffers = report->time.buffers;
@@ -88,6 +101,7 @@ struct wg_action wg_pin_memory_action(const struct wg_report *report, bool is_pi
     action.title = wg_title_with_arrays("Pin the host's side of the copies", &action);
     action.advice = advise(&choice, report->time.buffer_count - choice.count, is_pinning_free);
     wg_notes_clear(&choice.sizes);
+    note_slow_copies(&choice.sum, &action);
     wg_note_host_stand_ins(report->calibration, "pinning", &action.notes);
     wg_note_host_sources(report, "copies", &action);
     return action;

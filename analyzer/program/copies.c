@@ -71,20 +71,6 @@ static struct wg_host_buffer *buffer_of(const struct wg_operation *operation,
     return place ? &time->buffers[place - 1] : NULL;
 }
 
-static void add_to_buffer(const struct wg_host_costs *costs, const struct wg_operation *operation,
-                          const struct wg_call_site *call, double saved_us,
-                          struct wg_host_buffer *buffer)
-{
-    buffer->bytes = MAX(buffer->bytes, operation->bytes);
-    buffer->copies++;
-    buffer->moved_bytes += (double)operation->bytes;
-    buffer->total_us += (double)operation->duration_ns / 1e3;
-    buffer->saved_us += saved_us;
-    buffer->cost_us = costs->register_us + (double)buffer->bytes / costs->register_bytes_per_us;
-    if (!buffer->calls[operation->kind])
-        buffer->calls[operation->kind] = call;
-}
-
 /* By the calibration, from the call until the bytes have arrived. */
 static double copy_us(const struct wg_host_costs *costs, const struct wg_operation *operation,
                       bool is_pageable)
@@ -95,6 +81,21 @@ static double copy_us(const struct wg_host_costs *costs, const struct wg_operati
                                                         : costs->to_host_bytes_per_us);
     return costs->to_device_us + bytes / (is_pageable ? costs->pageable_to_device_bytes_per_us
                                                       : costs->to_device_bytes_per_us);
+}
+
+static void add_to_buffer(const struct wg_host_costs *costs, const struct wg_operation *operation,
+                          const struct wg_call_site *call, double saved_us,
+                          struct wg_host_buffer *buffer)
+{
+    buffer->bytes = MAX(buffer->bytes, operation->bytes);
+    buffer->copies++;
+    buffer->moved_bytes += (double)operation->bytes;
+    buffer->total_us += (double)operation->duration_ns / 1e3;
+    buffer->expected_us += copy_us(costs, operation, true);
+    buffer->saved_us += saved_us;
+    buffer->cost_us = costs->register_us + (double)buffer->bytes / costs->register_bytes_per_us;
+    if (!buffer->calls[operation->kind])
+        buffer->calls[operation->kind] = call;
 }
 
 /* Returns whether the operation repeats the last one on its device address. */

@@ -23,6 +23,7 @@ struct wg_host_buffer {
     uint64_t bytes; /* The most that a copy moves. */
     uint64_t copies;
     double moved_bytes, total_us;
+    double expected_us;                  /* Of all its copies, by the calibration. */
     double saved_us, cost_us;            /* By pinning it, and of that. */
     uint64_t device_address;             /* Of its first copy. */
     const struct wg_call_site *calls[2]; /* The first in each direction, or NULL. */

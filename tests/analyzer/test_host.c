@@ -73,6 +73,7 @@ TEST(pinning_is_priced_by_the_calibration_and_charged_once)
     assert_float_equal(program_report(slow)->actions->saved_us, report->actions->saved_us, 0.01);
     assert_true(report->actions->kernel_count == 0 && report->actions->locations->at.line == 12);
     assert_true(has_note(&report->actions->notes, "stand in"));
+    assert_true(has_note(&slow->report->actions->notes, "which pinning may save too"));
     assert_float_equal(report->time.copy_us, 60000, 0.01);
     assert_float_equal(report->time.idle_us, 500, 0.1);
 
