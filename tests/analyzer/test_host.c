@@ -253,6 +253,12 @@ TEST(kernels_fuse_where_each_thread_reads_its_own_result)
     expect_text(alone->report->actions->advice, "stop storing");
     assert_float_equal(alone->report->actions->saved_us / alone->report->total_us, 0.45, 0.1);
     assert_true(shared->report->actions->saved_us < 0.6 * alone->report->actions->saved_us);
+    assert_null(strstr(alone->report->actions->advice, "needs no other edit"));
+
+    struct wg_trial trial = {
+        .edit = {.cures = WG_CURE(REGISTERS), .register_limit = 64}, .baseline_us = 100, .us = 80};
+    program_prove(shared, 2, &trial, 1);
+    expect_text(program_report(shared)->actions[1].advice, "second is then gone");
 
     PROGRAM *fused = program_create();
     program_run(fused, "first", passing(0, 2, 0), 1);
