@@ -14,18 +14,16 @@ static void add(struct wg_sweep_plan *plan, struct wg_probe probe, uint32_t wind
     wg_sweep_plan_add(plan, wg_probe_spanning(plan, probe, lanes * stride_bytes));
 }
 
-/* Plain stores to a few lines wait for each other too. */
+/* Plain stores to a few lines wait for each other too. No block stores to a line twice, since L1
+ * would join those. */
 static void hot_stores(struct wg_sweep_plan *plan)
 {
     plan->sweep = "hot-stores";
-    WG_FOR (threads, 32, 256) {
-        WG_FOR (window, 128, 1024, 4 * WG_KIB, 16 * WG_KIB) {
-            struct wg_probe probe = wg_probe_stream(0, 4, 4);
-            probe.threads = threads;
-            probe.rounds = 4;
+    WG_FOR (stores, 1, 4) {
+        WG_FOR (window, 1024, 2048, 4096) {
+            struct wg_probe probe = wg_probe_stream(0, stores, 4);
             probe.store_window_bytes = window;
-            wg_sweep_plan_add(plan,
-                              wg_probe_spanning(plan, probe, 8ULL * WG_MIB + 2048ULL * window));
+            wg_sweep_plan_add(plan, wg_probe_spanning(plan, probe, 16384ULL * window));
         }
     }
 }
