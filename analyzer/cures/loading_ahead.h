@@ -4,11 +4,12 @@
 #include "analyzer/cures/variant.h"
 #include "analyzer/kernel_analysis.h"
 
-/* The compiler unrolls by 4 at least, which is how many steps it loads at once where it may. */
-enum { WG_UNROLLED_STEPS = 4 };
+/* How many steps the compiler loads at once where it may: in any loop, and in one with no store. */
+enum { WG_UNROLLED_STEPS = 4, WG_STORELESS_STEPS = 8 };
 
-void wg_load_ahead(struct wg_variant *variant, uint32_t steps);
+/* `steps` are those of the source, so a loop that is unrolled already gains less. */
+void wg_load_ahead(const struct wg_kernel_analysis *analysis, uint32_t steps,
+                   struct wg_variant *variant);
 
-/* The time if each wait for memory served `steps` times as many loads; NAN if that cannot be
- * priced. */
+/* The time with that alone; NAN if it cannot be priced. */
 double wg_predict_loading_ahead(const struct wg_kernel_analysis *analysis, uint32_t steps);

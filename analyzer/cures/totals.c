@@ -10,12 +10,17 @@ bool wg_stores_a_total(const struct wg_kernel_analysis *analysis, size_t site)
            step.value == 0;
 }
 
-void wg_store_totals_once(const struct wg_kernel_analysis *analysis, struct wg_variant *variant)
+bool wg_store_totals_once(const struct wg_kernel_analysis *analysis, struct wg_variant *variant)
 {
     const struct wg_geometry *geometry = &variant->kernel.geometry;
     double warps = (double)wg_geometry_blocks(geometry) * wg_geometry_warps(geometry);
-    for (size_t site = 0; site < variant->trace.site_count; site++)
-        if (wg_stores_a_total(analysis, site))
-            wg_variant_thin_site(variant, site,
-                                 fmax(1, (double)variant->trace.sites[site].requests / warps));
+    bool has_totals = false;
+    for (size_t site = 0; site < variant->trace.site_count; site++) {
+        if (!wg_stores_a_total(analysis, site))
+            continue;
+        has_totals = true;
+        wg_variant_thin_site(variant, site,
+                             fmax(1, (double)variant->trace.sites[site].requests / warps));
+    }
+    return has_totals;
 }

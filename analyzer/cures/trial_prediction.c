@@ -115,11 +115,12 @@ static bool batch_loads(const struct editing *editing)
     if ((aliasing && isnan(aliasing->predicted_share)) || steps - 1 >= WG_LANES ||
         factor - 1 >= WG_LANES)
         return false;
-    steps = MAX(steps, aliasing ? WG_UNROLLED_STEPS : 1);
-    if (aliasing && aliasing->access == WG_ACCESS_STORE)
-        wg_store_totals_once(editing->analysis, editing->variant);
+    if (aliasing)
+        steps = MAX(steps, wg_store_totals_once(editing->analysis, editing->variant)
+                               ? WG_STORELESS_STEPS
+                               : WG_UNROLLED_STEPS);
     if (steps > 1)
-        wg_load_ahead(editing->variant, steps);
+        wg_load_ahead(editing->analysis, steps, editing->variant);
     return factor == 1 || wg_coarsen(editing->analysis, factor, &editing->variant->kernel);
 }
 

@@ -79,6 +79,15 @@ static struct wg_finding *add_finding(const struct wg_kernel_analysis *analysis,
     return finding;
 }
 
+static double predict_restricted(const struct wg_kernel_analysis *analysis, uint32_t steps)
+{
+    WG_CLEANUP(wg_variant_clear) struct wg_variant variant;
+    wg_variant_init(analysis->kernel, &variant);
+    bool loses_stores = wg_store_totals_once(analysis, &variant);
+    wg_load_ahead(analysis, loses_stores ? WG_STORELESS_STEPS : steps, &variant);
+    return wg_predict_variant(analysis, &variant.kernel);
+}
+
 static bool report_held_loads(const struct wg_kernel_analysis *analysis, struct wg_loop loop,
                               struct wg_kernel_report *kernel)
 {
@@ -86,7 +95,7 @@ static bool report_held_loads(const struct wg_kernel_analysis *analysis, struct 
     size_t store = 0, holders = find_held_loads(analysis, kernel, loop, &loads, &store);
     if (holders == 0)
         return false;
-    double cured_us = wg_predict_loading_ahead(analysis, MIN(holders + 1, WG_UNROLLED_STEPS));
+    double cured_us = predict_restricted(analysis, MIN(holders + 1, WG_UNROLLED_STEPS));
     if (!(wg_saved_share(analysis, cured_us) >= wg_least_share(analysis, WG_WORTHWHILE_SHARE)))
         return false;
     struct wg_finding *finding = add_finding(analysis, loads, kernel);
@@ -127,15 +136,6 @@ static double share_of_requests(const struct wg_trace *trace, struct wg_sites si
     return own / all;
 }
 
-static double predict_stored_once(const struct wg_kernel_analysis *analysis)
-{
-    WG_CLEANUP(wg_variant_clear) struct wg_variant variant;
-    wg_variant_init(analysis->kernel, &variant);
-    wg_store_totals_once(analysis, &variant);
-    wg_load_ahead(&variant, WG_UNROLLED_STEPS);
-    return wg_predict_variant(analysis, &variant.kernel);
-}
-
 /* Where other limits hide what these stores cost, the model's word is not enough to leave them. */
 static void report_repeated_stores(const struct wg_kernel_analysis *analysis, struct wg_loop loop,
                                    struct wg_kernel_report *kernel)
@@ -153,7 +153,7 @@ static void report_repeated_stores(const struct wg_kernel_analysis *analysis, st
     wg_sentence_add(
         &finding->advice,
         "Keep the running value in a local variable, and store it once after the loop.");
-    double cured_us = predict_stored_once(analysis);
+    double cured_us = predict_restricted(analysis, WG_UNROLLED_STEPS);
     if (wg_saved_share(analysis, cured_us) >= wg_least_share(analysis, WG_WORTHWHILE_SHARE))
         wg_finding_price(analysis, cured_us, finding);
     else

@@ -133,7 +133,7 @@ static struct option try_loading_ahead(const struct wg_kernel_analysis *analysis
     /* Without a store in the way, the compiler may have had its reasons. And where L1 serves the
      * loads, the wait is mostly for the arithmetic. */
     return (struct option){
-        wg_predict_loading_ahead(analysis, WG_UNROLLED_STEPS),
+        wg_predict_loading_ahead(analysis, STEPS),
         wg_format("Each step of the loop needs the one before, so keep them in order, but load the "
                   "values of %d steps into local arrays before computing and storing the first.",
                   STEPS),

@@ -150,7 +150,7 @@ static void reshape(const struct wg_kernel_analysis *analysis, const struct wg_a
         !has_pitch(analysis, group))
         return;
     if (!may_interleave(analysis, group))
-        wg_load_ahead(variant, WG_UNROLLED_STEPS);
+        wg_load_ahead(analysis, WG_UNROLLED_STEPS, variant);
     else if (gives_runs_to_warps(analysis, group))
         spread(analysis, variant);
 }
