@@ -60,18 +60,45 @@ static bool are_copies(const struct analysis *analysis, uint32_t a, uint32_t b)
            one->line == other->line && one->column == other->column;
 }
 
-/* Unrolling repeats every access of the source, so its factor divides the count of each. */
+static bool moves(const struct analysis *analysis, uint32_t at)
+{
+    return analysis->accesses[at] && !wg_ptx_is_invariant(analysis->values, analysis->early->loop,
+                                                          analysis->accesses[at]->address);
+}
+
+static uint32_t count_copies(const struct analysis *analysis, uint32_t at)
+{
+    uint32_t copies = 0;
+    WG_EACH_IN_LOOP (other, analysis->graph, analysis->early)
+        copies += are_copies(analysis, at, other);
+    return copies;
+}
+
+static bool outranks(const struct analysis *analysis, const uint32_t *copies, uint32_t a,
+                     uint32_t b)
+{
+    const struct wg_global_access *one = analysis->accesses[a], *other = analysis->accesses[b];
+    if (one->origin.pointers != other->origin.pointers)
+        return false;
+    return one->decoded.writes != other->decoded.writes ? one->decoded.writes
+                                                        : copies[a] > copies[b];
+}
+
+/* Unrolling repeats every access of the source, so its factor divides the count of each. But the
+ * compiler drops a load of what the step before has loaded or stored. So of each array only the
+ * most repeated store counts, or else the most repeated load. */
 static uint32_t find_unrolling(const struct analysis *analysis)
 {
+    const struct wg_ptx_graph *graph = analysis->graph;
+    WG_AUTO_FREE uint32_t *copies = wg_allocate(graph->code->count, sizeof *copies);
+    WG_EACH_IN_LOOP (at, graph, analysis->early)
+        copies[at] = moves(analysis, at) ? count_copies(analysis, at) : 0;
     uint64_t factor = 0;
-    WG_EACH_IN_LOOP (at, analysis->graph, analysis->early) {
-        if (!analysis->accesses[at] || wg_ptx_is_invariant(analysis->values, analysis->early->loop,
-                                                           analysis->accesses[at]->address))
-            continue;
-        uint32_t copies = 0;
-        WG_EACH_IN_LOOP (other, analysis->graph, analysis->early)
-            copies += are_copies(analysis, at, other);
-        factor = wg_gcd(factor, copies);
+    WG_EACH_IN_LOOP (at, graph, analysis->early) {
+        bool counts = copies[at] > 0;
+        WG_EACH_IN_LOOP (other, graph, analysis->early)
+            counts = counts && !(copies[other] && outranks(analysis, copies, other, at));
+        factor = counts ? wg_gcd(factor, copies[at]) : factor;
     }
     return factor ? (uint32_t)(factor & -factor) : 1;
 }

@@ -212,3 +212,11 @@ KERNEL quotients(const float *in, float *out, int length)
         sum += 3 / (in[i] + 1000);
     out[ALONG(x)] = sum;
 }
+
+// Unrolled, each step takes x[i] from the step before, and only the first loads it.
+KERNEL neighbours(float *x, const float *weights, int length)
+{
+    x += ALONG(x) * (length + 1);
+    for (int i = 0; i < length; i++)
+        x[i] -= x[i + 1] * weights[i];
+}

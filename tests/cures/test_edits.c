@@ -151,6 +151,20 @@ static void test_no_division_stands_between_early_loads(void **state)
     fixture_destroy(fixture);
 }
 
+static void test_a_batch_has_the_steps_that_its_edit_names(void **state)
+{
+    (void)state;
+    struct fixture *fixture = fixture_create("neighbours", false);
+    struct wg_candidate candidate;
+    require(wg_candidate_build(fixture->target, &ahead, &candidate));
+    unsigned loads = 0;
+    for (const struct wg_ptx_statement *at = candidate.code->statements; !wg_ptx_is(at, "st"); at++)
+        loads += at->text && strstr(at->text, "ld.global");
+    assert_in_range(loads, 2 * ahead.ahead_steps, 3 * ahead.ahead_steps);
+    wg_candidate_clear(&candidate);
+    fixture_destroy(fixture);
+}
+
 static void test_layouts_need_every_access_in_sight(void **state)
 {
     (void)state;
@@ -199,6 +213,7 @@ int main(void)
         cmocka_unit_test(test_loads_go_ahead_only_of_other_stores),
         cmocka_unit_test(test_loading_ahead_names_its_arrays_and_loops),
         cmocka_unit_test(test_no_division_stands_between_early_loads),
+        cmocka_unit_test(test_a_batch_has_the_steps_that_its_edit_names),
         cmocka_unit_test(test_layouts_need_every_access_in_sight),
         cmocka_unit_test(test_registers_go_through_launch_bounds),
         cmocka_unit_test(test_without_ptx_only_the_launch_changes),
