@@ -120,9 +120,10 @@ static size_t leader_of(struct wish *wishes, size_t array)
 }
 
 /* Arrays that trade places must have one layout, whichever of them asks for it. */
-static void join_pair(struct wish *wishes, const struct wg_array_use *a,
-                      const struct wg_array_use *b)
+static void join_pair(struct wish *wishes, const struct wg_array_use *uses, size_t i, size_t j)
 {
+    const struct wg_array_use *a = &uses[i], *b = &uses[j];
+    bool trade_places = (a->swaps && a->partner == j) || (b->swaps && b->partner == i);
     struct wish *first = &wishes[leader_of(wishes, a->array)];
     struct wish *second = &wishes[leader_of(wishes, b->array)];
     if (second->weight > first->weight) {
@@ -132,7 +133,7 @@ static void join_pair(struct wish *wishes, const struct wg_array_use *a,
     }
     bool is_like = second->weight > 0 && is_alike(&first->layout, &second->layout) &&
                    first->layout.field_bytes == second->layout.field_bytes;
-    if (first == second || first->weight == 0 || !(is_like || (a->swaps && b->swaps)))
+    if (first == second || first->weight == 0 || !(is_like || trade_places))
         return;
     if (splits(first->layout.cure) && is_like && first->layout.cure != second->layout.cure)
         first->layout.cure = WG_TRIAL_STRUCT_OF_ARRAYS;
@@ -147,7 +148,7 @@ static void join_arrays(const struct wg_report *report, struct wish *wishes)
         const struct wg_kernel_report *kernel = &report->kernels[k];
         for (size_t i = 0; i < MIN(kernel->use_count, MOST_COMPARED); i++)
             for (size_t j = 0; j < i; j++)
-                join_pair(wishes, &kernel->uses[j], &kernel->uses[i]);
+                join_pair(wishes, kernel->uses, j, i);
     }
 }
 

@@ -16,8 +16,9 @@ static uint64_t allocation_key(const struct wg_region *region)
                         : wg_hash(key, &region->ordinal, sizeof region->ordinal);
 }
 
-/* As where two buffers trade roles at every step. */
-static bool is_swapped(const struct wg_kernel_analysis *analysis, const struct wg_array *array)
+/* The array that an earlier launch had in this one's place, as where two buffers trade roles at
+ * every step. WG_NO_ARRAY if there is none. */
+static size_t find_partner(const struct wg_kernel_analysis *analysis, const struct wg_array *array)
 {
     const struct wg_recording *recording = &analysis->recorded->recording;
     for (size_t i = 0; i < recording->predecessor_count && array->argument_offset >= 0; i++) {
@@ -29,9 +30,9 @@ static bool is_swapped(const struct wg_kernel_analysis *analysis, const struct w
         memcpy(&pointer, earlier->arguments.bytes + array->argument_offset, sizeof pointer);
         for (size_t k = 0; k < analysis->arrays.count; k++)
             if (pointer != array->pointer && pointer == analysis->arrays.items[k].pointer)
-                return true;
+                return k;
     }
-    return false;
+    return WG_NO_ARRAY;
 }
 
 /* 0 if the site's address is no sum of steps along the launch's axes. */
@@ -105,6 +106,7 @@ void wg_list_array_uses(const struct wg_kernel_analysis *analysis, struct wg_ker
     for (size_t i = 0; i < kernel->use_count; i++) {
         const struct wg_array *array = &analysis->arrays.items[i];
         uint64_t address = array->region ? array->region->address : 0;
+        size_t partner = find_partner(analysis, array);
         kernel->uses[i] = (struct wg_array_use){
             .name = wg_format("%s", array->name),
             .parameter = array->parameter ? wg_format("%s", array->parameter) : NULL,
@@ -114,7 +116,8 @@ void wg_list_array_uses(const struct wg_kernel_analysis *analysis, struct wg_ker
             .pointer = array->pointer - address,
             .begin = array->begin - address,
             .end = array->end - address,
-            .swaps = is_swapped(analysis, array),
+            .swaps = partner != WG_NO_ARRAY,
+            .partner = partner,
             .footprint_bytes = wg_trace_footprint_bytes(analysis->trace, array->begin, array->end),
         };
         map_threads(analysis, i, &kernel->uses[i]);

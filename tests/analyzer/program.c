@@ -79,6 +79,9 @@ static void write_recording(struct program *program, struct run *run, uint32_t f
 {
     struct wg_recording recording = run->recorded.recording;
     struct wg_predecessor before = {.arguments = recording.arguments};
+    uint64_t traded[TRACER_ARRAYS] = {ARRAY(1), ARRAY(0), ARRAY(3), ARRAY(2)};
+    if (program->trades_arrays)
+        before.arguments.bytes = (void *)traded;
     recording.predecessors = &before;
     recording.predecessor_count = follows > 0;
     struct wg_blob samples, context, counts;

@@ -14,6 +14,8 @@ struct program {
     double durations_us[PROGRAM_KERNELS + 1]; /* By class. */
     bool is_launched[PROGRAM_KERNELS + 1];
     bool changes_arguments; /* Otherwise the launches of a class repeat its first. */
+    bool trades_arrays;     /* The launch before had arguments 0 and 1, and 2 and 3, the other way
+                               round. */
     double clock_us;
     struct wg_profile *profile;
     struct wg_report *report;
