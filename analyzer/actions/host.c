@@ -154,8 +154,10 @@ struct wg_action wg_graph_action(const struct wg_report *report, bool has_droppe
     action.title = wg_format("Launch the chains of short kernels as a graph");
     action.advice = wg_format(
         "%" PRIu64 " launches follow each other in long chains, and %" PRIu64 " of them are "
-        "distinct in kernel, grid or arguments. Capture one round of them with %s.",
-        chains->launches, chains->new_launches, locate_chains(report, &action));
+        "distinct in kernel, grid or arguments. Capture a chain, or as many whole rounds of it as "
+        "make %d launches or more, with %s.",
+        chains->launches, chains->new_launches, WG_FEWEST_GRAPH_NODES,
+        locate_chains(report, &action));
     wg_sentence_add(&action.advice,
                     pays ? "The %s that building the graphs takes are subtracted."
                          : "Building graphs for all distinct launches would take %s. So this pays "

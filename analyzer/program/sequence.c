@@ -91,9 +91,9 @@ static void end_chain(struct sequence *sequence, struct process *process)
     all->saved_us += chain.saved_us - fmax(0, costs->graph_call_us - costs->launch_call_us);
     all->saved_after_waits_us += chain.saved_after_waits_us;
     all->gaps_us += chain.gaps_us;
+    uint64_t nodes = MAX(chain.new_launches, MIN(chain.launches, WG_FEWEST_GRAPH_NODES));
     if (chain.new_launches > 0)
-        all->building_us +=
-            costs->graph_build_us + costs->node_build_us * (double)chain.new_launches;
+        all->building_us += costs->graph_build_us + costs->node_build_us * (double)nodes;
 }
 
 /* How long the GPU has had nothing to do. */

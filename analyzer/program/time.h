@@ -35,6 +35,10 @@ struct wg_range_total {
     double kernel_us, copy_us;
 };
 
+/* Between two graphs the GPU waits at least as long as between two launches, so a graph of one
+ * short round saves little. */
+enum { WG_FEWEST_GRAPH_NODES = 40 };
+
 /* Launches that follow each other in one stream, with no copy to or from the host between. */
 struct wg_chains {
     uint64_t launches, new_launches; /* The new ones repeat no earlier launch. */

@@ -206,7 +206,9 @@ TEST(a_graph_pays_for_its_building_and_only_if_launches_repeat)
     struct wg_host_costs costs = costs_of(many->report);
     expect_actions(many->report, "graph");
     double once_us = more->report->actions->saved_us - 2 * many->report->actions->saved_us;
-    assert_float_equal(once_us, costs.graph_build_us + costs.node_build_us, costs.graph_call_us);
+    assert_float_equal(once_us, costs.graph_build_us + 40 * costs.node_build_us,
+                       costs.graph_call_us);
+    expect_text(many->report->actions->advice, "whole rounds of it as make 40 launches or more");
     expect_actions(few->report, "");
     expect_actions(changing->report, "");
     expect_text(changing->report->actions->advice, "only if they repeat more often");
