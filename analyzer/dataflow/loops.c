@@ -1,5 +1,6 @@
 #include "analyzer/dataflow/loops.h"
 
+#include <math.h>
 #include <sys/param.h>
 
 #include "analyzer/dataflow/carried.h"
@@ -39,6 +40,52 @@ size_t wg_busiest_looping_site(const struct wg_kernel_analysis *analysis)
         }
     }
     return busiest;
+}
+
+/* How often the typical warp runs a site each time that it enters the site's loop. */
+static double steps_per_entry(const struct wg_kernel_analysis *analysis, size_t site,
+                              struct wg_loop loop)
+{
+    const struct wg_trace *trace = analysis->trace;
+    const struct wg_warp *warp = analysis->by_site.typical;
+    double steps = 0, entries = 0;
+    bool is_inside = false;
+    for (uint32_t k = 0; warp && k < warp->request_count; k++) {
+        size_t visited = trace->requests[warp->first_request + k].site;
+        is_inside &= wg_loop_holds(loop, trace->sites[visited].offset);
+        if (visited == site) {
+            steps++;
+            entries += !is_inside;
+            is_inside = true;
+        }
+    }
+    return entries > 1 ? steps / entries : INFINITY;
+}
+
+static size_t busiest_site_around(const struct wg_kernel_analysis *analysis, struct wg_loop inner)
+{
+    const struct wg_site *sites = analysis->trace->sites;
+    size_t busiest = WG_NO_LOOPING_SITE;
+    for (size_t site = 0; site < analysis->trace->site_count; site++)
+        if (analysis->groups.of_site[site] && !wg_loop_holds(inner, sites[site].offset) &&
+            (busiest == WG_NO_LOOPING_SITE || sites[site].requests > sites[busiest].requests) &&
+            wg_loop_holds(wg_loop_around(analysis->kernel, sites[site].offset), inner.begin))
+            busiest = site;
+    return busiest;
+}
+
+size_t wg_long_looping_site(const struct wg_kernel_analysis *analysis, double steps, bool *is_outer)
+{
+    size_t site = wg_busiest_looping_site(analysis);
+    *is_outer = false;
+    while (site != WG_NO_LOOPING_SITE) {
+        struct wg_loop loop = wg_loop_around(analysis->kernel, analysis->trace->sites[site].offset);
+        if (!loop.end || steps_per_entry(analysis, site, loop) >= steps)
+            break;
+        site = busiest_site_around(analysis, loop);
+        *is_outer = true;
+    }
+    return site;
 }
 
 struct access {

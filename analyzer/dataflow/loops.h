@@ -25,6 +25,11 @@ struct wg_loop wg_loop_around(const struct wg_kernel *kernel, int64_t offset);
 /* The global site that runs most often, if each warp runs it more than once. */
 size_t wg_busiest_looping_site(const struct wg_kernel_analysis *analysis);
 
+/* That site, unless its loop is entered again and again for fewer than `steps`. Then it is one of
+ * the nearest loop around it that is long enough, and `is_outer` is set. */
+size_t wg_long_looping_site(const struct wg_kernel_analysis *analysis, double steps,
+                            bool *is_outer);
+
 /* Of the innermost loop around a site, by its registers and by the addresses of a sampled warp. */
 enum wg_dependence wg_loop_dependence(const struct wg_kernel_analysis *analysis, size_t site);
 

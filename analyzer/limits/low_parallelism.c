@@ -20,6 +20,8 @@ struct option {
     const char *deed; /* As in wg_finding. */
     bool is_bound;
     bool only_reshapes; /* Blocks keep their number of threads. */
+    bool is_outer; /* It concerns the loop of `outer_site`, and not that of the busiest loads. */
+    size_t outer_site;
 };
 
 static struct option try_shape(const struct wg_kernel_analysis *analysis,
@@ -71,7 +73,8 @@ static struct option try_more_blocks(const struct wg_kernel_analysis *analysis)
     struct wg_trace trace = *analysis->trace;
     double factor = floor(fmin(fmin(1 / analysis->prediction.waves, MOST),
                                (double)trace.longest_warp_requests / SHORTEST_WARP_REQUESTS));
-    size_t site = wg_busiest_looping_site(analysis);
+    bool is_outer;
+    size_t site = wg_long_looping_site(analysis, factor, &is_outer);
     if (!(factor >= 2) || site == WG_NO_LOOPING_SITE || !wg_kernel_steps_may_part(analysis, site))
         return (struct option){0};
     struct wg_kernel cured = *analysis->kernel;
@@ -80,13 +83,16 @@ static struct option try_more_blocks(const struct wg_kernel_analysis *analysis)
     trace.longest_warp_requests /= (uint32_t)factor;
     return (struct option){
         wg_predict_variant(analysis, &cured),
-        wg_format("The grid fills %.2g%% of the GPU. Split each thread's loop over %.0f times as "
+        wg_format("The grid fills %.2g%% of the GPU. Split each thread's %s over %.0f times as "
                   "many blocks%s.",
-                  100 * analysis->prediction.waves, factor,
+                  100 * analysis->prediction.waves, is_outer ? "outer loop" : "loop", factor,
                   wg_loop_dependence(analysis, site) == WG_STEPS_REDUCE
                       ? ", and combine the partial results with atomics or a second pass"
                       : ""),
-        WG_CURE_SPLIT_LOOP, .is_bound = true};
+        WG_CURE_SPLIT_LOOP,
+        .is_bound = true,
+        .is_outer = is_outer,
+        .outer_site = site};
 }
 
 /* What a loop's code does with global memory. */
@@ -213,6 +219,8 @@ static void report(const struct wg_kernel_analysis *analysis, const struct optio
                    struct wg_kernel_report *kernel)
 {
     struct wg_sites sites = {0};
+    if (option->is_outer)
+        *WG_APPEND(sites.items, sites.count) = option->outer_site;
     for (int access = WG_ACCESS_LOAD; access < WG_ACCESS_BARRIER && sites.count == 0; access++)
         for (size_t site = 0; site < analysis->trace->site_count; site++)
             if (analysis->groups.of_site[site] &&

@@ -96,6 +96,31 @@ TEST(a_loop_is_split_only_if_its_steps_are_known_to_be_independent)
     assert_int_equal(cures_of_loop(chain, true, false), 0);
 }
 
+/* p: the steps of the outer loop, and of the inner. */
+static void nested(const struct thread *t)
+{
+    for (int64_t row = 0; row < t->p[0]; row++) {
+        for (int64_t k = 0; k < t->p[1]; k++)
+            load(t, 0, 1, 4, (row * t->p[1] + k) * t->threads + t->x);
+        store(t, 1, 0, 4, row * t->threads + t->x);
+    }
+}
+
+TEST(the_loop_that_is_split_has_steps_enough_for_it)
+{
+    for (int is_short = 0; is_short <= 1; is_short++) {
+        struct run *run = record(
+            (struct launch){nested, {4}, {256}, {is_short ? 100 : 3, is_short ? 3 : 100}, 0});
+        close_loop(run, false);
+        close_inner_loop(run, 1);
+        analyse(run);
+        const struct wg_finding *finding = finding_of(run, "low-parallelism", -1);
+        expect_text(finding->advice, is_short ? "thread's outer loop over" : "thread's loop over");
+        assert_int_equal(finding->access, is_short ? WG_ACCESS_STORE : WG_ACCESS_LOAD);
+        run_destroy(run);
+    }
+}
+
 /* p: how many steps' loads come together, and whether the loop stores. */
 static void batch(const struct thread *t)
 {
@@ -315,6 +340,7 @@ int main(void)
         cmocka_unit_test(each_cause_of_low_parallelism_has_its_own_advice),
         cmocka_unit_test(few_blocks_are_cut_up_unless_the_code_depends_on_them),
         cmocka_unit_test(a_loop_is_split_only_if_its_steps_are_known_to_be_independent),
+        cmocka_unit_test(the_loop_that_is_split_has_steps_enough_for_it),
         cmocka_unit_test(loading_ahead_is_promised_where_stores_hold_the_loads_back),
         cmocka_unit_test(a_total_that_is_stored_at_every_step_is_never_clean),
         cmocka_unit_test(a_warp_for_each_row_is_priced_with_the_threads_that_it_adds),

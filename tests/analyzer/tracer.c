@@ -296,18 +296,29 @@ struct run *record(struct launch launch)
     return run;
 }
 
+static void branch_to_start(const struct run *run, unsigned char *branch)
+{
+    enum { BRA = 0x147, WORDS = 4 };
+    uint64_t words = -(uint64_t)((branch + WG_INSTRUCTION_BYTES - run->code) / WORDS);
+    uint64_t low = BRA | (words & UINT8_MAX) << 16 | words >> 8 << 34;
+    memcpy(branch, &low, sizeof low);
+}
+
+void close_inner_loop(struct run *run, uint32_t sites)
+{
+    branch_to_start(run, run->code + (size_t)sites * ACCESS_SPACING - WG_INSTRUCTION_BYTES);
+}
+
 void close_loop(struct run *run, bool is_recurrence)
 {
-    enum { BRA = 0x147, ZERO = 255, RESULT_BYTE = 2, WORDS = 4 };
+    enum { ZERO = 255, RESULT_BYTE = 2 };
     struct wg_kernel *kernel = &run->recorded.kernel;
     unsigned char *branch = run->code + kernel->code_bytes - WG_INSTRUCTION_BYTES;
     /* As compiled, all instructions read and write the first register. */
     for (unsigned char *at = run->code; at < branch; at += WG_INSTRUCTION_BYTES)
         at[RESULT_BYTE] = is_recurrence ? 0 : ZERO;
     memcpy(branch + WG_INSTRUCTION_BYTES, branch, WG_INSTRUCTION_BYTES);
-    uint64_t words = -(uint64_t)(kernel->code_bytes / WORDS);
-    uint64_t low = BRA | (words & UINT8_MAX) << 16 | words >> 8 << 34;
-    memcpy(branch, &low, sizeof low);
+    branch_to_start(run, branch);
     kernel->code_bytes += WG_INSTRUCTION_BYTES;
 }
 

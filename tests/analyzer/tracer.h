@@ -48,6 +48,9 @@ struct run *record(struct launch launch);
  */
 void close_loop(struct run *run, bool is_recurrence);
 
+/* After close_loop: makes another loop of the first sites alone. */
+void close_inner_loop(struct run *run, uint32_t sites);
+
 void analyse(struct run *run);
 struct run *record_and_analyse(struct launch launch);
 void run_destroy(struct run *run);
