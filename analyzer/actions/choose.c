@@ -9,6 +9,9 @@
 /* Each cure is work, and must take these shares off the time that is left, and off today's. */
 static const double CURE_WORTH = 0.04, CURE_WORTH_TODAY = 0.005;
 
+/* These rewrite the kernel's body, and count for half as much work again. */
+static const uint32_t REWRITES = WG_CURE(COARSEN) | WG_CURE(LOAD_AHEAD);
+
 /* Where a trial and the model compete, this share of a predicted saving counts. */
 static const double PREDICTION_WORTH = 0.75;
 
@@ -79,8 +82,9 @@ static uint32_t choose_cures(const struct wg_edit_plan *plan,
                 continue;
             *(is_proven ? &edits.proven : &edits.predicted) = option->cures;
             double time_us = wg_function_time_us(plan, function, edits);
-            time_us += __builtin_popcount(option->cures) *
-                       (CURE_WORTH * time_us + CURE_WORTH_TODAY * function->total_us);
+            double work = __builtin_popcount(option->cures) +
+                          0.5 * __builtin_popcount(option->cures & REWRITES);
+            time_us += work * (CURE_WORTH * time_us + CURE_WORTH_TODAY * function->total_us);
             if (option->cures && time_us < least_us) {
                 least_us = time_us;
                 best = option->cures;

@@ -99,6 +99,30 @@ TEST(a_layout_is_advised_only_where_it_pays_over_all_kernels)
     }
 }
 
+/* Of two pairs of buffers, only the first one's input is read by field. */
+static void step_two_fields(const struct thread *t)
+{
+    load(t, 0, 0, 4, t->x * FIELDS);
+    load(t, 1, 0, 4, t->x * FIELDS + 1);
+    store(t, 2, 1, 4, t->x);
+    load(t, 3, 2, 4, t->x);
+    store(t, 4, 3, 4, t->x);
+}
+
+TEST(a_layout_spreads_only_to_the_array_that_trades_places_with_its_own)
+{
+    PROGRAM *program = program_create();
+    program->trades_arrays = true;
+    struct run *run = record((struct launch){step_two_fields, {BLOCKS}, {256}, {0}, 0});
+    program_launch(program, program_add(program, "step", run, 1), 4);
+    const struct wg_report *report = program_report(program);
+    const struct wg_kernel_report *kernel = report->kernels;
+    assert_int_equal(kernel->use_count, 4);
+    for (const struct wg_array_use *use = kernel->uses; use < kernel->uses + 4; use++)
+        assert_int_equal(report->arrays[use->array].layout,
+                         use->argument_offset < 16 ? 0 : WG_NO_LAYOUT);
+}
+
 TEST(like_edits_are_one_action)
 {
     PROGRAM *program = program_create();
@@ -320,6 +344,19 @@ TEST(a_cure_must_earn_its_place_and_be_right_in_every_class)
     expect_actions(program_report(program), "registers");
 }
 
+TEST(one_line_is_preferred_to_a_rewrite_that_gains_about_as_much)
+{
+    PROGRAM *program = program_create();
+    uint32_t id = program_run(program, "stream", STREAM, 4);
+    struct wg_trial trials[] = {trial_of(WG_CURE(LOAD_AHEAD), 0.79),
+                                trial_of(WG_CURE(REGISTERS), 0.8)};
+    program_prove(program, id, trials, WG_COUNT(trials));
+    expect_actions(program_report(program), "registers");
+    trials[0] = trial_of(WG_CURE(LOAD_AHEAD), 0.75);
+    program_prove(program, id, trials, WG_COUNT(trials));
+    expect_actions(program_report(program), "load-ahead");
+}
+
 TEST(savings_add_up_whatever_the_trials_show)
 {
     PROGRAM *program = program_create();
@@ -403,6 +440,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_layout_is_advised_only_where_it_pays_over_all_kernels),
+        cmocka_unit_test(a_layout_spreads_only_to_the_array_that_trades_places_with_its_own),
         cmocka_unit_test(like_edits_are_one_action),
         cmocka_unit_test(the_plan_tries_a_layout_on_its_losers_too),
         cmocka_unit_test(an_outvoted_layout_is_tried_on_the_kernel_that_asks_for_it),
@@ -415,6 +453,7 @@ int main(void)
         cmocka_unit_test(far_from_the_measured_time_only_trials_speak),
         cmocka_unit_test(a_proven_tweak_gives_way_to_a_cure_that_overtakes_it),
         cmocka_unit_test(a_cure_must_earn_its_place_and_be_right_in_every_class),
+        cmocka_unit_test(one_line_is_preferred_to_a_rewrite_that_gains_about_as_much),
         cmocka_unit_test(savings_add_up_whatever_the_trials_show),
         cmocka_unit_test(small_gains_and_bounds_stay_out_of_the_headline),
         cmocka_unit_test(a_trial_of_registers_does_not_speak_for_a_private_array),
