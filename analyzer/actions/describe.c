@@ -114,7 +114,7 @@ static char *take_option(const struct wg_profile *profile, const struct wg_kerne
     if (!option->trial)
         return wg_format("%s", option->advice);
     note_trial(kernel, option->trial, action);
-    char *advice = wg_edit_advice(profile, kernel, &option->trial->edit);
+    char *advice = wg_edit_advice(profile, kernel, option->trial);
     return advice ? advice : wg_format("%s", "");
 }
 

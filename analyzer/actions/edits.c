@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "analyzer/quantity.h"
 #include "analyzer/sentences.h"
@@ -147,6 +148,25 @@ static void advise_loading_ahead(const struct signature *signature,
         list, edit->ahead_steps, edit->ahead_steps, *names ? " from " : "", names);
 }
 
+/* With no limit, the assembler aims at a full SM, and puts loads back behind the first arithmetic
+ * to get there. Whether it does so differs between a trial and its edit. A limit of just the
+ * trial's registers does not stop it. */
+static void advise_room(const struct wg_kernel_report *kernel, const struct wg_trial *trial,
+                        char **advice)
+{
+    enum { BLOCK_REGISTERS = 65536, LEAST = 64, MOST = 255 };
+    const uint32_t *block =
+        trial->edit.block[0] ? trial->edit.block : kernel->recorded->geometry.block;
+    uint32_t limit = LEAST;
+    while (limit < MOST && 4 * limit < 5 * trial->registers)
+        limit = MIN(2 * limit, MOST);
+    if (trial->registers > 0 && (uint64_t)limit * block[0] * block[1] * block[2] <= BLOCK_REGISTERS)
+        wg_sentence_add(advice,
+                        "The trial took %u registers. If the edit gets fewer (see -Xptxas -v), the "
+                        "compiler has put loads back: give it room with __maxnreg__(%u).",
+                        trial->registers, limit);
+}
+
 static void advise_tiles(const struct wg_trial_edit *edit, char **advice)
 {
     if (edit->cures & WG_CURE(SWAP_AXES))
@@ -161,8 +181,9 @@ static void advise_tiles(const struct wg_trial_edit *edit, char **advice)
 }
 
 char *wg_edit_advice(const struct wg_profile *profile, const struct wg_kernel_report *kernel,
-                     const struct wg_trial_edit *edit)
+                     const struct wg_trial *trial)
 {
+    const struct wg_trial_edit *edit = &trial->edit;
     const struct wg_geometry *now = &kernel->recorded->geometry;
     WG_CLEANUP(clear_signature) struct signature signature = {0};
     if (edit->cures & (WG_CURE(RESTRICT) | WG_CURE(LOAD_AHEAD)))
@@ -188,6 +209,9 @@ char *wg_edit_advice(const struct wg_profile *profile, const struct wg_kernel_re
     if (edit->cures & WG_CURE(LOAD_AHEAD))
         advise_loading_ahead(&signature, edit, &advice);
     advise_launch(now, edit, &advice);
+    if (edit->cures & (WG_CURE(COARSEN) | WG_CURE(LOAD_AHEAD)) &&
+        !(edit->cures & WG_CURE(REGISTERS)) && kernel->language == WG_CUDA)
+        advise_room(kernel, trial, &advice);
     return advice;
 }
 
@@ -286,9 +310,9 @@ char *wg_layout_advice(const struct wg_program_layout *program_layout, const cha
     uint32_t fields = layout->field_bytes ? layout->record_bytes / layout->field_bytes : 0;
     if (program_layout->has_rows)
         return wg_format(
-            "Store the rows of %s interleaved: element k of row r goes from r * %u + k "
-            "to k * rows + r.",
-            arrays, fields);
+            "Store the rows of %s interleaved. Taken as elements of %u bytes, element k of row r "
+            "goes from r * %u + k to k * rows + r.",
+            arrays, layout->field_bytes, fields);
     if (layout->cure == WG_TRIAL_STRUCT_OF_ARRAYS)
         return wg_format(
             "Keep each of the %u fields (%u bytes) of %s in an array of its own: index "

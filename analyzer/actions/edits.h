@@ -5,7 +5,7 @@
 
 /* The edit of the code and launch that a trial of this kernel stands for; NULL if there is none. */
 char *wg_edit_advice(const struct wg_profile *profile, const struct wg_kernel_report *kernel,
-                     const struct wg_trial_edit *edit);
+                     const struct wg_trial *trial);
 
 /* A few words that tell a trial from the kernel's others, such as "restrict + registers 64". */
 char *wg_trial_name(const struct wg_kernel_report *kernel, const struct wg_trial_edit *edit);

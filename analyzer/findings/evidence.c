@@ -137,7 +137,7 @@ static void overrule(const struct wg_report *report, const struct wg_kernel_repo
         finding->repeats_cure |= earlier->trial == trial;
     wg_notes_clear(&finding->notes);
     wg_finding_restore_advice(finding);
-    char *edit = wg_edit_advice(report->profile, kernel, &trial->edit);
+    char *edit = wg_edit_advice(report->profile, kernel, trial);
     if (edit) {
         free(finding->advice);
         finding->advice = edit;
