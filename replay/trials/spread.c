@@ -1,4 +1,5 @@
 /* Judges a trial's result, for kernels that repeat themselves exactly and for those that do not. */
+#include <math.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -125,9 +126,16 @@ struct wg_error *wg_judge_memory(struct wg_trial_session *session, struct wg_tri
         return NULL;
     WG_AUTO_FREE struct wg_difference *found = NULL;
     WG_TRY(differences_by_region(session, &found));
-    for (size_t i = 0; i < session->memory.region_count; i++)
-        if (!wg_is_within_spread(&found[i], &spread->by_region[i]))
-            wg_trial_explain(trial, WG_TRIAL_DIFFERS,
-                             "its result is further from the original's than two runs of that are");
+    for (size_t i = 0; i < session->memory.region_count; i++) {
+        if (wg_is_within_spread(&found[i], &spread->by_region[i]))
+            continue;
+        double times = wg_spreads_apart(&found[i], &spread->by_region[i]);
+        WG_AUTO_FREE char *factor =
+            isfinite(times) && times > 2 ? wg_format("%.3g times ", times) : NULL;
+        WG_AUTO_FREE char *reason =
+            wg_format("its result is %sfurther from the original's than two runs of that are",
+                      factor ? factor : "");
+        wg_trial_explain(trial, WG_TRIAL_DIFFERS, reason);
+    }
     return NULL;
 }

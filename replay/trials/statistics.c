@@ -70,12 +70,23 @@ static double relative(const struct wg_difference *spread, int type)
     return spread->magnitude[type] > 0 ? spread->largest[type] / spread->magnitude[type] : INFINITY;
 }
 
+/* The memory has no type, so it is read as the one in which the original's runs agree best. */
+static int likeliest_type(const struct wg_difference *spread)
+{
+    return relative(spread, 1) < relative(spread, 0);
+}
+
+double wg_spreads_apart(const struct wg_difference *difference, const struct wg_difference *spread)
+{
+    int type = likeliest_type(spread);
+    return spread->largest[type] > 0 ? difference->largest[type] / spread->largest[type] : INFINITY;
+}
+
 bool wg_is_within_spread(const struct wg_difference *difference, const struct wg_difference *spread)
 {
     if (!difference->words || !spread->words)
         return !difference->words;
-    /* The memory has no type, so it is read as the one in which the original's runs agree best. */
-    int type = relative(spread, 1) < relative(spread, 0);
+    int type = likeliest_type(spread);
     /* Sums in another order round differently in more places, but hardly by more. Anything else
      * that varies, such as the order of a queue, may not vary in many more places either. */
     if (relative(spread, type) < 1e-3)

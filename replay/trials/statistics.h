@@ -33,3 +33,6 @@ void wg_difference_widen(struct wg_difference *spread, const struct wg_differenc
 /* Whether a difference in one allocation is within what runs of the original showed there. */
 bool wg_is_within_spread(const struct wg_difference *difference,
                          const struct wg_difference *spread);
+
+/* The largest difference as a multiple of the largest between runs of the original. */
+double wg_spreads_apart(const struct wg_difference *difference, const struct wg_difference *spread);

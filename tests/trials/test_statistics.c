@@ -38,6 +38,10 @@ static void test_close_means_within_the_kernels_own_spread(void **state)
     const struct wg_difference doubles = {{1e20, 1e-15}, {1e21, 1}, 1, 0};
     assert_true(
         wg_is_within_spread(&(struct wg_difference){{1e30, 2e-15}, {1e21, 1}, 1, 0}, &doubles));
+    assert_float_equal(
+        wg_spreads_apart(&(struct wg_difference){{1, 1e-12}, {1e21, 1}, 1, 0}, &doubles), 1000,
+        0.01);
+    assert_true(wg_spreads_apart(&rounding, &none) > 1e300);
     assert_false(
         wg_is_within_spread(&(struct wg_difference){{1, 1e-9}, {1e21, 1}, 1, 0}, &doubles));
     const struct wg_difference race = {{5, 1e5}, {10, 1e6}, 100, 0};
