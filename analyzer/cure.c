@@ -67,3 +67,6 @@ const char *wg_evidence_name(enum wg_evidence evidence)
     static const char *const names[] = {"predicted", "measured", "bound"};
     return names[evidence];
 }
+
+const char wg_load_fence_advice[] =
+    "Put asm volatile(\"\" ::: \"memory\") after the loads, or nvcc may move each back to its use.";

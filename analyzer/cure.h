@@ -50,3 +50,6 @@ enum wg_evidence {
 };
 
 const char *wg_evidence_name(enum wg_evidence evidence);
+
+/* For CUDA kernels that are to make their loads early. */
+extern const char wg_load_fence_advice[];

@@ -158,12 +158,12 @@ static void advise_room(const struct wg_kernel_report *kernel, const struct wg_t
     const uint32_t *block =
         trial->edit.block[0] ? trial->edit.block : kernel->recorded->geometry.block;
     uint32_t limit = LEAST;
-    while (limit < MOST && 4 * limit < 5 * trial->registers)
+    while (limit < MOST && limit < trial->registers)
         limit = MIN(2 * limit, MOST);
     if (trial->registers > 0 && (uint64_t)limit * block[0] * block[1] * block[2] <= BLOCK_REGISTERS)
         wg_sentence_add(advice,
-                        "The trial took %u registers. If the edit gets fewer (see -Xptxas -v), the "
-                        "compiler has put loads back: give it room with __maxnreg__(%u).",
+                        "The trial took %u registers. If the edit gets fewer (see -Xptxas -v) and "
+                        "gains less, give it room with __maxnreg__(%u).",
                         trial->registers, limit);
 }
 
@@ -209,9 +209,11 @@ char *wg_edit_advice(const struct wg_profile *profile, const struct wg_kernel_re
     if (edit->cures & WG_CURE(LOAD_AHEAD))
         advise_loading_ahead(&signature, edit, &advice);
     advise_launch(now, edit, &advice);
-    if (edit->cures & (WG_CURE(COARSEN) | WG_CURE(LOAD_AHEAD)) &&
-        !(edit->cures & WG_CURE(REGISTERS)) && kernel->language == WG_CUDA)
-        advise_room(kernel, trial, &advice);
+    if (edit->cures & (WG_CURE(COARSEN) | WG_CURE(LOAD_AHEAD)) && kernel->language == WG_CUDA) {
+        wg_sentence_add(&advice, "%s", wg_load_fence_advice);
+        if (!(edit->cures & WG_CURE(REGISTERS)))
+            advise_room(kernel, trial, &advice);
+    }
     return advice;
 }
 

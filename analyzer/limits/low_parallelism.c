@@ -8,6 +8,7 @@
 #include "analyzer/cures/smaller_blocks.h"
 #include "analyzer/dataflow/loops.h"
 #include "analyzer/limits/limit.h"
+#include "analyzer/sentences.h"
 #include "base/memory.h"
 #include "base/occupancy.h"
 #include "model/calibration.h"
@@ -233,6 +234,8 @@ static void report(const struct wg_kernel_analysis *analysis, const struct optio
     finding->description = describe(analysis, option);
     finding->advice = wg_format("%s", option->advice);
     finding->cures = WG_CURE_BIT(option->cure);
+    if (finding->cures & (WG_CURE(COARSEN) | WG_CURE(LOAD_AHEAD)) && analysis->language == WG_CUDA)
+        wg_sentence_add(&finding->advice, "%s", wg_load_fence_advice);
     finding->deed = option->deed;
     finding->saving_is_bound = option->is_bound;
     wg_finding_price(analysis, option->time_us, finding);

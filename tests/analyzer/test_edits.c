@@ -57,7 +57,8 @@ static void test_early_loads_get_registers_to_spare(void **state)
                              .registers = 34};
     assert_true(advises_for(trial, "took 34 registers"));
     assert_true(advises_for(trial, "room with __maxnreg__(64)"));
-    trial.registers = 60;
+    assert_true(advises_for(trial, "asm volatile(\"\" ::: \"memory\") after the loads"));
+    trial.registers = 126;
     assert_true(advises_for(trial, "room with __maxnreg__(128)"));
     memcpy(trial.edit.block, (uint32_t[]){32, 32, 1}, sizeof trial.edit.block);
     assert_false(advises_for(trial, "room")); /* Such blocks would not launch. */

@@ -34,6 +34,8 @@ TEST(a_copy_at_full_bandwidth_has_no_finding)
 TEST(each_cause_of_low_parallelism_has_its_own_advice)
 {
     expect_advice((struct launch){copy, {1024}, {256}, {1, 1}, 0}, "low-parallelism", "work of 4");
+    expect_advice((struct launch){copy, {1024}, {256}, {1, 1}, 0}, "low-parallelism",
+                  "asm volatile");
     expect_advice((struct launch){copy, {8192}, {32}, {4, 1}, 0}, "low-parallelism",
                   "instead of 32×1×1. The grid goes from 8192×1×1 to ");
     expect_advice((struct launch){copy, {48}, {256}, {4, 20}, 128}, "low-parallelism",

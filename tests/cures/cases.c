@@ -64,6 +64,7 @@ const struct launch_case launch_cases[] = {
      {A + 128, INTS(37, 16), (uint32_t)-32},
      {.layout_count = 0}},
     {"five_loops", "five_loops", {1, 1, 1}, {8, 1, 1}, {A, B, 19}, {.layout_count = 0}},
+    {"fenced", "fenced", {1, 1, 1}, {8, 1, 1}, {A, B, 19}, {.layout_count = 0}},
     {"neighbours", "neighbours", {1, 1, 1}, {8, 1, 1}, {A, B, 19}, {.layout_count = 0}},
     {"quotients", "quotients", {1, 1, 1}, {8, 1, 1}, {A, B, 19}, {.layout_count = 0}},
     {"leading", "two_cursors", {2, 1, 1}, {8, 1, 1}, {A, INTS(37, 16), 80}, {.layout_count = 0}},

@@ -220,3 +220,19 @@ KERNEL neighbours(float *x, const float *weights, int length)
     for (int i = 0; i < length; i++)
         x[i] -= x[i + 1] * weights[i];
 }
+
+// The edit that load-ahead advises, with its fence.
+KERNEL fenced(const float *__restrict__ in, float *__restrict__ out, int length)
+{
+    float last = 1;
+#pragma unroll 1
+    for (int i = 0; i + 8 <= length; i += 8) {
+        float ahead[8];
+        for (int k = 0; k < 8; k++)
+            ahead[k] = in[i + k];
+        asm volatile("" ::: "memory");
+        for (int k = 0; k < 8; k++)
+            last = 2 - ahead[k] / last;
+    }
+    out[ALONG(x)] = last;
+}

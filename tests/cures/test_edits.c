@@ -136,18 +136,30 @@ static void test_loading_ahead_names_its_arrays_and_loops(void **state)
     assert_true(edit_of("five_loops", false, ahead).has_more_loops);
 }
 
+static unsigned loads_before(const struct wg_ptx_code *code, const char *operation)
+{
+    unsigned loads = 0;
+    for (const struct wg_ptx_statement *at = code->statements; !wg_ptx_is(at, operation); at++)
+        loads += at->text && strstr(at->text, "ld.global");
+    return loads;
+}
+
 static void test_no_division_stands_between_early_loads(void **state)
 {
     (void)state;
     struct fixture *fixture = fixture_create("quotients", false);
     struct wg_candidate candidate;
     require(wg_candidate_build(fixture->target, &ahead, &candidate));
-    unsigned loads = 0;
-    for (const struct wg_ptx_statement *at = candidate.code->statements; !wg_ptx_is(at, "div");
-         at++)
-        loads += at->text && strstr(at->text, "ld.global");
-    assert_int_equal(loads, 8);
+    assert_int_equal(loads_before(candidate.code, "div"), 8);
     wg_candidate_clear(&candidate);
+    fixture_destroy(fixture);
+}
+
+static void test_the_advised_fence_keeps_loads_ahead_under_this_nvcc(void **state)
+{
+    (void)state;
+    struct fixture *fixture = fixture_create("fenced", false);
+    assert_int_equal(loads_before(fixture->target->code, "div"), 8);
     fixture_destroy(fixture);
 }
 
@@ -157,10 +169,8 @@ static void test_a_batch_has_the_steps_that_its_edit_names(void **state)
     struct fixture *fixture = fixture_create("neighbours", false);
     struct wg_candidate candidate;
     require(wg_candidate_build(fixture->target, &ahead, &candidate));
-    unsigned loads = 0;
-    for (const struct wg_ptx_statement *at = candidate.code->statements; !wg_ptx_is(at, "st"); at++)
-        loads += at->text && strstr(at->text, "ld.global");
-    assert_in_range(loads, 2 * ahead.ahead_steps, 3 * ahead.ahead_steps);
+    assert_in_range(loads_before(candidate.code, "st"), 2 * ahead.ahead_steps,
+                    3 * ahead.ahead_steps);
     wg_candidate_clear(&candidate);
     fixture_destroy(fixture);
 }
@@ -213,6 +223,7 @@ int main(void)
         cmocka_unit_test(test_loads_go_ahead_only_of_other_stores),
         cmocka_unit_test(test_loading_ahead_names_its_arrays_and_loops),
         cmocka_unit_test(test_no_division_stands_between_early_loads),
+        cmocka_unit_test(test_the_advised_fence_keeps_loads_ahead_under_this_nvcc),
         cmocka_unit_test(test_a_batch_has_the_steps_that_its_edit_names),
         cmocka_unit_test(test_layouts_need_every_access_in_sight),
         cmocka_unit_test(test_registers_go_through_launch_bounds),
