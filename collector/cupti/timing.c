@@ -12,7 +12,7 @@
 enum { FLUSH_PERIOD_US = 200000, FREE_FLUSHES = 64, LONG_SERIES = 2048 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER, flusher_lock = PTHREAD_MUTEX_INITIALIZER;
-static bool may_overlap, is_concurrent, has_ended;
+static bool may_overlap, wants_concurrent, is_concurrent, has_ended;
 static atomic_bool has_streams, has_unflushed;
 static uintptr_t busy_queue; /* The one stream used since the context was last idle, or 0. */
 
@@ -28,6 +28,20 @@ static void use_timer(bool concurrent)
     wg_cupti.cuptiActivityDisable(timer_kind(is_concurrent));
     wg_cupti.cuptiActivityEnable(timer_kind(concurrent));
     is_concurrent = concurrent;
+}
+
+static void use_wanted_timer(void)
+{
+    pthread_mutex_lock(&lock);
+    use_timer(wants_concurrent);
+    pthread_mutex_unlock(&lock);
+}
+
+/* A launch that is under way must end with the timer that it began with, so other threads are kept
+ * out of theirs. They may need the lock to get out, so it must not be held. */
+static void change_timer(void)
+{
+    wg_gate_alone(use_wanted_timer);
 }
 
 static void flush_finished(void)
@@ -101,9 +115,11 @@ bool wg_timing_prepare(const struct wg_call *call)
     may_overlap |= (busy_queue && busy_queue != queue) || (may_wait && could_have_partner);
     busy_queue = queue;
     small_streak = is_small_and_frequent(call) ? small_streak + 1 : 0;
-    bool concurrent = may_overlap || small_streak > LONG_SERIES;
-    use_timer(concurrent);
+    bool concurrent = wants_concurrent = may_overlap || small_streak > LONG_SERIES;
+    bool changes = concurrent != is_concurrent;
     pthread_mutex_unlock(&lock);
+    if (changes)
+        change_timer();
     has_unflushed = true;
     return concurrent;
 }
@@ -111,9 +127,11 @@ bool wg_timing_prepare(const struct wg_call *call)
 void wg_timing_prepare_graph(void)
 {
     pthread_mutex_lock(&lock);
-    may_overlap = true;
-    use_timer(true);
+    may_overlap = wants_concurrent = true;
+    bool changes = !is_concurrent;
     pthread_mutex_unlock(&lock);
+    if (changes)
+        change_timer();
     has_unflushed = true;
 }
 

@@ -104,6 +104,17 @@ const char *wg_gate_close(CUcontext context, double patience_s)
     return obstacle;
 }
 
+void wg_gate_alone(void (*work)(void))
+{
+    bool was_closed = position == CLOSED;
+    /* The first try may have waited out another thread's snapshot. */
+    if (!lock_out_others())
+        lock_out_others();
+    work();
+    if (position == CLOSED && !was_closed)
+        reopen();
+}
+
 bool wg_gate_is_capturing(CUstream stream)
 {
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;

@@ -13,6 +13,10 @@ void wg_gate_leave(enum wg_api_kind kind, CUresult result);
  * Returns NULL, or a clause that says why that could not be done. */
 const char *wg_gate_close(CUcontext context, double patience_s);
 
+/* Runs `work` while no other thread is at the gate or launching, if that can be had within a few
+ * seconds, and otherwise beside them. The GPU may be busy. */
+void wg_gate_alone(void (*work)(void));
+
 /* False if the context is still busy after `patience_s`, or has failed. */
 bool wg_gate_await(CUcontext context, double patience_s);
 

@@ -95,6 +95,11 @@ class Troubles(Bench):
         self.assertIn("keeps GPU counters for administrators", self.stderr)
         self.assertEqual(self.place_of_finding(self.report()["kernels"][0])["line"], LINE)
 
+    def test_the_timer_is_never_changed_under_another_threads_launch(self):
+        self.environment["FAKE_TROUBLE"] = "slow-launches"
+        self.profile("device=0 two-threads=40", "--pass cupti")
+        self.assertEqual(sum(launches for _, launches, _ in self.summary()), 80)
+
     def test_dropped_records(self):
         self.environment["FAKE_TROUBLE"] = "dropped-records"
         self.profile("solve=10")

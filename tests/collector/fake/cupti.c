@@ -1,15 +1,17 @@
-/* libcupti. Troubles: "restricted" counters, "dropped-records", "no-page-faults", and
- * "own-transfers" beside each launch. */
+/* libcupti. Troubles: "restricted" counters, "dropped-records", "no-page-faults",
+ * "own-transfers" beside each launch, and "slow-launches". */
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/hash.h"
 #include "base/trace.h"
 #include "collector/cupti/api.h"
 #include "tests/collector/fake/fake.h"
 
-enum { COUNTED_SLOWDOWN = 50, PAUSE_NS = 1000 };
+enum { COUNTED_SLOWDOWN = 50, PAUSE_NS = 1000, SLOW_LAUNCH_US = 5000 };
 
 typedef union {
     CUpti_Activity any;
@@ -24,6 +26,7 @@ static CUpti_BuffersCallbackRequestFunc request_buffer;
 static CUpti_BuffersCallbackCompleteFunc complete_buffer;
 static bool is_enabled[CUPTI_ACTIVITY_KIND_COUNT], is_counting;
 static struct fake_launch counted;
+static atomic_int launches_under_way;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uint8_t *buffer;
@@ -111,8 +114,15 @@ static void on_call(struct fake_call *call, bool is_leaving)
                                .functionReturnValue = &call->result,
                                .context = call->context,
                                .correlationId = call->correlation};
+    bool is_slow =
+        call->id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel && fake_has_trouble("slow-launches");
+    launches_under_way -= is_slow && is_leaving;
     if (callback)
         callback(NULL, CUPTI_CB_DOMAIN_DRIVER_API, call->id, &data);
+    if (is_slow && !is_leaving) {
+        launches_under_way++;
+        usleep(SLOW_LAUNCH_US);
+    }
 }
 
 static void on_module(CUmodule module)
@@ -172,6 +182,8 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
 
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind)
 {
+    if (launches_under_way > 0)
+        abort();
     is_enabled[kind] = false;
     return CUPTI_SUCCESS;
 }

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <inttypes.h>
 #include <nvtx3/nvToolsExt.h>
+#include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -75,6 +76,31 @@ static void launch_held(long times)
         check(cuLaunchKernel(kernel, blocks, 1, 1, THREADS, 1, 1, 0, NULL,
                              (void *[]){&data, &rounds}, NULL));
     sem_post(&released);
+    check(cuCtxSynchronize());
+}
+
+static void *launch_in_own_stream(void *times)
+{
+    CUcontext context;
+    CUfunction kernel;
+    check(cuDevicePrimaryCtxRetain(&context, 0));
+    check(cuCtxSetCurrent(context));
+    check(cuModuleGetFunction(&kernel, module, "prepare"));
+    for (long i = 0; i < *(long *)times; i++)
+        check(cuLaunchKernel(kernel, blocks, 1, 1, THREADS, 1, 1, 0, CU_STREAM_PER_THREAD,
+                             (void *[]){&data, &rounds}, NULL));
+    return NULL;
+}
+
+/* The second thread begins while the first is at work. */
+static void launch_from_two_threads(long times)
+{
+    enum { HEAD_START_US = 50000 };
+    pthread_t first;
+    check(pthread_create(&first, NULL, launch_in_own_stream, &times));
+    usleep(HEAD_START_US);
+    launch_in_own_stream(&times);
+    pthread_join(first, NULL);
     check(cuCtxSynchronize());
 }
 
@@ -173,6 +199,8 @@ static void take_gpu_step(const char *step, long number)
         check(cuMemAllocManaged(&data, array_bytes, 0));
     else if (IS("held"))
         launch_held(number);
+    else if (IS("two-threads"))
+        launch_from_two_threads(number);
     else if (IS("null-pointer"))
         data = 0;
     else if (IS("profiler"))
