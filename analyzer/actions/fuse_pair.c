@@ -151,7 +151,7 @@ struct wg_action wg_fuse_pair_action(const struct wg_edit_plan *plan, size_t con
     struct wg_edits made = function_of(plan, second)->made;
     if ((made.proven | made.predicted) &
         (WG_CURE(BLOCK_SHAPE) | WG_CURE(COARSEN) | WG_CURE(REGISTERS)))
-        wg_sentence_add(&action.advice, "%s is then gone, and its launch needs no other edit.",
+        wg_sentence_add(&action.advice, "The launch of %s goes, so it needs no other edit.",
                         second->label);
     for (size_t i = 0; i < traffic.passed.count; i++)
         wg_notes_add(&action.arrays, "%s", traffic.passed.items[i]);

@@ -260,7 +260,7 @@ TEST(kernels_fuse_where_each_thread_reads_its_own_result)
     struct wg_trial trial = {
         .edit = {.cures = WG_CURE(REGISTERS), .register_limit = 64}, .baseline_us = 100, .us = 80};
     program_prove(shared, 2, &trial, 1);
-    expect_text(program_report(shared)->actions[1].advice, "second is then gone");
+    expect_text(program_report(shared)->actions[1].advice, "launch of second goes");
 
     PROGRAM *fused = program_create();
     program_run(fused, "first", passing(0, 2, 0), 1);
