@@ -149,14 +149,27 @@ void wg_add_layout_options(const struct wg_report *report,
     struct wg_kernel_analysis analysis;
     wg_kernel_analysis_init(report->profile, recorded, settings->calibration, &kernel->prediction,
                             &analysis);
-    struct relayout relayout = {report, &analysis, settings, is_thorough};
-    /* Only the most promising of its layouts is studied in depth. A kernel that a transposition
-     * spoils is not worth mending, since the one that wants it has cures of its own. */
-    for (uint64_t rest = layouts; rest && !analysis.unpriced; rest &= rest - 1) {
-        int layout = __builtin_ctzll(rest);
-        relayout.is_thorough = is_thorough && layout == __builtin_ctzll(kernel->layouts) &&
-                               !report->layouts[layout].has_rows;
-        try_layouts(&relayout, rest & -rest, kernel);
+    /* Each layout is priced by a task of its own, into a view of the kernel with no options yet. */
+    size_t count = analysis.unpriced ? 0 : __builtin_popcountll(layouts);
+    WG_AUTO_FREE struct wg_kernel_report *views = wg_allocate(count, sizeof *views);
+    for (size_t i = 0; i < count; i++, layouts &= layouts - 1) {
+        int layout = __builtin_ctzll(layouts);
+        views[i] = *kernel;
+        views[i].options = NULL;
+        views[i].option_count = 0;
+        /* Only the most promising of its layouts is studied in depth. A kernel that a transposition
+         * spoils is not worth mending, since the one that wants it has cures of its own. */
+        struct relayout relayout = {report, &analysis, settings,
+                                    is_thorough && layout == __builtin_ctzll(kernel->layouts) &&
+                                        !report->layouts[layout].has_rows};
+#pragma omp task firstprivate(relayout, layout, i)
+        try_layouts(&relayout, UINT64_C(1) << layout, &views[i]);
+    }
+#pragma omp taskwait
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < views[i].option_count; k++)
+            *WG_APPEND(kernel->options, kernel->option_count) = views[i].options[k];
+        free(views[i].options);
     }
     wg_kernel_analysis_clear(&analysis);
 }
