@@ -104,6 +104,31 @@ static bool take_registers(const struct editing *editing)
            !(trial->edit.cures & WG_CURE(REGISTERS) && trial->registers > today->registers);
 }
 
+/* What the merged blocks all load from one place is loaded once. */
+static void share_loads(const struct editing *editing, uint32_t factor)
+{
+    const struct wg_kernel_analysis *analysis = editing->analysis;
+    enum wg_axis axis = WG_BLOCK_X + editing->trial->edit.coarsen_axis % WG_DIMENSIONS;
+    for (size_t site = 0; site < analysis->trace->site_count; site++) {
+        struct wg_winner step = analysis->walks[site].steps.along[axis];
+        if (analysis->trace->sites[site].access == WG_ACCESS_LOAD && wg_is_steady(step) &&
+            step.value == 0)
+            wg_variant_thin_site(editing->variant, site, factor);
+    }
+}
+
+/* A grid-stride loop may be given more threads, which the trace says nothing about. */
+static bool keeps_threads(const struct editing *editing)
+{
+    const struct wg_trial_edit *edit = &editing->trial->edit;
+    const struct wg_geometry *today = editing->analysis->geometry;
+    double ratio = 1;
+    for (unsigned axis = 0; axis < WG_DIMENSIONS; axis++)
+        ratio *=
+            (double)edit->grid[axis] * edit->block[axis] / today->grid[axis] / today->block[axis];
+    return ratio < 2;
+}
+
 /* Where no store holds a loop's loads back, the model expects nothing of restrict. */
 static bool batch_loads(const struct editing *editing)
 {
@@ -121,6 +146,8 @@ static bool batch_loads(const struct editing *editing)
                                : WG_UNROLLED_STEPS);
     if (steps > 1)
         wg_load_ahead(editing->analysis, steps, editing->variant);
+    if (factor > 1)
+        share_loads(editing, factor);
     return factor == 1 || wg_coarsen(editing->analysis, factor, &editing->variant->kernel);
 }
 
@@ -131,8 +158,8 @@ static double predict_trial(const struct wg_kernel_analysis *analysis,
     WG_CLEANUP(wg_variant_clear) struct wg_variant variant;
     wg_variant_init(analysis->kernel, &variant);
     const struct editing editing = {analysis, kernel, trial, &variant};
-    if (!move_arrays(&editing) || !swap_axes(&editing) || !reshape(&editing) ||
-        !batch_loads(&editing) || !take_registers(&editing))
+    if (!keeps_threads(&editing) || !move_arrays(&editing) || !swap_axes(&editing) ||
+        !reshape(&editing) || !batch_loads(&editing) || !take_registers(&editing))
         return NAN;
     return 1 - wg_predict_variant(analysis, &variant.kernel) *
                    (variant.is_retiled ? retiled_scale : 1) / analysis->prediction.time_us;

@@ -163,6 +163,12 @@ void wg_variant_scale_instructions(struct wg_variant *variant, double factor)
 void wg_variant_thin_site(struct wg_variant *variant, size_t index, double factor)
 {
     struct wg_site *site = &variant->trace.sites[index];
+    double all = 0;
+    for (size_t i = 0; i < variant->trace.site_count; i++)
+        all += (double)variant->trace.sites[i].requests;
+    variant->trace.longest_warp_requests -=
+        (uint32_t)(variant->trace.longest_warp_requests * (1 - 1 / factor) *
+                   (double)site->requests / fmax(1, all));
     uint64_t *totals[] = {&site->requests, &site->lanes, &site->sectors, &site->ideal_sectors,
                           &site->lines};
     for (size_t i = 0; i < WG_COUNT(totals); i++)
