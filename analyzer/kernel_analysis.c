@@ -87,11 +87,8 @@ static void label_python_arrays(struct wg_kernel_analysis *analysis)
 
 static void complete_kernel(struct wg_kernel_analysis *analysis)
 {
-    wg_find_divergent_constants(analysis);
-    analysis->completed.constant_passes = 0;
-    for (size_t i = 0; i < analysis->divergent_constant_count; i++)
-        analysis->completed.constant_passes += analysis->divergent_constants[i].executions *
-                                               analysis->divergent_constants[i].addresses;
+    analysis->completed.divergences = analysis->divergences =
+        wg_divergences_find(analysis, &analysis->completed.divergence_count);
     analysis->host_sites = wg_allocate(analysis->trace->site_count, sizeof(bool));
     for (size_t site = 0; site < analysis->trace->site_count; site++) {
         size_t array = analysis->arrays.of_site[site];
@@ -151,7 +148,7 @@ void wg_kernel_analysis_clear(struct wg_kernel_analysis *analysis)
     wg_frame_clear(&analysis->definition);
     free(analysis->parameters.items);
     free(analysis->host_sites);
-    free(analysis->divergent_constants);
+    free(analysis->divergences);
     free(analysis->unpriced);
     *analysis = (struct wg_kernel_analysis){0};
 }

@@ -24,20 +24,13 @@ struct wg_ranking {
     double scale;
 };
 
-struct wg_divergent_constant {
-    uint32_t offset;
-    double executions, addresses; /* By warps, and distinct ones in each. */
-    bool is_parameter;
-};
-
 struct wg_kernel_analysis {
     const struct wg_profile *profile;
     const struct wg_recorded_kernel *recorded;
     const struct wg_kernel *kernel; /* Points to `completed`. */
     struct wg_kernel completed;     /* The recorded one, with what had to be inferred. */
     bool *host_sites;
-    struct wg_divergent_constant *divergent_constants;
-    size_t divergent_constant_count;
+    struct wg_divergence *divergences;
     const struct wg_geometry *geometry;
     /* The recorded trace; or without one, sites made from the instruction counts. */
     const struct wg_trace *trace;

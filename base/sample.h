@@ -43,6 +43,12 @@ enum wg_probe_kind {
     WG_PROBE_UNTAKEN,       /* FP32, each followed by a branch that is not taken. */
     WG_PROBE_SHARED_SWAP,   /* Compare-and-swap in shared memory. */
     WG_PROBE_LONE_WARP,     /* FP32, and all warps of a block but the first end at once. */
+    WG_PROBE_MATCH,
+    WG_PROBE_CALL, /* Of a function that is not inlined. */
+    WG_PROBE_WARP_SUM,
+    WG_PROBE_COUNTING_BARRIER,
+    WG_PROBE_BLOCK_FENCE,
+    WG_PROBE_DEVICE_FENCE,
     WG_PROBE_KIND_COUNT,
 };
 

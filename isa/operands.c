@@ -1,5 +1,6 @@
 #include "isa/operands.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { A = 1, B = 2, C = 4 };
@@ -16,6 +17,7 @@ enum {
     F2F_64 = 0x110,
     LDG = 0x181,
     LDC = 0x182,
+    MATCH = 0x1a1,
     FIRST_UNIFORM = 0x080,
     LAST_UNIFORM = 0x0ff,
     FIRST_CONTROL = 0x140,
@@ -95,7 +97,7 @@ static const struct form forms[OPERATIONS] = {
     /* VOTE SHFL MATCH BAR REDUX */
     [0x006] = {WG_EFFECT_COOPERATE, 1, 0, 0},
     [0x189] = {WG_EFFECT_COOPERATE, 1, A, 0},
-    [0x1a1] = {WG_EFFECT_COOPERATE, 1, A, 0}, [0x11d] = {WG_EFFECT_COOPERATE, 0, 0, 0},
+    [MATCH] = {WG_EFFECT_COOPERATE, 1, A, 0}, [0x11d] = {WG_EFFECT_COOPERATE, 0, 0, 0},
     [0x1c4] = {WG_EFFECT_COOPERATE, 0, 0, 0},
 };
 /* clang-format on */
@@ -157,6 +159,9 @@ static void decode_details(uint64_t low, uint64_t high, struct wg_operands *out)
     out->seeds_double =
         operation == MUFU && (field(high, 10, 4) == RCP64H || field(high, 10, 4) == RSQ64H);
     out->bank = operation == LDC ? field(low, 54, 5) : 0;
+    out->scrambles =
+        operation == IMAD && has_immediate && llabs((int32_t)field(low, 32, 32)) > 1 << 20;
+    out->matches = operation == MATCH;
     out->divides = operation == IMAD_HIGH;
     out->reads_uniform = !is_memory(out->effect) && (layout == 3 || layout > IMMEDIATE);
 }

@@ -36,6 +36,8 @@ struct wg_operands {
     uint8_t special;    /* Its number. */
     bool reads_uniform; /* One operand is a constant or a uniform register. */
     bool divides;       /* It takes the high half of a product, as a division by a constant does. */
+    bool scrambles;     /* It multiplies by so large a constant that neighbours end far apart. */
+    bool matches;       /* It finds the lanes that hold the same value. */
     bool seeds_double;  /* It gives the first guess of a double's reciprocal or root. */
     bool is_read_only_load; /* The compiler knows that nothing stores to its address. */
     /* With an immediate second operand: the bits of the first that a plain `and` keeps, and how

@@ -10,15 +10,21 @@ enum {
     IMAD_HIGH = 0x027,
     DADD = 0x029,
     HFMA2_MMA = 0x035,
+    B2R = 0x11c,
     BSYNC = 0x141,
     CALL_ABSOLUTE = 0x143,
     BRA = 0x147,
+    BRX = 0x149,
+    JMX = 0x14c,
+    RET = 0x150,
     ATOM_CAS = 0x18b,
     ATOMS_CAS = 0x18d,
     RED = 0x18e,
+    MATCH = 0x1a1,
     RED_FLOAT = 0x1a6,
     ATOMG_CAS = 0x1a9,
-    REDAS = 0x1be
+    REDAS = 0x1be,
+    REDUX = 0x1c4,
 };
 
 static uint64_t field(uint64_t word, unsigned lowest_bit, unsigned bits)
@@ -113,10 +119,26 @@ static bool is_strong(uint64_t high, uint32_t architecture)
     return (architecture < 80 ? TURING : LATER) >> field(high, 13, 4) & 1;
 }
 
+static bool is_indirect(const struct wg_opcode *row, uint64_t low)
+{
+    enum { REGISTER_TARGET = 1 };
+    unsigned operation = low % WG_OPCODES;
+    return operation == RET || operation == BRX || operation == JMX ||
+           (row->unit == WG_UNIT_CALL && field(low, 9, 3) == REGISTER_TARGET);
+}
+
+static unsigned address_passes(const struct wg_opcode *row, uint64_t low)
+{
+    unsigned operation = low % WG_OPCODES;
+    if (operation == B2R || is_indirect(row, low))
+        return 2;
+    return row->unit == WG_UNIT_CONSTANT || operation == MATCH || operation == REDUX;
+}
+
 struct wg_instruction wg_instruction_decode(const unsigned char bytes[WG_INSTRUCTION_BYTES],
                                             uint32_t architecture)
 {
-    enum { ALWAYS = 7, IMMEDIATE_TARGET = 4 };
+    enum { ALWAYS = 7, IMMEDIATE_TARGET = 4, GPU_SCOPE = 2 };
     uint64_t low, high;
     memcpy(&low, bytes, sizeof low);
     memcpy(&high, bytes + sizeof low, sizeof high);
@@ -136,6 +158,7 @@ struct wg_instruction wg_instruction_decode(const unsigned char bytes[WG_INSTRUC
         .groups_in_flight = row->unit == WG_UNIT_ASYNC_WAIT ? field(low, 38, 6) : 0,
         .counted_scoreboard =
             row->unit == WG_UNIT_ASYNC_WAIT ? field(low, 44, 3) : WG_NO_SCOREBOARD,
+        .address_passes = address_passes(row, low),
         .loaded_words = is_load ? (width + 3) / 4 : 0,
         .access_bytes = width,
         .space = row->space,
@@ -148,6 +171,8 @@ struct wg_instruction wg_instruction_decode(const unsigned char bytes[WG_INSTRUC
         .returns_old_value = returns_old_value(row, operation),
         .is_polling_atomic = is_polling_atomic(row, low, high),
         .calls_elsewhere = row->unit == WG_UNIT_CALL && operation == CALL_ABSOLUTE,
+        .is_indirect = is_indirect(row, low),
+        .fences_device = row->unit == WG_UNIT_FENCE && field(high, 12, 3) >= GPU_SCOPE,
         .reconverges = operation == BSYNC,
         .yields = !field(high, 45, 1),
         .callee = calls_within ? branch_jump(low, architecture) : 0,

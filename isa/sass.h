@@ -50,6 +50,8 @@ struct wg_instruction {
     /* An async wait leaves so many of the operations on this scoreboard pending. */
     uint8_t counted_scoreboard, groups_in_flight;
     struct wg_register_read reads[WG_OPERAND_SLOTS];
+    /* Through the unit that serves each distinct address of a warp in turn, if the lanes agree. */
+    uint8_t address_passes;
     uint8_t loaded_words;  /* Registers that a load fills. */
     uint8_t access_bytes;  /* Per lane; 0 unless it loads, stores or is an atomic. */
     enum wg_space space;   /* With access_bytes. WG_SPACE_NONE stands for a generic address. */
@@ -61,6 +63,8 @@ struct wg_instruction {
     bool returns_old_value; /* An atomic that is no mere reduction. */
     bool is_polling_atomic; /* One that can fail or only reads: a swap, or an operation with 0. */
     bool calls_elsewhere;   /* A call that leaves the function's own code. */
+    bool is_indirect;       /* It jumps, calls or returns to an address in a register. */
+    bool fences_device;     /* A fence whose scope is wider than the block. */
     bool reconverges;       /* It waits for the lanes that took another way. */
     bool yields;            /* The scheduler should prefer another warp after it. */
     int64_t callee;         /* Of a call within the function: as `jump` is of a branch. */

@@ -15,7 +15,15 @@ using operand = std::conditional_t<
             KIND == WG_PROBE_LONE_WARP,
         float, std::conditional_t<KIND == WG_PROBE_WIDE_MULTIPLY, uint64_t, uint32_t>>>;
 
-__constant__ static uint32_t zeros[32];
+/* Every word holds its own offset, so a load gives the offset of the next. */
+__constant__ static uint32_t offsets[32] = {0,  4,  8,  12,  16,  20,  24,  28,  32,  36, 40,
+                                            44, 48, 52, 56,  60,  64,  68,  72,  76,  80, 84,
+                                            88, 92, 96, 100, 104, 108, 112, 116, 120, 124};
+
+__device__ __noinline__ static uint32_t outlined(uint32_t x)
+{
+    return x * x + 1;
+}
 
 /* Assembly keeps each step one instruction that the compiler cannot fold away. */
 template <int KIND, class T> __device__ static T step(T x, uint32_t other, uint32_t address)
@@ -37,7 +45,21 @@ template <int KIND, class T> __device__ static T step(T x, uint32_t other, uint3
     else if constexpr (KIND == WG_PROBE_SPECIAL)
         asm volatile("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
     else if constexpr (KIND == WG_PROBE_CONSTANT)
-        x = *(const uint32_t *)((const char *)zeros + x);
+        x = *(const uint32_t *)((const char *)offsets + x);
+    else if constexpr (KIND == WG_PROBE_MATCH)
+        x = __match_any_sync(~0U, x);
+    else if constexpr (KIND == WG_PROBE_CALL)
+        x = outlined(x);
+#if __CUDA_ARCH__ >= 800
+    else if constexpr (KIND == WG_PROBE_WARP_SUM)
+        x = __reduce_add_sync(~0U, x) + address;
+#endif
+    else if constexpr (KIND == WG_PROBE_COUNTING_BARRIER)
+        x = __syncthreads_count(x & 1) + address;
+    else if constexpr (KIND == WG_PROBE_BLOCK_FENCE)
+        __threadfence_block();
+    else if constexpr (KIND == WG_PROBE_DEVICE_FENCE)
+        __threadfence();
     else if constexpr (KIND == WG_PROBE_SHUFFLE)
         x = __shfl_xor_sync(~0U, x, 1);
     else if constexpr (KIND == WG_PROBE_SHARED)
@@ -71,10 +93,11 @@ __global__ static void compute(const __grid_constant__ wg_probe_arguments a)
         address = __cvta_generic_to_shared(words) +
                   threadIdx.x % 32 * a.probe.load_stride_bytes % sizeof words;
     }
+    if constexpr (KIND == WG_PROBE_CONSTANT || KIND == WG_PROBE_MATCH)
+        address = threadIdx.x % 32 * a.probe.load_step_bytes;
     T x[CHAINS];
     for (int c = 0; c < CHAINS; c++)
-        x[c] = (T)(address * (KIND == WG_PROBE_CONSTANT ? a.probe.load_step_bytes : 1) +
-                   c * a.probe.load_shift_bytes);
+        x[c] = (T)(address + c * a.probe.load_shift_bytes);
 #pragma unroll 1
     for (uint32_t left = a.probe.rounds; left; left--) {
 #pragma unroll
@@ -211,6 +234,18 @@ const void *wg_compute_kernel(const struct wg_probe *probe)
         return with_chains<WG_PROBE_UNTAKEN>(probe->work);
     case WG_PROBE_SHARED_SWAP:
         return with_chains<WG_PROBE_SHARED_SWAP>(probe->work);
+    case WG_PROBE_MATCH:
+        return (const void *)compute<WG_PROBE_MATCH, 1>;
+    case WG_PROBE_CALL:
+        return (const void *)compute<WG_PROBE_CALL, 1>;
+    case WG_PROBE_WARP_SUM:
+        return (const void *)compute<WG_PROBE_WARP_SUM, 1>;
+    case WG_PROBE_COUNTING_BARRIER:
+        return (const void *)compute<WG_PROBE_COUNTING_BARRIER, 1>;
+    case WG_PROBE_BLOCK_FENCE:
+        return (const void *)compute<WG_PROBE_BLOCK_FENCE, 1>;
+    case WG_PROBE_DEVICE_FENCE:
+        return (const void *)compute<WG_PROBE_DEVICE_FENCE, 1>;
     case WG_PROBE_LONE_WARP:
         return (const void *)compute<WG_PROBE_LONE_WARP, 1>;
     case WG_PROBE_MIXED:

@@ -34,7 +34,7 @@
     X(fp64_cycles, 2, "cycles", "units", "One holds the FP64 pipe") \
     X(special_cycles, 8.1, "cycles", "units", "A transcendental or a conversion holds its unit") \
     X(special_latency, 17, "cycles", "units", "Until its result is there") \
-    X(constant_cycles, 8, "cycles", "constants", "A load holds a scheduler's way to the constant cache") \
+    X(constant_cycles, 8, "cycles", "constants", "A pass holds a scheduler's way to the address unit") \
     X(constant_latency, 28, "cycles", "constants", "Until its result is there") \
     X(jump_cycles, 6, "cycles", "branches", "A warp waits after a branch that is taken") \
     X(reconverge_cycles, 11, "cycles", "divisions", "A warp waits where its lanes come together again") \

@@ -89,13 +89,13 @@ static bool lacks_line_sample(const struct wg_trace *trace,
            cycles * 1e3 / device->clock_khz > telling_share * time_us;
 }
 
-/* The constant cache and the link work apart from all else, so each only sets a floor. */
-static void add_floors(const struct wg_kernel *kernel, const struct wg_calibration *calibration,
-                       const struct wg_site_usage *usage, struct wg_prediction *prediction)
+/* The link to the host works apart from all else, so it only sets a floor. */
+static void add_link(const struct wg_kernel *kernel, const struct wg_calibration *calibration,
+                     const struct wg_site_usage *usage, struct wg_prediction *prediction)
 {
     const struct wg_device *device = &calibration->device;
     struct wg_host_costs host = wg_host_costs_of(calibration, device);
-    double read_us = 0, write_us = 0, *us = prediction->resource_us;
+    double read_us = 0, write_us = 0;
     for (size_t i = 0; kernel->host_sites && i < kernel->trace->site_count; i++) {
         double bytes =
             kernel->host_sites[i] * site_traffic_of(&usage[i].flow).l2_sectors * WG_SECTOR_BYTES;
@@ -104,12 +104,8 @@ static void add_floors(const struct wg_kernel *kernel, const struct wg_calibrati
         else
             read_us += bytes / host.mapped_read_bytes_per_us;
     }
-    double sms = fmin(device->sm_count, (double)wg_geometry_blocks(&kernel->geometry));
-    us[WG_RESOURCE_LINK] = fmax(read_us, write_us);
-    us[WG_RESOURCE_CONSTANT] = kernel->constant_passes * calibration->parameters->constant_cycles /
-                               WG_SCHEDULERS / sms * 1e3 / device->clock_khz;
-    prediction->time_us =
-        fmax(prediction->time_us, fmax(us[WG_RESOURCE_LINK], us[WG_RESOURCE_CONSTANT]));
+    prediction->resource_us[WG_RESOURCE_LINK] = fmax(read_us, write_us);
+    prediction->time_us = fmax(prediction->time_us, fmax(read_us, write_us));
 }
 
 static void time_demand(const struct wg_listing *listing, const struct wg_demand *demand,
@@ -157,7 +153,7 @@ struct wg_error *wg_predict(const struct wg_kernel *kernel,
         .unmodelled = listing.unmodelled,
     };
     time_demand(&listing, &demand, calibration, prediction);
-    add_floors(kernel, calibration, usage, prediction);
+    add_link(kernel, calibration, usage, prediction);
     rank_resources(prediction);
     if (!prediction->unmodelled &&
         lacks_line_sample(kernel->trace, calibration, prediction->time_us))

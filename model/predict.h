@@ -14,6 +14,12 @@ struct wg_recent_span {
     bool is_written;
 };
 
+/* A load from constant memory, or a match, whose lanes differ. It takes a pass for each value. */
+struct wg_divergence {
+    uint32_t offset;
+    double passes;
+};
+
 /* What a cure changes beyond addresses and geometry. All zero for the kernel as recorded. */
 struct wg_change {
     /* Per site, or NULL: the site's data is reused on chip, so DRAM moves each byte only once. */
@@ -42,9 +48,8 @@ struct wg_kernel {
     const struct wg_trace *trace;
     const struct wg_recent_span *history;
     size_t history_count;
-    /* Over the grid, of the loads from constant memory that take one pass for each lane's address.
-     */
-    double constant_passes;
+    const struct wg_divergence *divergences;
+    size_t divergence_count;
     const bool *host_sites; /* Per site, or NULL: its memory is the host's. */
     struct wg_change change;
 };
@@ -62,7 +67,7 @@ enum wg_resource {
     WG_RESOURCE_LATENCY, /* The time that the resident warps would need with nothing to queue for.
                           */
     WG_RESOURCE_LAUNCH,
-    WG_RESOURCE_CONSTANT, /* The constant cache. */
+    WG_RESOURCE_CONSTANT, /* The address unit: constants, matches and indirect jumps. */
     WG_RESOURCE_LINK,     /* To the host. */
     WG_RESOURCE_COUNT,
 };

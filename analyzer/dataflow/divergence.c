@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "isa/operands.h"
+#include "isa/sass.h"
 
 /* Fewer addresses than this are as likely a guess gone wrong, and cost little. */
 static const double FEWEST_ADDRESSES = 3;
@@ -38,7 +39,8 @@ static struct spread spread_of_result(const struct wg_operands *operands,
                                       const struct spread *registers)
 {
     double values = 1;
-    bool is_counted = operands->effect != WG_EFFECT_LOAD && operands->effect != WG_EFFECT_CONSTANT;
+    bool is_counted = operands->effect != WG_EFFECT_LOAD &&
+                      operands->effect != WG_EFFECT_CONSTANT && !operands->scrambles;
     for (int i = 0; i < WG_SOURCES; i++) {
         struct spread source = registers[operands->sources[i]];
         values = fmin(values * (source.values + 1), WG_LANES);
@@ -49,57 +51,99 @@ static struct spread spread_of_result(const struct wg_operands *operands,
         values = 1;
     if (is_counted)
         values = ceil(ldexp(values, -(int)operands->shift_down));
-    int bits = __builtin_popcount(operands->kept_bits);
+    int bits = __builtin_popcount(operands->kept_bits >> operands->shift_down % 32);
     if (is_counted && operands->kept_bits % WG_LANES == 0 && operands->kept_bits >> 31)
         values = 1;
     values = is_counted ? fmin(values, ldexp(1, bits)) : expected_distinct(values, bits);
     return (struct spread){values - 1, is_counted};
 }
 
-static double executions_at(const struct wg_kernel *kernel, size_t *next, uint32_t offset)
-{
-    while (*next < kernel->count_count && kernel->counts[*next].offset < offset)
-        ++*next;
-    return *next < kernel->count_count && kernel->counts[*next].offset == offset
-               ? (double)kernel->counts[*next].warps
-               : 0;
-}
+/* What is known of one instruction. */
+struct step {
+    double lanes;      /* 0 if it never ran. */
+    double values;     /* The most distinct ones of its first source. */
+    bool is_broadcast; /* The trace knows better than the code where a load's lanes agree. */
+    bool has_looped;
+};
 
-/* The trace knows better than the code where a load's lanes agree. */
-static bool is_broadcast(const struct wg_kernel_analysis *analysis, size_t *next, int64_t offset)
-{
-    const struct wg_trace *trace = analysis->trace;
-    while (*next < trace->site_count && trace->sites[*next].offset < offset)
-        ++*next;
-    return *next < trace->site_count && trace->sites[*next].offset == offset &&
-           analysis->walks[*next].form == WG_FORM_FEW;
-}
+struct flow {
+    struct spread registers[WG_REGISTERS];
+    struct spread local_arrays; /* The widest that has been stored in one. */
+};
 
-/* Branches are not followed, but instructions that never ran are left out. */
-void wg_find_divergent_constants(struct wg_kernel_analysis *analysis)
+static struct step *steps_create(const struct wg_kernel_analysis *analysis, size_t length)
 {
     const struct wg_kernel *kernel = analysis->kernel;
-    struct spread registers[WG_REGISTERS] = {0};
-    size_t next_count = 0, next_site = 0;
-    for (uint32_t offset = 0; offset + WG_INSTRUCTION_BYTES <= kernel->code_bytes;
-         offset += WG_INSTRUCTION_BYTES) {
-        double executions = executions_at(kernel, &next_count, offset);
-        if (executions == 0)
-            continue;
-        struct wg_operands operands = wg_operands_decode(kernel->code + offset);
-        struct spread result = operands.effect == WG_EFFECT_SPECIAL
-                                   ? spread_of_special(analysis->geometry, operands.special)
-                                   : spread_of_result(&operands, registers);
-        if (operands.effect == WG_EFFECT_COOPERATE || is_broadcast(analysis, &next_site, offset))
-            result = (struct spread){0};
-        double lanes = (double)kernel->counts[next_count].threads / executions;
-        double addresses = fmin(registers[operands.sources[0]].values + 1, lanes);
-        if (operands.effect == WG_EFFECT_CONSTANT && addresses >= FEWEST_ADDRESSES)
-            *WG_APPEND(analysis->divergent_constants, analysis->divergent_constant_count) =
-                (struct wg_divergent_constant){offset, executions, addresses, operands.bank == 0};
-        for (unsigned i = 0; i < operands.result_count; i++)
-            if (operands.guard == WG_UNGUARDED ||
-                result.values > registers[operands.result + i].values)
-                registers[operands.result + i] = result;
+    struct step *steps = wg_allocate(length, sizeof *steps);
+    for (const struct wg_count *count = kernel->counts;
+         count < kernel->counts + kernel->count_count; count++)
+        if (count->offset / WG_INSTRUCTION_BYTES < length && count->warps > 0)
+            steps[count->offset / WG_INSTRUCTION_BYTES].lanes =
+                fmax(1, (double)count->threads / (double)count->warps);
+    for (size_t site = 0; site < analysis->trace->site_count; site++) {
+        uint64_t index = (uint64_t)analysis->trace->sites[site].offset / WG_INSTRUCTION_BYTES;
+        if (index < length && analysis->walks[site].form == WG_FORM_FEW)
+            steps[index].is_broadcast = true;
     }
+    return steps;
+}
+
+static struct spread wider(struct spread one, struct spread other)
+{
+    return other.values > one.values ? other : one;
+}
+
+/* Each lane has local memory of its own, so one address there gives many values. A place at a
+ * fixed distance from the stack pointer may be a spilled counter, though. */
+static void follow(const struct wg_geometry *geometry, const unsigned char *code, bool is_local,
+                   struct step *step, struct flow *flow)
+{
+    enum { STACK_POINTER = 1 };
+    struct wg_operands operands = wg_operands_decode(code);
+    struct spread result = operands.effect == WG_EFFECT_SPECIAL
+                               ? spread_of_special(geometry, operands.special)
+                               : spread_of_result(&operands, flow->registers);
+    if (is_local && operands.effect == WG_EFFECT_STORE)
+        flow->local_arrays = wider(flow->local_arrays, flow->registers[operands.sources[1]]);
+    else if (is_local && operands.sources[0] != STACK_POINTER)
+        result = wider(result, flow->local_arrays);
+    if (operands.effect == WG_EFFECT_COOPERATE || step->is_broadcast)
+        result = (struct spread){0};
+    if (operands.effect == WG_EFFECT_CONSTANT || operands.matches)
+        step->values = fmax(step->values, flow->registers[operands.sources[0]].values + 1);
+    for (struct spread *own = flow->registers + operands.result;
+         own < flow->registers + operands.result + operands.result_count; own++)
+        *own = operands.guard == WG_UNGUARDED ? result : wider(*own, result);
+}
+
+/* It goes round each loop twice and follows no other branch, but leaves out what never ran. */
+struct wg_divergence *wg_divergences_find(const struct wg_kernel_analysis *analysis, size_t *count)
+{
+    enum { MOST_VISITS = 8 };
+    const struct wg_kernel *kernel = analysis->kernel;
+    size_t length = kernel->code_bytes / WG_INSTRUCTION_BYTES;
+    WG_AUTO_FREE struct step *steps = steps_create(analysis, length);
+    struct flow flow = {0};
+    for (size_t i = 0, visits = 0; i < length; i++, visits++) {
+        if (steps[i].lanes == 0)
+            continue;
+        const unsigned char *code = kernel->code + i * WG_INSTRUCTION_BYTES;
+        struct wg_instruction instruction = wg_instruction_decode(code, kernel->architecture);
+        follow(analysis->geometry, code,
+               instruction.access_bytes && instruction.space == WG_SPACE_LOCAL, &steps[i], &flow);
+        if (instruction.jump < 0 && (uint64_t)-instruction.jump <= i && !steps[i].has_looped &&
+            visits < MOST_VISITS * length) {
+            steps[i].has_looped = true;
+            i += instruction.jump;
+        }
+    }
+    struct wg_divergence *divergences = NULL;
+    *count = 0;
+    for (size_t i = 0; i < length; i++) {
+        double passes = fmin(steps[i].values, steps[i].lanes);
+        if (passes >= FEWEST_ADDRESSES)
+            *WG_APPEND(divergences, *count) =
+                (struct wg_divergence){i * WG_INSTRUCTION_BYTES, passes};
+    }
+    return divergences;
 }

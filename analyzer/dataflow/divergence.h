@@ -1,8 +1,8 @@
-/* Finds the loads from constant memory whose lanes ask for different addresses. No trace sees them,
- * so that is inferred from where each index comes from. */
+/* Finds the loads from constant memory, and the matches, whose lanes differ. No trace sees their
+ * operands, so that is inferred from where each comes from. */
 #pragma once
 
 #include "analyzer/kernel_analysis.h"
 
-/* Sets analysis->divergent_constants. The walks must have been measured. */
-void wg_find_divergent_constants(struct wg_kernel_analysis *analysis);
+/* By offset. The walks must have been measured. The caller frees the result. */
+struct wg_divergence *wg_divergences_find(const struct wg_kernel_analysis *analysis, size_t *count);

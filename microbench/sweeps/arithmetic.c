@@ -60,6 +60,31 @@ static void chains(struct wg_sweep_plan *plan, const char *sweep, uint32_t kind,
     }
 }
 
+/* With a step, each lane has a value of its own. */
+static void one_chain(struct wg_sweep_plan *plan, const char *sweep, uint32_t kind, uint32_t rounds,
+                      uint32_t step_bytes)
+{
+    plan->sweep = sweep;
+    WG_FOR (warps, 4, 64) {
+        struct wg_probe probe = one_wave(plan, kind, warps);
+        probe.work = 1;
+        probe.rounds = rounds;
+        probe.load_step_bytes = step_bytes;
+        wg_sweep_plan_add(plan, probe);
+    }
+}
+
+static void address_unit(struct wg_sweep_plan *plan)
+{
+    chains(plan, "constants", WG_PROBE_CONSTANT, 32);
+    one_chain(plan, "constants", WG_PROBE_CONSTANT, 2, 4);
+    one_chain(plan, "matches", WG_PROBE_MATCH, 16, 0);
+    one_chain(plan, "matches", WG_PROBE_MATCH, 2, 4);
+    one_chain(plan, "calls", WG_PROBE_CALL, 16, 0);
+    one_chain(plan, "collectives", WG_PROBE_WARP_SUM, 16, 0);
+    one_chain(plan, "collectives", WG_PROBE_COUNTING_BARRIER, 16, 0);
+}
+
 /* Loops that outgrow the instruction caches. */
 static void long_code(struct wg_sweep_plan *plan)
 {
@@ -111,7 +136,9 @@ void wg_sweep_arithmetic(struct wg_sweep_plan *plan)
     units(plan);
     ports(plan);
     chains(plan, "branches", WG_PROBE_SHORT_LOOP, 2048);
-    chains(plan, "constants", WG_PROBE_CONSTANT, 32);
+    address_unit(plan);
+    one_chain(plan, "fences", WG_PROBE_BLOCK_FENCE, 16, 0);
+    one_chain(plan, "fences", WG_PROBE_DEVICE_FENCE, 2, 0);
     chains(plan, "wide-products", WG_PROBE_WIDE_MULTIPLY, 64);
     chains(plan, "conversions", WG_PROBE_CONVERSION, 16);
     chains(plan, "divisions", WG_PROBE_DIVISION, 128);

@@ -110,6 +110,11 @@ static void links(struct wg_sweep_plan *plan)
                 wg_sweep_plan_add(plan, wg_probe_spanning(plan, probe, blocks * block_bytes));
             }
         }
+        struct wg_probe partial = wg_probe_stream(0, 1, 4);
+        partial.threads = 1024;
+        partial.rounds = 16;
+        partial.store_stride_bytes = 128;
+        wg_sweep_plan_add(plan, wg_probe_spanning(plan, partial, blocks * 2ULL * WG_MIB));
     }
 }
 

@@ -57,6 +57,7 @@ struct wg_demand wg_probe_demand(const struct wg_probe *probe,
         .history_count = 1,
     };
     struct wg_count *counts = wg_probe_count(probe, &calibration->code, &trace, &kernel);
+    struct wg_divergence *divergences = wg_probe_diverge(probe, &kernel);
     bool is_held = (probe->resident_blocks + 1) * probe->threads <= device->warps_per_sm * WG_LANES;
     struct wg_listing listing = wg_listing_create(&kernel);
     WG_AUTO_FREE struct wg_site_usage *sites = wg_allocate(trace.site_count, sizeof *sites);
@@ -69,5 +70,6 @@ struct wg_demand wg_probe_demand(const struct wg_probe *probe,
     wg_trace_clear(&trace);
     free(listing.steps);
     free(counts);
+    free(divergences);
     return demand;
 }

@@ -36,6 +36,22 @@ static size_t skipped_by(const struct wg_kernel *kernel, size_t branch)
     return 0;
 }
 
+/* Returns the end of the last function that is called, or `reached` if none is. */
+static size_t count_callees(const struct wg_kernel *kernel, size_t reached, double *runs)
+{
+    size_t length = kernel->code_bytes / WG_INSTRUCTION_BYTES, end = reached;
+    for (size_t call = 0; call < reached; call++) {
+        size_t at = call + 1 + instruction_of(kernel, call).callee;
+        for (bool is_inside = runs[call] > 0 && at >= reached && at > call + 1;
+             is_inside && at < length; at++) {
+            runs[at] += runs[call];
+            is_inside = !instruction_of(kernel, at).is_indirect;
+            end = at < end ? end : at + 1;
+        }
+    }
+    return end;
+}
+
 /* How often a warp runs each instruction. Returns how many instructions it reaches. */
 static size_t count_runs(const struct wg_probe *probe, const struct wg_kernel *kernel, double *runs)
 {
@@ -62,7 +78,7 @@ static size_t count_runs(const struct wg_probe *probe, const struct wg_kernel *k
         has_left = reached >= end && instruction.unit == WG_UNIT_EXIT;
         reached += skipped_by(kernel, reached);
     }
-    return reached;
+    return count_callees(kernel, reached, runs);
 }
 
 static double wavefronts_of(const struct wg_probe *probe, const struct wg_instruction *instruction)
@@ -123,4 +139,17 @@ struct wg_count *wg_probe_count(const struct wg_probe *probe, const struct wg_pr
     }
     kernel->counts = counts;
     return counts;
+}
+
+struct wg_divergence *wg_probe_diverge(const struct wg_probe *probe, struct wg_kernel *kernel)
+{
+    struct wg_divergence *divergences = NULL;
+    bool lanes_differ = probe->loads == 0 && probe->load_step_bytes > 0;
+    for (size_t i = 0; lanes_differ && i < kernel->count_count; i++)
+        if (instruction_of(kernel, i).address_passes &&
+            kernel->counts[i].warps > kernel->counts[0].warps)
+            *WG_APPEND(divergences, kernel->divergence_count) =
+                (struct wg_divergence){kernel->counts[i].offset, WG_LANES};
+    kernel->divergences = divergences;
+    return divergences;
 }

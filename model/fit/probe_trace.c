@@ -68,6 +68,11 @@ struct wg_trace wg_probe_trace(const struct wg_probe *probe, const struct wg_dev
         };
     if (trace.site_count == 0)
         return trace;
+    for (uint32_t i = 0; sides[1].window > 0 && i < sides[1].count; i++) {
+        struct wg_site *site = &trace.sites[sides[0].count + i];
+        site->lowest_address = sides[1].base + (sides[1].run ? 0 : sides[1].offsets[i]);
+        site->highest_address = site->lowest_address + sides[1].window - 1;
+    }
     sample_warps(probe, sides, device->sm_count, &trace);
     uint64_t requests =
         (uint64_t)probe->blocks * probe->repeats * (probe->threads / WG_LANES) * probe->rounds;

@@ -43,7 +43,7 @@ static struct wg_moment fetch(const struct access *access, struct wg_moment aske
         return wg_moment_then(log, wg_moment_then(log, asked, WG_DELAY_DRAM_LATENCY, 1),
                               WG_DELAY_DRAM_SPREAD,
                               use->slowest - logf(draw(access, use->neighbours, SPREAD)));
-    struct wg_moment near = wg_moment_then(log, asked, WG_DELAY_L2_LATENCY, 1);
+    struct wg_moment near = wg_moment_then(log, asked, WG_DELAY_L2_LATENCY, use->is_fence ? 2 : 1);
     return draw(access, use->neighbours, PARTITION) < use->far_share
                ? wg_moment_then(log, near, WG_DELAY_FAR_LATENCY, 1)
                : near;
@@ -125,15 +125,15 @@ uint32_t wg_memory_pipe_serve(struct wg_memory_pipe *pipe, struct wg_event_log *
 {
     const struct wg_operation *operation = warp->operation;
     struct access access = {pipe, log, warp, &operation->memory};
-    float written_sectors = operation->memory.written_sectors;
+    float written_flits = operation->memory.written_flits;
     struct wg_moment *queued = &pipe->writes[pipe->write_count % WG_QUEUED_WRITES];
     /* A write that finds no room in the link's queue holds up all behind it. */
-    if (written_sectors > 0)
+    if (written_flits > 0)
         issued = wg_moment_later(issued, *queued);
     struct wg_moment start =
         occupy(&access, &pipe->pipe_free, issued, WG_DELAY_L1_PASS, operation->memory.passes);
-    if (written_sectors > 0) {
-        *queued = occupy(&access, &pipe->writes_free, start, WG_DELAY_PORT_WRITE, written_sectors);
+    if (written_flits > 0) {
+        *queued = occupy(&access, &pipe->writes_free, start, WG_DELAY_PORT_WRITE, written_flits);
         pipe->write_count++;
         warp->drained = wg_moment_later(pipe->pipe_free, pipe->writes_free);
     }

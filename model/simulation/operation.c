@@ -22,7 +22,9 @@ static struct wg_memory_use use_of_site(const struct wg_listing_step *step,
                                         const struct wg_site *site,
                                         const struct wg_site_usage *usage)
 {
-    enum { SCATTERED_DESTINATIONS = 4 };
+    enum { SCATTERED_DESTINATIONS = 4, MASK_FLITS = 2 };
+    /* Only its home partition may serve an atomic or a volatile load. */
+    bool goes_home = site->access == WG_ACCESS_ATOMIC || usage->bypasses_l1;
     const struct wg_flow *flow = &usage->flow;
     double active = fmin(1, site->requests / step->count);
     double dram_share = request_dram_share(usage), l2_share = fmax(usage->l2_share, dram_share);
@@ -35,18 +37,30 @@ static struct wg_memory_use use_of_site(const struct wg_listing_step *step,
         .passes = fmax(flow->l1_cycles, site->requests) / step->count,
         .l2_share = returns ? active * l2_share : 0,
         .dram_share = returns ? active * dram_share : 0,
-        .far_share = 1 - pow(1 - usage->far_share / 2, usage->destinations),
+        .far_share = 1 - pow(1 - (goes_home ? 1 : usage->far_share) / 2, usage->destinations),
         .read_sectors = (flow->l2_read_sectors + flow->atomic_sectors) / waits,
         .read_lines = flow->l2_read_lines / waits,
-        .written_sectors =
-            (flow->l2_write_sectors + flow->local_write_sectors + flow->atomic_sectors) /
-            step->count,
+        .written_flits = (flow->l2_write_sectors + flow->local_write_sectors +
+                          flow->atomic_sectors + MASK_FLITS * flow->l2_write_partial_lines) /
+                         step->count,
         .slowest = slowest_of(l2_destinations * usage->dram_share / fmax(dram_share, 1e-9)),
         .neighbours = fmax(1, fmin(round(usage->destination_warps), WG_LANES)),
         .follows_itself = usage->follows_itself,
         .follows_others = usage->follows_others,
         .is_scattered = usage->destinations > SCATTERED_DESTINATIONS,
     };
+}
+
+/* A wide one holds the warp until both partitions of L2 have answered. */
+static void make_fence(bool is_wide, struct wg_operation *operation)
+{
+    enum { BLOCK_PASSES = 4, DEVICE_PASSES = 16 };
+    operation->memory = (struct wg_memory_use){.passes = is_wide ? DEVICE_PASSES : BLOCK_PASSES,
+                                               .l2_share = is_wide,
+                                               .neighbours = 1,
+                                               .is_fence = true};
+    if (is_wide)
+        operation->result_scoreboard = WG_BLOCKING;
 }
 
 /* An operand that an earlier instruction has kept needs no read, unless another warp came between.
@@ -76,22 +90,25 @@ static struct wg_operation operation_of(const struct wg_listing_step *step,
     static const uint8_t pipes[WG_UNIT_COUNT] = {
         [WG_UNIT_FP32] = WG_PIPE_FP32,       [WG_UNIT_MULTIPLY] = WG_PIPE_MULTIPLY,
         [WG_UNIT_INTEGER] = WG_PIPE_INTEGER, [WG_UNIT_FP64] = WG_PIPE_FP64,
-        [WG_UNIT_SPECIAL] = WG_PIPE_SPECIAL, [WG_UNIT_CONSTANT] = WG_PIPE_CONSTANT,
-        [WG_UNIT_SHARED] = WG_PIPE_MEMORY,   [WG_UNIT_MEMORY] = WG_PIPE_MEMORY,
-        [WG_UNIT_FENCE] = WG_PIPE_MEMORY,    [WG_UNIT_UNIFORM] = WG_PIPE_UNIFORM,
+        [WG_UNIT_SPECIAL] = WG_PIPE_SPECIAL, [WG_UNIT_SHARED] = WG_PIPE_MEMORY,
+        [WG_UNIT_MEMORY] = WG_PIPE_MEMORY,   [WG_UNIT_FENCE] = WG_PIPE_MEMORY,
+        [WG_UNIT_UNIFORM] = WG_PIPE_UNIFORM,
     };
     const struct wg_instruction *instruction = &step->instruction;
     bool has_site = step->site != WG_NO_SITE;
     bool is_wide = instruction->unit == WG_UNIT_MULTIPLY && instruction->is_double_pass;
     struct wg_operation operation = {
-        .pipe = has_site ? WG_PIPE_MEMORY : pipes[instruction->unit],
+        .pipe = has_site                   ? WG_PIPE_MEMORY
+                : step->address_passes > 0 ? WG_PIPE_ADDRESS
+                                           : pipes[instruction->unit],
         .unit = instruction->unit,
         .issue_cycles = instruction->is_double_pass ? 2 : instruction->loaded_words,
         .is_wide = is_wide,
         .stall_cycles =
             fmax(instruction->stall_cycles, 1 + instruction->yields) + (is_wide ? 2 : 0),
         .awaited_scoreboards = instruction->awaited_scoreboards,
-        .result_scoreboard = instruction->result_scoreboard,
+        .result_scoreboard =
+            instruction->is_indirect ? WG_BLOCKING : instruction->result_scoreboard,
         .operand_scoreboard = instruction->operand_scoreboard,
         .counted_scoreboard = instruction->counted_scoreboard,
         .groups_in_flight = instruction->groups_in_flight,
@@ -99,9 +116,11 @@ static struct wg_operation operation_of(const struct wg_listing_step *step,
         .reconverges = instruction->reconverges,
         .is_async = has_site && trace->sites[step->site].access == WG_ACCESS_ASYNC,
         .memory.neighbours = 1,
-        .memory.is_shared = instruction->unit != WG_UNIT_FENCE,
-        .memory.l2_share = instruction->unit == WG_UNIT_FENCE,
+        .memory.is_shared = true,
+        .address_passes = step->address_passes,
     };
+    if (instruction->unit == WG_UNIT_FENCE)
+        make_fence(instruction->fences_device, &operation);
     if (has_site)
         operation.memory = use_of_site(step, &trace->sites[step->site], &sites[step->site]);
     operation.memory.passes += step->wavefronts / step->count;

@@ -13,12 +13,15 @@ enum wg_pipe {
     WG_PIPE_UNIFORM,
     WG_PIPE_FP64,
     WG_PIPE_SPECIAL,
-    WG_PIPE_CONSTANT,
+    WG_PIPE_ADDRESS,
     WG_PIPE_MEMORY,
     WG_PIPE_COUNT,
 };
 
-enum { WG_REGISTER_BANKS = 2 };
+enum {
+    WG_REGISTER_BANKS = 2,
+    WG_BLOCKING = WG_SCOREBOARDS, /* A made-up scoreboard, which the next operation awaits. */
+};
 
 /* What one execution of a memory instruction does, on average. */
 struct wg_memory_use {
@@ -26,10 +29,10 @@ struct wg_memory_use {
     float l2_share, dram_share;     /* The chance that it waits for L2 or beyond, and for DRAM. */
     float far_share;                /* If it waits for L2: that it waits for the other partition. */
     float read_sectors, read_lines; /* That come from L2, if it waits for that. */
-    float written_sectors;          /* That go to L2. */
+    float written_flits;            /* That its stores send to L2. */
     float slowest;      /* In DRAM: the slowest of its destinations over one, in spreads. */
     uint8_t neighbours; /* So many warps in a row go to the same places, and fare alike. */
-    bool is_shared;
+    bool is_shared, is_fence;
     bool follows_itself, follows_others; /* As in wg_site_usage. */
     bool is_scattered; /* Whether it misses has nothing to do with the loads beside it. */
 };
@@ -47,7 +50,8 @@ struct wg_operation {
     bool is_counted;   /* An async wait counts the operations on its scoreboard. */
     bool precedes_gap; /* The code after it never runs, so it is a branch that is taken. */
     bool is_copy;      /* Of the operation before, for another item of a coarsened thread. */
-    uint32_t step;     /* In the listing. */
+    float address_passes;
+    uint32_t step; /* In the listing. */
     struct wg_memory_use memory;
 };
 

@@ -17,6 +17,7 @@ static const double ROUNDING = 1e-6;
 struct walk {
     const struct wg_code_tree *tree;
     const struct wg_unevenness *unevenness;
+    const bool *is_entered;
     double most_trips, operations_left;
     struct wg_paths paths;
     uint32_t warp;
@@ -39,20 +40,15 @@ static double kept_share(const struct wg_code_region *loop, double most_trips)
     return trips > most_trips ? (most_trips - EDGE_TRIPS) / (trips - EDGE_TRIPS) : 1;
 }
 
-static double length_of(const struct wg_code_region *parent, double most_trips)
+double wg_path_length(const struct wg_code_region *region, double most_trips)
 {
-    double length = parent->end - parent->begin;
-    WG_EACH_CHILD (child, parent) {
+    double length = region->end - region->begin;
+    WG_EACH_CHILD (child, region) {
         double runs = child->kind == WG_REGION_LOOP ? fmin(child->runs, child->entries * most_trips)
                                                     : child->runs;
-        length += runs / parent->runs * length_of(child, most_trips);
+        length += runs / region->runs * wg_path_length(child, most_trips);
     }
     return length;
-}
-
-double wg_path_length(const struct wg_code_tree *tree, double most_trips)
-{
-    return length_of(tree->regions, most_trips);
 }
 
 static uint32_t take_whole(double *remainder, double amount)
@@ -139,26 +135,29 @@ static void add_warp(struct walk *walk, double most_operations)
         double remainder =
             1 - (region->has_barrier || is_sampled(walk, region) ? block_rank : warp_rank);
         walk->remainders[i] = (struct remainders){remainder, remainder, block_rank, 0};
+        if (walk->is_entered && walk->is_entered[i] && (walk->warp == 0 || region->has_barrier))
+            walk->remainders[i].runs = 1 - ROUNDING;
     }
     walk->operations_left = most_operations;
     run_region(walk, walk->tree->regions, (struct visit){1, 1, warp_rank, 0});
 }
 
 struct wg_paths wg_paths_create(const struct wg_code_tree *tree,
-                                const struct wg_unevenness *unevenness, uint32_t blocks,
-                                uint32_t block_warps, double most_trips)
+                                const struct wg_unevenness *unevenness, const bool *is_entered,
+                                uint32_t blocks, uint32_t block_warps, double most_trips)
 {
     uint32_t warps = blocks * block_warps;
     WG_AUTO_FREE struct remainders *remainders = wg_allocate(tree->count, sizeof *remainders);
     struct walk walk = {
         .tree = tree,
         .unevenness = unevenness,
+        .is_entered = is_entered,
         .most_trips = most_trips,
         .paths = {NULL, 0, wg_allocate(warps + 1, sizeof(uint32_t)), blocks, block_warps},
         .remainders = remainders,
     };
     /* Of code that is too long even so, each warp runs the start, which stands for the rest. */
-    double cut = fmax(1, wg_path_length(tree, most_trips) * warps / MOST_OPERATIONS);
+    double cut = fmax(1, wg_path_length(tree->regions, most_trips) * warps / MOST_OPERATIONS);
     for (double left = 2 * MOST_OPERATIONS; walk.warp < warps; walk.warp++) {
         double most = cut > 1 ? (double)MOST_OPERATIONS / warps : left / 2;
         add_warp(&walk, most);

@@ -19,11 +19,12 @@ struct wg_paths {
     uint32_t blocks, block_warps;
 };
 
-/* The operations of an average warp, if no loop keeps more than `most_trips`. */
-double wg_path_length(const struct wg_code_tree *tree, double most_trips);
+/* The operations in an average run of the region, if no loop keeps more than `most_trips`. */
+double wg_path_length(const struct wg_code_region *region, double most_trips);
 
-/* Release the result with wg_paths_clear. */
+/* `is_entered` is NULL, or marks the regions that the first warp runs however rare they are.
+ * Release the result with wg_paths_clear. */
 struct wg_paths wg_paths_create(const struct wg_code_tree *tree,
-                                const struct wg_unevenness *unevenness, uint32_t blocks,
-                                uint32_t block_warps, double most_trips);
+                                const struct wg_unevenness *unevenness, const bool *is_entered,
+                                uint32_t blocks, uint32_t block_warps, double most_trips);
 void wg_paths_clear(struct wg_paths *paths);

@@ -11,7 +11,6 @@ static const double LOOPING_RATIO = 1.5;
 
 struct builder {
     const struct wg_listing *listing;
-    const struct wg_trace *trace;
     const struct wg_operation *operations;
     uint32_t operation_count;
     uint32_t *first_at;   /* By step: the first operation of it or of a later one. */
@@ -113,10 +112,8 @@ static uint32_t add_straight(struct builder *builder, const struct range *range,
     do {
         const struct wg_listing_step *step = step_of(builder, region->end++);
         region->has_barrier |= step->instruction.unit == WG_UNIT_BARRIER;
-        if (step->site != WG_NO_SITE &&
-            builder->trace->sites[step->site].space == WG_SPACE_GLOBAL &&
-            builder->trace->sites[step->site].requests > 0.9 * step->count)
-            region->site = step->site;
+        if (step->witness != WG_NO_SITE)
+            region->site = step->witness;
     } while (region->end < range->end && !builder->starts_region[region->end]);
     uint32_t end = region->end;
     if (loops)
@@ -172,7 +169,6 @@ static void add_range(struct builder *builder, struct range range)
 }
 
 struct wg_code_tree wg_code_tree_create(const struct wg_listing *listing,
-                                        const struct wg_trace *trace,
                                         const struct wg_operation *operations,
                                         size_t operation_count, double warps)
 {
@@ -184,8 +180,8 @@ struct wg_code_tree wg_code_tree_create(const struct wg_listing *listing,
             at++;
         first_at[step] = at;
     }
-    struct builder builder = {listing,  trace,      operations,    operation_count,
-                              first_at, callee_end, starts_region, {0}};
+    struct builder builder = {listing,       operations, operation_count, first_at, callee_end,
+                              starts_region, {0}};
     mark_boundaries(&builder);
     open_region(&builder, WG_REGION_CALL, warps, warps);
     add_range(&builder, (struct range){.end = operation_count, .share = 1, .runs = warps});

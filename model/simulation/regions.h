@@ -28,7 +28,6 @@ struct wg_code_tree {
 
 /* `warps` is the size of the grid. The caller frees `regions`. */
 struct wg_code_tree wg_code_tree_create(const struct wg_listing *listing,
-                                        const struct wg_trace *trace,
                                         const struct wg_operation *operations,
                                         size_t operation_count, double warps);
 

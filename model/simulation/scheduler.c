@@ -8,6 +8,9 @@ enum {
     OPERAND_WAIT_CYCLES = 10, /* For a queued instruction to have read its registers. */
 };
 
+/* One warp alone cannot keep the address unit busy. The sweep "constants" shows it. */
+static const float LONE_PASS_RATIO = 1.5F;
+
 /* Fitted delays are no whole numbers; moments this close are in the same cycle. */
 static const double SAME_CYCLE = 0.3;
 
@@ -73,14 +76,18 @@ static uint32_t use_slow_unit(struct wg_scheduler *scheduler, struct wg_event_lo
                               struct wg_moment issued, struct wg_arrival *result)
 {
     const struct wg_running_warp *warp = scheduler->next;
+    float passes = fmaxf(1, warp->operation->address_passes);
     bool is_special = warp->operation->pipe == WG_PIPE_SPECIAL;
-    struct wg_moment *free = is_special ? &scheduler->special_free : &scheduler->constant_free;
+    struct wg_moment *free = is_special ? &scheduler->special_free : &scheduler->address_free;
     scheduler->takes[warp->operation->pipe] = wg_moment_later(issued, *free);
     uint32_t start =
         wg_event_add(log, scheduler->takes[warp->operation->pipe], warp->stretch->weight);
-    *free = wg_moment_after(log, start, is_special ? WG_DELAY_SPECIAL : WG_DELAY_CONSTANT, 1);
+    *free = wg_moment_after(log, start, is_special ? WG_DELAY_SPECIAL : WG_DELAY_CONSTANT, passes);
     result->at = wg_moment_after(
         log, start, is_special ? WG_DELAY_SPECIAL_LATENCY : WG_DELAY_CONSTANT_LATENCY, 1);
+    if (passes > 1)
+        result->at =
+            wg_moment_then(log, result->at, WG_DELAY_CONSTANT, LONE_PASS_RATIO * (passes - 1));
     result->cause = is_special ? WG_STALL_DEPENDENCY : WG_STALL_CONSTANT;
     return start;
 }
@@ -152,7 +159,7 @@ uint32_t wg_scheduler_issue(struct wg_scheduler *scheduler, struct wg_memory_pip
         *takes = wg_moment_after(log, event, WG_DELAY_FP64, 1);
         break;
     case WG_PIPE_SPECIAL:
-    case WG_PIPE_CONSTANT:
+    case WG_PIPE_ADDRESS:
         start = use_slow_unit(scheduler, log, issued, &result);
         break;
     case WG_PIPE_MEMORY:

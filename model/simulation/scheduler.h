@@ -10,7 +10,7 @@ struct wg_scheduler {
     struct wg_running_warp *next, *latest;
     bool has_yielded;
     struct wg_moment port_free, takes[WG_PIPE_COUNT]; /* When each pipe takes an instruction. */
-    struct wg_moment other_fp32_free, special_free, constant_free;
+    struct wg_moment other_fp32_free, special_free, address_free;
     struct wg_moment accesses[WG_QUEUED_ACCESSES]; /* When the latest ones left its queue. */
     uint32_t access_count;
     double banks_free[WG_REGISTER_BANKS];

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "model/simulation/rare_code.h"
 
 enum {
     FEWEST_WAVES = 3,
@@ -16,24 +17,24 @@ enum {
 static uint32_t simulated_blocks(const struct wg_sm_share *share, const struct wg_code_tree *tree)
 {
     double resident = wg_share_resident(share);
-    double waves =
-        share->budget / (resident * share->block_warps * wg_path_length(tree, AMPLE_TRIPS));
+    double waves = share->budget /
+                   (resident * share->block_warps * wg_path_length(tree->regions, AMPLE_TRIPS));
     waves = floor(fmax(FEWEST_WAVES, fmin(waves, MOST_WAVES)));
     return (uint32_t)fmin(share->blocks, waves * resident + fmod(share->blocks, resident));
 }
 
 static struct wg_paths plan_paths(const struct wg_sm_share *share, const struct wg_code_tree *tree,
-                                  const struct wg_unevenness *unevenness, uint32_t blocks,
-                                  double budget)
+                                  const struct wg_unevenness *unevenness, const bool *is_entered,
+                                  uint32_t blocks, double budget)
 {
     double warps = (double)blocks * share->block_warps, trips = MOST_TRIPS;
-    while (trips > FEWEST_TRIPS && warps * wg_path_length(tree, trips) > budget)
+    while (trips > FEWEST_TRIPS && warps * wg_path_length(tree->regions, trips) > budget)
         trips = floor(0.8 * trips);
-    return wg_paths_create(tree, unevenness, blocks, share->block_warps, trips);
+    return wg_paths_create(tree, unevenness, is_entered, blocks, share->block_warps, trips);
 }
 
 /* The sample seldom holds the longest warp, so the longest that it does hold is stretched. */
-static struct wg_paths plan_straggler(const struct wg_sm_share *share, const struct wg_trace *trace,
+static struct wg_paths plan_stretched(const struct wg_sm_share *share, const struct wg_trace *trace,
                                       const struct wg_code_tree *tree,
                                       const struct wg_unevenness *unevenness)
 {
@@ -50,7 +51,18 @@ static struct wg_paths plan_straggler(const struct wg_sm_share *share, const str
     for (size_t site = 0; site < sites; site++)
         if (longest[site] * (double)trace->sites[site].requests > 2 * share->grid_warps)
             longest[site] *= (float)stretch;
-    return plan_paths(share, tree, &own, 1, share->budget / 2);
+    return plan_paths(share, tree, &own, NULL, 1, share->budget / 2);
+}
+
+static struct wg_paths plan_rare(const struct wg_sm_share *share, const struct wg_code_tree *tree,
+                                 size_t sites, uint32_t blocks)
+{
+    WG_AUTO_FREE bool *is_entered = wg_rare_regions_find(tree, (double)blocks * share->block_warps);
+    if (!is_entered)
+        return (struct wg_paths){0};
+    WG_AUTO_FREE bool *none = wg_allocate(sites, sizeof *none);
+    return plan_paths(share, tree, &(struct wg_unevenness){.is_known = none}, is_entered, 1,
+                      share->budget / 2);
 }
 
 struct wg_simulation wg_simulation_create(const struct wg_listing *listing,
@@ -61,12 +73,13 @@ struct wg_simulation wg_simulation_create(const struct wg_listing *listing,
     struct wg_simulation simulation = {.share = share};
     simulation.operations =
         wg_operations_create(listing, trace, sites, share.coarsening, &simulation.operation_count);
-    struct wg_code_tree tree = wg_code_tree_create(listing, trace, simulation.operations,
+    struct wg_code_tree tree = wg_code_tree_create(listing, simulation.operations,
                                                    simulation.operation_count, share.grid_warps);
     uint32_t blocks = simulated_blocks(&share, &tree);
     struct wg_unevenness unevenness = wg_unevenness_create(trace, &share, blocks);
-    simulation.paths = plan_paths(&share, &tree, &unevenness, blocks, share.budget);
-    simulation.straggler = plan_straggler(&share, trace, &tree, &unevenness);
+    simulation.paths = plan_paths(&share, &tree, &unevenness, NULL, blocks, share.budget);
+    simulation.stragglers[0] = plan_stretched(&share, trace, &tree, &unevenness);
+    simulation.stragglers[1] = plan_rare(&share, &tree, trace->site_count, blocks);
     wg_unevenness_clear(&unevenness);
     free(tree.regions);
     return simulation;
@@ -76,7 +89,8 @@ void wg_simulation_clear(struct wg_simulation *simulation)
 {
     free(simulation->operations);
     wg_paths_clear(&simulation->paths);
-    wg_paths_clear(&simulation->straggler);
+    for (size_t i = 0; i < WG_COUNT(simulation->stragglers); i++)
+        wg_paths_clear(&simulation->stragglers[i]);
     *simulation = (struct wg_simulation){0};
 }
 
@@ -110,11 +124,16 @@ struct wg_critical_paths wg_simulation_run(const struct wg_simulation *simulatio
                              (share->blocks - blocks) / resident / (last - first), &paths.body);
     }
     wg_sm_run_clear(&run);
-    if (simulation->straggler.blocks) {
-        work.paths = &simulation->straggler;
+    for (size_t i = 0; i < WG_COUNT(simulation->stragglers); i++) {
+        work.paths = &simulation->stragglers[i];
+        if (work.paths->blocks == 0)
+            continue;
+        struct wg_delays own = {0};
         run = wg_sm_simulate(&work, cycles, NULL);
-        wg_critical_path_add(&run.log, run.end, 0, INFINITY, 1, &paths.straggler);
+        wg_critical_path_add(&run.log, run.end, 0, INFINITY, 1, &own);
         wg_sm_run_clear(&run);
+        if (wg_delays_total(&own, cycles, 0) > wg_delays_total(&paths.straggler, cycles, 0))
+            paths.straggler = own;
     }
     return paths;
 }

@@ -9,7 +9,9 @@ struct wg_simulation {
     struct wg_operation *operations;
     size_t operation_count;
     struct wg_paths paths;
-    struct wg_paths straggler; /* The block of the grid's longest warp, if that stands out. */
+    /* The block of the warp with the most requests, and one that runs rare code. Each is empty
+     * unless it stands out. */
+    struct wg_paths stragglers[2];
 };
 
 /* What lies on the critical path: before the last wave, in it, and in the straggler's life. */

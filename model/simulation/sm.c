@@ -146,10 +146,11 @@ static void end_warp(struct sm *sm, struct wg_scheduler *scheduler, struct wg_ru
     choose_anew(sm);
 }
 
-static void await_operands(struct wg_running_warp *warp)
+static void await_operands(struct wg_running_warp *warp, bool is_blocked)
 {
     const struct wg_operation *operation = warp->operation;
-    for (unsigned mask = operation->awaited_scoreboards; mask; mask &= mask - 1) {
+    for (unsigned mask = operation->awaited_scoreboards | is_blocked << WG_BLOCKING; mask;
+         mask &= mask - 1) {
         struct wg_arrival *awaited = &warp->scoreboards[__builtin_ctz(mask)];
         if (awaited->at.time > warp->ready.at.time)
             warp->ready = *awaited;
@@ -187,7 +188,7 @@ static bool advance(struct sm *sm, struct wg_running_warp *warp, uint32_t event)
     warp->unstalled_at = warp->ready.at.time;
     if (sm->fetcher.lines && (jumps || warp->operation->step % WG_LINE_INSTRUCTIONS == 0))
         wg_fetch(&sm->fetcher, log, warp);
-    await_operands(warp);
+    await_operands(warp, done->result_scoreboard == WG_BLOCKING);
     return true;
 }
 

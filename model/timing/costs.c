@@ -81,7 +81,7 @@ static double l2_cycles(const struct wg_demand *demand, double sm_count,
                 flow->l2_write_waiting_lines * p->l2_write_waiting_cycles +
                 flow->l2_read_lines * p->l2_request_cycles;
     double tags = flow->l2_read_lines * p->l2_tag_read_cycles +
-                  (flow->l2_write_lines + flow->local_write_sectors / 4) * p->l2_tag_write_cycles +
+                  flow->l2_write_lines * p->l2_tag_write_cycles +
                   flow->l2_write_crowd * p->l2_tag_crowd_cycles +
                   flow->l2_write_late_lines * p->l2_tag_late_cycles +
                   flow->dram_read_fetches * p->l2_tag_fill_cycles;
@@ -97,9 +97,7 @@ static double issue_cycles(const struct wg_demand *demand, const struct wg_param
         fmax(fmax(issued[WG_UNIT_INTEGER], issued[WG_UNIT_UNIFORM]), issued[WG_UNIT_MULTIPLY]) *
         p->integer_cycles;
     double fp32 = (issued[WG_UNIT_FP32] + issued[WG_UNIT_MULTIPLY]) * p->fp32_cycles / 2;
-    return fmax(fmax(fmax(slots, integers), fp32),
-                fmax(demand->register_reads / WG_REGISTER_BANKS,
-                     issued[WG_UNIT_CONSTANT] * p->constant_cycles));
+    return fmax(fmax(slots, integers), fmax(fp32, demand->register_reads / WG_REGISTER_BANKS));
 }
 
 struct wg_costs wg_costs_of_block(const struct wg_demand *demand, const struct wg_device *device,
@@ -111,6 +109,7 @@ struct wg_costs wg_costs_of_block(const struct wg_demand *demand, const struct w
     costs.of[WG_RESOURCE_ISSUE] = issue_cycles(demand, p) * per_scheduler;
     costs.of[WG_RESOURCE_FP64] = issued[WG_UNIT_FP64] * p->fp64_cycles * per_scheduler;
     costs.of[WG_RESOURCE_SPECIAL] = issued[WG_UNIT_SPECIAL] * p->special_cycles * per_scheduler;
+    costs.of[WG_RESOURCE_CONSTANT] = demand->address_passes * p->constant_cycles * per_scheduler;
     costs.of[WG_RESOURCE_L1] = demand->flow.l1_cycles * p->l1_cycles / demand->blocks;
     costs.of[WG_RESOURCE_SHARED] = demand->shared_wavefronts * p->l1_cycles / demand->blocks;
     costs.of[WG_RESOURCE_DISPATCH] = p->dispatch_cycles;

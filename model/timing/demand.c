@@ -18,6 +18,7 @@ static void count_instructions(const struct wg_listing *listing, struct wg_deman
             demand->register_reads +=
                 instruction->reads[slot].is_kept ? 0 : step->count * instruction->reads[slot].words;
         demand->loaded_words += step->count * fmax(0, instruction->loaded_words - 1);
+        demand->address_passes += step->count * step->address_passes;
         demand->instructions += step->count;
         demand->shared_wavefronts += step->wavefronts;
         if (step->site != WG_NO_SITE) {

@@ -6,9 +6,9 @@
 struct wg_demand {
     double blocks;
     uint32_t block_warps, resident_blocks;
-    /* Over the grid, as are the next four. */
+    /* Over the grid, as are the next five. */
     double issued[WG_UNIT_COUNT], instructions;
-    double shared_wavefronts, register_reads, loaded_words;
+    double shared_wavefronts, register_reads, loaded_words, address_passes;
     struct wg_flow flow;
     struct wg_hot_spot hot_spot;
     double atomic_window_bytes;

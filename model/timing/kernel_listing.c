@@ -21,6 +21,17 @@ static void take_counts(const struct wg_kernel *kernel, struct wg_listing *listi
     }
 }
 
+static void take_address_passes(const struct wg_kernel *kernel, struct wg_listing *listing)
+{
+    for (size_t i = 0; i < listing->count; i++)
+        listing->steps[i].address_passes = listing->steps[i].instruction.address_passes;
+    for (size_t i = 0; i < kernel->divergence_count; i++) {
+        struct wg_listing_step *step = wg_listing_at(listing, kernel->divergences[i].offset);
+        if (step)
+            step->address_passes = kernel->divergences[i].passes;
+    }
+}
+
 static void mark_loops(struct wg_listing *listing, bool counted)
 {
     for (size_t i = 0; i < listing->count; i++) {
@@ -40,7 +51,7 @@ static void add_stray_site(struct wg_listing *listing, const struct wg_site *sit
     wg_listing_add(listing, WG_UNIT_INTEGER, site->requests, 4);
     wg_listing_add(listing, WG_UNIT_MULTIPLY, site->requests, 4);
     struct wg_listing_step *access = wg_listing_add(listing, WG_UNIT_MEMORY, site->requests, 1);
-    access->site = index;
+    access->site = access->witness = index;
     if (site->access == WG_ACCESS_STORE)
         return;
     access->instruction.result_scoreboard = 0;
@@ -71,9 +82,12 @@ static void attach_sites(const struct wg_kernel *kernel, struct wg_listing *list
 {
     for (uint32_t i = 0; i < kernel->trace->site_count; i++) {
         const struct wg_site *site = &kernel->trace->sites[i];
+        struct wg_listing_step *step = wg_listing_at(listing, site->offset);
+        bool is_spill = site->space == WG_SPACE_LOCAL && site->highest_address == 0;
+        if (step && !is_spill && site->requests > 0.9 * step->count)
+            step->witness = i;
         if (site->space != WG_SPACE_GLOBAL && site->space != WG_SPACE_LOCAL)
             continue;
-        struct wg_listing_step *step = wg_listing_at(listing, site->offset);
         if (site->space == WG_SPACE_LOCAL && kernel->change.no_local_memory) {
             if (step)
                 step->count = 0;
@@ -138,6 +152,7 @@ struct wg_listing wg_listing_create(const struct wg_kernel *kernel)
             wg_instruction_decode(kernel->code + at, kernel->architecture);
     listing.decoded = listing.count;
     take_counts(kernel, &listing);
+    take_address_passes(kernel, &listing);
     mark_loops(&listing, kernel->count_count > 0);
     bool is_known = kernel->count_count > 0 || wg_estimate_counts(kernel, &listing);
     attach_sites(kernel, &listing);

@@ -12,6 +12,7 @@ struct wg_listing_step *wg_listing_add(struct wg_listing *listing, enum wg_unit 
                         .result_scoreboard = WG_NO_SCOREBOARD,
                         .operand_scoreboard = WG_NO_SCOREBOARD},
         .site = WG_NO_SITE,
+        .witness = WG_NO_SITE,
         .count = count,
     };
     return step;

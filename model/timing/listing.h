@@ -8,10 +8,12 @@
 
 struct wg_listing_step {
     struct wg_instruction instruction;
-    uint32_t site;     /* Its global or local site, or WG_NO_SITE. */
-    uint32_t loop_end; /* At the head of a loop, one past its last step; otherwise 0. */
-    double count;      /* Warp-level executions. */
-    double wavefronts; /* In shared memory, over all of them. */
+    uint32_t site;         /* Its global or local site, or WG_NO_SITE. */
+    uint32_t witness;      /* Its site in any space, if the warp sample can hold it. */
+    uint32_t loop_end;     /* At the head of a loop, one past its last step; otherwise 0. */
+    double count;          /* Warp-level executions. */
+    double address_passes; /* Of one execution. */
+    double wavefronts;     /* In shared memory, over all of them. */
 };
 
 struct wg_listing {

@@ -86,7 +86,7 @@ static struct wg_timing settle(const struct part *part, const struct wg_paramete
 static double busiest_unit(const struct wg_costs *costs)
 {
     const double *of = costs->of;
-    return fmax(fmax(of[WG_RESOURCE_ISSUE], of[WG_RESOURCE_FP64]),
+    return fmax(fmax(fmax(of[WG_RESOURCE_ISSUE], of[WG_RESOURCE_FP64]), of[WG_RESOURCE_CONSTANT]),
                 fmax(of[WG_RESOURCE_SPECIAL], of[WG_RESOURCE_L1] + of[WG_RESOURCE_SHARED]));
 }
 

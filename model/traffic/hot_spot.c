@@ -16,6 +16,7 @@ struct spot {
     double float_passes[SLICE_BYTES / WG_LINE_BYTES];
     uint64_t last_block;
     uint32_t blocks;
+    bool is_mean; /* Of the slices that a site's whole range of addresses covers. */
 };
 
 struct search {
@@ -24,7 +25,16 @@ struct search {
     double *sampled; /* Per site. */
     struct wg_recency index;
     struct spot *spots;
+    size_t spot_count;
 };
+
+static size_t spot_at(struct search *search, uint64_t key)
+{
+    size_t entry = wg_recency_entry(&search->index, key);
+    if (entry == search->spot_count)
+        WG_APPEND(search->spots, search->spot_count);
+    return entry;
+}
 
 static bool is_atomic(const struct wg_trace *trace, const struct wg_request *request)
 {
@@ -47,6 +57,25 @@ static double passes_of(const struct wg_site *site, const struct wg_site_usage *
     return 1 + (coalescing->most_lanes_on_one_address - 1.0) / coalescing->line_count;
 }
 
+static void add_line(const struct search *search, const struct wg_request *request,
+                     const struct wg_coalescing *coalescing, struct wg_line_use use, double passes,
+                     struct spot *spot)
+{
+    const struct wg_site *site = &search->trace->sites[request->site];
+    int sectors = __builtin_popcount(wg_words_sectors(use.words)), pairs = (sectors + 1) / 2;
+    if (site->access == WG_ACCESS_STORE) {
+        spot->load.stored_pairs += passes * pairs;
+        return;
+    }
+    spot->load.passes += passes;
+    double *floats = &spot->float_passes[use.line % WG_COUNT(spot->float_passes)];
+    *floats += search->sites[request->site].is_float_atomic ? passes : 0;
+    spot->load.float_passes = fmax(spot->load.float_passes, *floats);
+    spot->load.sectors +=
+        passes * sectors * (wg_is_wide_atomic(coalescing, site->width_bytes) ? 2 : 1);
+}
+
+/* Whatever the sample misses, some slice in the range of an atomic gets at least the mean. */
 static void add_request(struct search *search, const struct wg_request *request, uint64_t block)
 {
     const struct wg_site *site = &search->trace->sites[request->site];
@@ -54,24 +83,19 @@ static void add_request(struct search *search, const struct wg_request *request,
     wg_coalesce_request(search->trace, request, &coalescing);
     double passes = site->requests / search->sampled[request->site] *
                     passes_of(site, &search->sites[request->site], &coalescing);
+    uint64_t first = site->lowest_address / SLICE_BYTES, last = site->highest_address / SLICE_BYTES;
+    size_t mean = spot_at(search, ~first);
+    search->spots[mean].is_mean = true;
     for (uint32_t i = 0; i < coalescing.line_count; i++) {
         uint64_t slice = coalescing.lines[i].line * WG_LINE_BYTES / SLICE_BYTES;
-        struct spot *spot = &search->spots[wg_recency_entry(&search->index, slice)];
+        size_t entry = spot_at(search, slice);
+        struct spot *spot = &search->spots[entry];
         spot->blocks += spot->blocks == 0 || spot->last_block != block;
         spot->last_block = block;
-        int sectors = __builtin_popcount(wg_words_sectors(coalescing.lines[i].words)),
-            pairs = (sectors + 1) / 2;
-        if (site->access == WG_ACCESS_STORE) {
-            spot->load.stored_pairs += passes * pairs;
-            continue;
-        }
-        spot->load.passes += passes;
-        double *floats =
-            &spot->float_passes[coalescing.lines[i].line % WG_COUNT(spot->float_passes)];
-        *floats += search->sites[request->site].is_float_atomic ? passes : 0;
-        spot->load.float_passes = fmax(spot->load.float_passes, *floats);
-        spot->load.sectors +=
-            passes * sectors * (wg_is_wide_atomic(&coalescing, site->width_bytes) ? 2 : 1);
+        add_line(search, request, &coalescing, coalescing.lines[i], passes, spot);
+        if (last > first && site->access == WG_ACCESS_ATOMIC)
+            add_line(search, request, &coalescing, coalescing.lines[i],
+                     passes / (double)(last - first + 1), &search->spots[mean]);
     }
 }
 
@@ -116,12 +140,11 @@ struct wg_hot_spot wg_find_hot_spot(const struct wg_trace *trace, const struct w
     uint32_t blocks = scan(&search, true, &requests);
     if (blocks < 2)
         return hottest;
-    search.index = wg_recency_create(0, requests * WG_LANES);
-    search.spots = wg_allocate(requests * WG_LANES, sizeof *search.spots);
+    search.index = wg_recency_create(0, requests * (WG_LANES + 1));
     scan(&search, false, &requests);
     /* Only a place that most sampled blocks go to can be scaled to the whole grid. */
-    for (uint32_t i = 0; i < search.index.entry_count; i++)
-        if (search.spots[i].blocks * 2 > blocks &&
+    for (size_t i = 0; i < search.spot_count; i++)
+        if ((search.spots[i].is_mean || search.spots[i].blocks * 2 > blocks) &&
             heat_of(&search.spots[i].load) > heat_of(&hottest))
             hottest = search.spots[i].load;
     wg_recency_destroy(&search.index);

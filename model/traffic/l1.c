@@ -14,9 +14,9 @@ enum {
     /* The replay stops at whichever comes first. */
     MOST_REQUESTS = 12 << 10,
     MOST_LINE_USES = 96 << 10,
+    CATCHING_UP_ROUNDS = 32,
 };
 
-static const double EDGE_SHARPNESS = 8;
 static const double LEFTOVER_WEIGHT = 1e-12; /* Counts only for a site that is seen nowhere else. */
 
 struct line {
@@ -46,13 +46,22 @@ struct cache {
     double weight;
     struct wg_store_queue stores;
     double intrusion_share, running_share;
-    bool is_in_step; /* All blocks started together, so the first to miss holds the others back. */
+    /* All blocks started together, or loop so long that those that hit catch up. The first to miss
+     * then holds the others back. */
+    bool is_in_step;
     bool has_foreign_stores; /* The queue holds those of the warp before. */
 };
 
 static double chance_of(uint32_t seed)
 {
     return (wg_mix32(seed) + 0.5) * 0x1p-32;
+}
+
+/* As wg_survival with a sharpness of 8, but this runs for every line of every request. */
+static double survival(double fullness)
+{
+    double fourth = fullness * fullness * fullness * fullness;
+    return fullness < 0.25 ? 1 : 1 / (1 + fourth * fourth);
 }
 
 /* Gives the line's state after the evictions since its last use, and makes it the most recent. */
@@ -64,7 +73,7 @@ static struct line *use_line(struct cache *cache, uint64_t address)
     distance *= line->user == cache->warp ? cache->running_share : 1;
     line->user = cache->warp;
     double chance = chance_of(cache->recency.now);
-    if (distance >= 0 && chance >= wg_survival(distance, cache->capacity_bytes, EDGE_SHARPNESS))
+    if (distance >= 0 && chance >= survival(distance / cache->capacity_bytes))
         line->sectors = 0;
     wg_recency_use(&cache->recency, entry, WG_LINE_BYTES);
     return line;
@@ -118,6 +127,11 @@ static void store(struct cache *cache, const struct wg_coalescing *coalescing, u
             wg_words_whole_sectors(coalescing->lines[i].words);
     if (cache->trace->sites[site].space == WG_SPACE_LOCAL) {
         flow->local_write_sectors += cache->weight * coalescing->sectors;
+        flow->l2_write_lines += cache->weight * coalescing->line_count;
+        for (uint32_t i = 0; i < coalescing->line_count; i++)
+            flow->l2_write_partial_lines +=
+                cache->weight * (wg_words_sectors(coalescing->lines[i].words) !=
+                                 wg_words_whole_sectors(coalescing->lines[i].words));
         return;
     }
     wg_store_queue_intrude(&cache->stores, chance_of(cache->requests) / cache->intrusion_share);
@@ -231,7 +245,7 @@ static void replay_runs(struct cache *cache)
     const struct wg_warp *warps = trace->warps;
     double waves = (double)wg_geometry_blocks(&cache->sim->kernel->geometry) /
                    cache->sim->device->sm_count / cache->sim->resident_blocks;
-    cache->is_in_step = waves <= 1;
+    cache->is_in_step = waves <= 1 || cache->sim->warp_rounds > CATCHING_UP_ROUNDS;
     for (uint32_t begin = 0, end = 0; begin < trace->warp_count; begin = end) {
         for (uint32_t blocks = 0; end < trace->warp_count && warps[end].run == warps[begin].run;
              end++)
@@ -274,6 +288,7 @@ static struct tally tally_from_totals(const struct cache *cache, const struct wg
                           missed * requests, 0,       {.l1_cycles = fmax(requests, sectors / 4)}};
     if (site->access == WG_ACCESS_STORE && is_local) {
         tally.flow.local_write_sectors = sectors;
+        tally.flow.l2_write_lines = lines;
     } else if (site->access == WG_ACCESS_STORE) {
         tally.flow.l2_write_sectors = sectors;
         tally.flow.l2_write_lines = lines;

@@ -38,6 +38,21 @@ static double l2_loss(const struct wg_cache_sim *sim, double distance_bytes)
                            sim->parameters->l2_edge_sharpness);
 }
 
+/* Lanes with indices of their own touch lone sectors, and one that is written in part is read
+ * first. */
+static void count_dram(double lost, double written, struct wg_flow *flow)
+{
+    double fills = lost * flow->l2_write_partial_lines;
+    double lone_reads = lost * fmax(0, 2 * flow->l2_read_lines - flow->l2_read_sectors);
+    flow->dram_read_fetches = lost * flow->l2_read_pairs + fills;
+    flow->dram_read_lone_fetches = lone_reads + fills;
+    flow->dram_read_bytes = flow->dram_read_fetches * WG_DRAM_FETCH_BYTES;
+    flow->dram_write_sectors = written * flow->local_write_sectors;
+    flow->dram_write_gaps = written * fmax(0, 3 * flow->l2_write_lines - flow->local_write_sectors);
+    flow->dram_write_lone_lines =
+        written * fmax(0, 2 * flow->l2_write_lines - flow->local_write_sectors);
+}
+
 /* A block reuses its own past that of the other resident
  * blocks. The next block overwrites it only after a wave's global memory has passed too. */
 void wg_local_spill_to_dram(const struct wg_cache_sim *sim, double footprint_bytes,
@@ -60,9 +75,7 @@ void wg_local_spill_to_dram(const struct wg_cache_sim *sim, double footprint_byt
     for (size_t i = 0; i < kernel->trace->site_count; i++) {
         if (kernel->trace->sites[i].space != WG_SPACE_LOCAL)
             continue;
-        sites[i].flow.dram_read_fetches = lost * sites[i].flow.l2_read_sectors / 2;
-        sites[i].flow.dram_read_bytes = sites[i].flow.dram_read_fetches * WG_DRAM_FETCH_BYTES;
-        sites[i].flow.dram_write_sectors = written * sites[i].flow.local_write_sectors;
+        count_dram(lost, written, &sites[i].flow);
         sites[i].dram_share = lost * sites[i].l2_share;
     }
 }

@@ -50,6 +50,16 @@ UNIT(branches_have_two_encodings)
     assert_true(decode(0xfffffffc00248947, 0x000ff4000383ffff, 90).is_conditional);
 }
 
+UNIT(a_fence_has_a_scope_and_a_return_goes_through_the_address_unit)
+{
+    assert_false(decode(0x7992, 0x000fec0000000000, 90).fences_device);
+    assert_true(decode(0x7992, 0x000fec0000002000, 90).fences_device);
+    assert_false(decode(0x7992, 0x000fec0000008000, 90).fences_device);
+    assert_int_equal(decode(0x7950, 0x000fea0003c3ffff, 90).address_passes, 2);
+    assert_true(decode(0x7344, 0x000fea0003c3ffff, 90).is_indirect);
+    assert_false(decode(0x7944, 0x000fea0003c00000, 90).is_indirect);
+}
+
 UNIT(what_no_table_has_is_unknown)
 {
     assert_int_equal(decode(0x00000000000071ff, 0x000fc00000000000, 90).unit, WG_UNIT_UNKNOWN);
@@ -81,6 +91,7 @@ int main(void)
         cmocka_unit_test(a_float_twin_takes_half_the_stall_and_a_double_root_is_known_by_its_seed),
         cmocka_unit_test(only_strong_loads_bypass_l1),
         cmocka_unit_test(branches_have_two_encodings),
+        cmocka_unit_test(a_fence_has_a_scope_and_a_return_goes_through_the_address_unit),
         cmocka_unit_test(what_no_table_has_is_unknown),
         cmocka_unit_test(any_bytes_decode_to_a_possible_instruction),
     };

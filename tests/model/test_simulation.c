@@ -34,7 +34,7 @@ static void add_load(struct launch *launch, double runs, double l2_share, double
 {
     size_t site = launch->trace.site_count++;
     struct wg_listing_step *load = add(launch, WG_UNIT_MEMORY, 1, 1, runs);
-    load->site = site;
+    load->site = load->witness = site;
     load->instruction.result_scoreboard = 0;
     launch->sites[site] = (struct wg_site){.requests = (uint64_t)load->count};
     launch->usage[site] =
@@ -62,6 +62,9 @@ static struct wg_delays delays(void)
         [WG_DELAY_FP32] = 2,
         [WG_DELAY_INTEGER] = 2,
         [WG_DELAY_FP64] = 16,
+        [WG_DELAY_CONSTANT] = 8,
+        [WG_DELAY_CONSTANT_LATENCY] = 30,
+        [WG_DELAY_PORT_WRITE] = 1,
         [WG_DELAY_L1_PASS] = 1,
         [WG_DELAY_FETCH] = 24,
         [WG_DELAY_L2_LATENCY] = L2,
@@ -218,6 +221,58 @@ UNIT(a_coarsened_thread_waits_once_for_all_its_items)
     assert_near(cycles_of(&launch), 200 * (L2 + 100), 0.05);
 }
 
+static double cycles_of_lookups(uint32_t warps, double passes)
+{
+    struct launch launch = launch_of(1, warps);
+    for (unsigned i = 0; i < 100; i++) {
+        struct wg_listing_step *load = add(&launch, WG_UNIT_CONSTANT, 1, 1, 1);
+        load->address_passes = passes;
+        load->instruction.result_scoreboard = 0;
+        add_use(&launch, 1);
+    }
+    return cycles_of(&launch) / 100;
+}
+
+UNIT(the_address_unit_takes_a_pass_for_each_distinct_address)
+{
+    assert_near(cycles_of_lookups(1, 1), 30 + 1, 0.02);
+    assert_near(cycles_of_lookups(1, 32), 30 + 31 * 12 + 1, 0.02);
+    assert_near(cycles_of_lookups(32, 32), 8 * 32 * 8, 0.03);
+}
+
+UNIT(a_return_and_a_wide_fence_hold_their_warp)
+{
+    struct launch returns = launch_of(1, 1), fences = returns;
+    for (unsigned i = 0; i < 100; i++) {
+        struct wg_listing_step *jump = add(&returns, WG_UNIT_OTHER, 1, 1, 1);
+        jump->address_passes = 2;
+        jump->instruction.is_indirect = true;
+        add(&fences, WG_UNIT_FENCE, 1, 1, 1)->instruction.fences_device = true;
+    }
+    assert_near(cycles_of(&returns), 100 * (30 + 12), 0.02);
+    assert_near(cycles_of(&fences), 100 * (2 * L2 + 16), 0.02);
+}
+
+UNIT(a_volatile_load_goes_to_the_home_partition)
+{
+    struct launch launch = loading_loop(1, 250, 1);
+    launch.usage[0].bypasses_l1 = true;
+    assert_near(cycles_of(&launch), 250 * (L2 + 200 / 2.0 + 100), 0.04);
+}
+
+UNIT(a_partial_sector_holds_the_link_three_times_as_long)
+{
+    for (unsigned is_partial = 0; is_partial < 2; is_partial++) {
+        struct launch launch = launch_of(1, 1);
+        add(&launch, WG_UNIT_MEMORY, 1, 1, 200)->site = 0;
+        launch.trace.site_count = 1;
+        launch.sites[0] = (struct wg_site){.access = WG_ACCESS_STORE, .requests = 200};
+        launch.usage[0].flow.l2_write_sectors = 200 * 32;
+        launch.usage[0].flow.l2_write_partial_lines = 200 * 32 * is_partial;
+        assert_near(cycles_of(&launch), 200 * 32 * (is_partial ? 3 : 1), 0.02);
+    }
+}
+
 UNIT(bank_conflicts_take_turns_in_one_pipe)
 {
     struct launch launch = launch_of(1, 16);
@@ -298,6 +353,18 @@ UNIT(the_sample_says_which_warps_do_the_work_and_the_longest_counts)
     }
 }
 
+UNIT(the_loop_of_one_thread_in_a_large_grid_is_not_averaged_away)
+{
+    enum { GRID_WARPS = 100 * 8 * 8, TRIPS = 1000 };
+    struct launch launch = launch_of(8, 8);
+    launch.share.grid_warps = GRID_WARPS;
+    add(&launch, WG_UNIT_OTHER, 5, 1, 1);
+    add(&launch, WG_UNIT_OTHER, 1, 1, 1.0 / GRID_WARPS);
+    add(&launch, WG_UNIT_OTHER, 10, 10, (double)TRIPS / GRID_WARPS);
+    close_loop(&launch, 6);
+    assert_near(cycles_of(&launch), TRIPS * 100, 0.02);
+}
+
 UNIT(any_code_ends_and_takes_at_least_its_issue_slots)
 {
     for (uint32_t seed = 0, round = 0; round < 200; round++) {
@@ -335,12 +402,17 @@ int main(void)
         cmocka_unit_test(half_of_what_another_sm_wrote_is_in_the_far_partition),
         cmocka_unit_test(loading_ahead_shares_the_wait_but_not_the_work),
         cmocka_unit_test(a_coarsened_thread_waits_once_for_all_its_items),
+        cmocka_unit_test(the_address_unit_takes_a_pass_for_each_distinct_address),
+        cmocka_unit_test(a_return_and_a_wide_fence_hold_their_warp),
+        cmocka_unit_test(a_volatile_load_goes_to_the_home_partition),
+        cmocka_unit_test(a_partial_sector_holds_the_link_three_times_as_long),
         cmocka_unit_test(bank_conflicts_take_turns_in_one_pipe),
         cmocka_unit_test(a_barrier_holds_all_warps_for_the_slowest),
         cmocka_unit_test(a_few_waves_stand_for_many_and_the_last_may_be_partial),
         cmocka_unit_test(new_blocks_get_some_of_the_slots_of_warps_that_have_ended),
         cmocka_unit_test(a_callee_runs_where_it_is_called),
         cmocka_unit_test(the_sample_says_which_warps_do_the_work_and_the_longest_counts),
+        cmocka_unit_test(the_loop_of_one_thread_in_a_large_grid_is_not_averaged_away),
         cmocka_unit_test(any_code_ends_and_takes_at_least_its_issue_slots),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #include "microbench/sweep.h"
 #include "model/fit/probe.h"
 #include "model/traffic/block_reuse.h"
+#include "model/traffic/local_memory.h"
 #include "tests/base/testing.h"
 
 static const struct wg_device DEVICE = {
@@ -184,6 +185,42 @@ UNIT(stores_of_all_blocks_to_one_line_are_a_hot_spot)
     wg_demand_clear(&spread);
 }
 
+UNIT(a_slice_that_few_blocks_share_still_gets_its_part_of_a_small_range)
+{
+    enum { BLOCKS = 8, SLICES = 8, REQUESTS = 8000 };
+    struct wg_request requests[BLOCKS];
+    struct wg_warp warps[BLOCKS];
+    for (uint32_t i = 0; i < BLOCKS; i++) {
+        requests[i] = (struct wg_request){.base = 512ULL * i, .list = WG_AFFINE, .mask = 1};
+        warps[i] = (struct wg_warp){i, 0, 0, i, 1, 1};
+    }
+    struct wg_site site = {.access = WG_ACCESS_ATOMIC,
+                           .width_bytes = 4,
+                           .requests = REQUESTS,
+                           .highest_address = 512 * SLICES - 1};
+    struct wg_trace trace = {
+        &site, 1, warps, BLOCKS, .requests = requests, .request_count = BLOCKS};
+    assert_near(wg_find_hot_spot(&trace, &(struct wg_site_usage){0}).passes,
+                (double)REQUESTS / SLICES, 1e-9);
+}
+
+UNIT(a_local_array_that_outgrows_l2_is_read_before_each_scattered_store)
+{
+    enum { STORES = 1 << 30 };
+    struct wg_site site = {.space = WG_SPACE_LOCAL, .access = WG_ACCESS_STORE};
+    struct wg_kernel kernel = {
+        .geometry = {.grid = {800, 1, 1}, .block = {256, 1, 1}, .local_bytes = 1 << 16},
+        .trace = &(struct wg_trace){.sites = &site, .site_count = 1}};
+    struct wg_parameters parameters = wg_parameters_start(&DEVICE);
+    struct wg_site_usage usage = {0};
+    usage.flow.local_write_sectors = usage.flow.l2_write_lines = usage.flow.l2_write_partial_lines =
+        STORES;
+    wg_local_spill_to_dram(&(struct wg_cache_sim){&kernel, &DEVICE, &parameters, 8, 1, 1}, 0,
+                           &usage);
+    assert_near(usage.flow.dram_read_lone_fetches, STORES, 0.01);
+    assert_near(usage.flow.dram_write_lone_lines, STORES, 0.01);
+}
+
 UNIT(a_block_that_comes_back_to_a_line_finds_it_in_l1)
 {
     enum { LINES = 16, SWEEPS = 4, ACCESSES = LINES * SWEEPS };
@@ -244,6 +281,8 @@ int main(void)
         cmocka_unit_test(lines_written_down_columns_are_late),
         cmocka_unit_test(atomics_are_spread_over_their_table),
         cmocka_unit_test(stores_of_all_blocks_to_one_line_are_a_hot_spot),
+        cmocka_unit_test(a_slice_that_few_blocks_share_still_gets_its_part_of_a_small_range),
+        cmocka_unit_test(a_local_array_that_outgrows_l2_is_read_before_each_scattered_store),
         cmocka_unit_test(a_block_that_comes_back_to_a_line_finds_it_in_l1),
         cmocka_unit_test(narrow_blocks_that_update_a_line_contest_it),
         cmocka_unit_test(every_planned_probe_is_sound_and_stays_in_its_buffers),
