@@ -84,3 +84,12 @@ void wg_calibration_print(const struct wg_calibration *calibration, FILE *out)
     fprintf(out, "  Fit       %.1f%% mean error over %.0f probes; %.0f%% of them within 10%%\n",
             100 * error / count, count, 100 * close / count);
 }
+
+void wg_calibration_print_constants(const struct wg_calibration *calibration, FILE *out)
+{
+    for (size_t i = 0; i < WG_PARAMETER_COUNT; i++) {
+        const struct wg_parameter_description *own = &wg_parameter_descriptions[i];
+        fprintf(out, "  %-26s%9.2f %-10s from '%s'\n      %s.\n", own->name,
+                calibration->parameters->all[i], own->unit, own->sweep, own->meaning);
+    }
+}

@@ -13,13 +13,15 @@
 #include "model/fit/fit.h"
 
 static const char HELP[] =
-    "Usage: warpgauge calibrate [--device N] [--calibration FILE] [--show | --refit]\n"
+    "Usage: warpgauge calibrate [--device N] [--calibration FILE]\n"
+    "                           [--show | --constants | --refit]\n"
     "Measures a GPU with microbenchmarks and fits the timing model to them. Do it\n"
     "once per GPU, while it is idle. 'warpgauge profile' does it when need be.\n\n"
     "  --device N          the GPU, counted from 0 as CUDA does (default 0)\n"
     "  --calibration FILE  the store, which holds many GPUs\n"
     "                      (default $XDG_DATA_HOME/warpgauge/calibration.db)\n"
     "  --show              print what the store holds; needs no GPU\n"
+    "  --constants         the same, and each fitted constant with its meaning\n"
     "  --refit             fit the store's samples again; needs no GPU\n\n"
     "Examples:\n"
     "  warpgauge calibrate\n"
@@ -36,7 +38,7 @@ static struct wg_error *calibrate(const char *store, int ordinal)
     return NULL;
 }
 
-static struct wg_error *review_one(const char *store, bool refit,
+static struct wg_error *review_one(const char *store, bool refit, bool constants,
                                    struct wg_calibration *calibration)
 {
     if (refit) {
@@ -46,6 +48,8 @@ static struct wg_error *review_one(const char *store, bool refit,
     }
     WG_TRY(wg_refit_if_needed(calibration));
     wg_calibration_print(calibration, stdout);
+    if (constants)
+        wg_calibration_print_constants(calibration, stdout);
     for (size_t i = 0; i < calibration->notes.count; i++) {
         WG_AUTO_FREE char *note = wg_terminal_text(calibration->notes.items[i]);
         printf("  Warning   %s\n", note);
@@ -53,7 +57,7 @@ static struct wg_error *review_one(const char *store, bool refit,
     return NULL;
 }
 
-static struct wg_error *review(const char *store, bool refit)
+static struct wg_error *review(const char *store, bool refit, bool constants)
 {
     WG_AUTO_FREE struct wg_calibration **calibrations = NULL;
     size_t count;
@@ -62,7 +66,7 @@ static struct wg_error *review(const char *store, bool refit)
         return wg_error_create("%s holds no calibration", store);
     for (size_t i = 0; i < count; i++) {
         if (!error)
-            error = review_one(store, refit, calibrations[i]);
+            error = review_one(store, refit, constants, calibrations[i]);
         wg_calibration_destroy(calibrations[i]);
     }
     return error;
@@ -71,15 +75,19 @@ static struct wg_error *review(const char *store, bool refit)
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"device", required_argument, NULL, 'd'}, {"calibration", required_argument, NULL, 'c'},
-        {"show", no_argument, NULL, 's'},         {"refit", no_argument, NULL, 'r'},
-        {"help", no_argument, NULL, 'h'},         {0},
+        {"device", required_argument, NULL, 'd'},
+        {"calibration", required_argument, NULL, 'c'},
+        {"show", no_argument, NULL, 's'},
+        {"refit", no_argument, NULL, 'r'},
+        {"constants", no_argument, NULL, 'n'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     WG_AUTO_FREE char *default_store = wg_calibration_default_path();
     const char *store = default_store;
     uint64_t ordinal = 0;
     struct wg_error *error;
-    bool show = false, refit = false;
+    bool show = false, refit = false, constants = false;
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         switch (option) {
         case 'd':
@@ -93,6 +101,9 @@ static int run(int argc, char **argv)
         case 's':
             show = true;
             break;
+        case 'n':
+            show = constants = true;
+            break;
         case 'r':
             refit = true;
             break;
@@ -105,7 +116,8 @@ static int run(int argc, char **argv)
     }
     if (optind < argc)
         return wg_command_misused(argv[0], "unexpected argument '%s'", argv[optind]);
-    return wg_command_finish(show || refit ? review(store, refit) : calibrate(store, (int)ordinal));
+    return wg_command_finish(show || refit ? review(store, refit, constants)
+                                           : calibrate(store, (int)ordinal));
 }
 
 const struct wg_command wg_command_calibrate = {

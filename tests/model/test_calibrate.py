@@ -56,6 +56,11 @@ class Stores(InFolder):
         self.assertRegex(shown, r"H200.*\n +DRAM +4\d\d\d GB/s read")
         self.assertLessEqual(max(map(len, shown.splitlines())), 80)
 
+    def test_each_constant_is_shown_with_its_unit_and_its_probes(self):
+        shown = calibrate("--constants", "--calibration", self.store).stdout
+        self.assertRegex(shown, r"l2_latency +\d{3}\.\d\d cycles +from 'latency-l2'\n +A hit in")
+        self.assertLessEqual(max(map(len, shown.splitlines())), 80)
+
     def test_an_older_model_is_fitted_again_only_once(self):
         sql(self.store, "DELETE FROM calibration WHERE name LIKE '%H200%'")
         sql(self.store, "DELETE FROM calibration_sample WHERE rowid % 16")
