@@ -104,12 +104,13 @@ class Commands(unittest.TestCase):
 
     def test_the_timeline_has_every_launch(self):
         text = warpgauge("report", self.profile, "--format", "timeline", check=True).stdout
-        slices = [event for event in json.loads(text)["traceEvents"] if event["ph"] == "X"]
+        events = [event for event in json.loads(text)["traceEvents"] if event["ph"] == "X"]
+        slices = [event for event in events if event["cat"] != "pause"]
         with closing(sqlite3.connect(self.profile)) as db:
             count, total_ns = db.execute("SELECT count(*), sum(duration_ns) FROM launch").fetchone()
         self.assertEqual(len(slices), count)
         self.assertAlmostEqual(sum(event["dur"] for event in slices), total_ns / 1000, places=3)
-        self.assertEqual(min(event["ts"] for event in slices), 0)
+        self.assertEqual(min(event["ts"] for event in events), 0)
 
     def test_a_slow_machine_is_no_regression(self):
         shutil.copy(UNCALIBRATED_PROFILE, self.profile)
