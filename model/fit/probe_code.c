@@ -144,7 +144,8 @@ struct wg_count *wg_probe_count(const struct wg_probe *probe, const struct wg_pr
 struct wg_divergence *wg_probe_diverge(const struct wg_probe *probe, struct wg_kernel *kernel)
 {
     struct wg_divergence *divergences = NULL;
-    bool lanes_differ = probe->loads == 0 && probe->load_step_bytes > 0;
+    bool lanes_differ = (probe->kind == WG_PROBE_CONSTANT || probe->kind == WG_PROBE_MATCH) &&
+                        probe->load_step_bytes > 0;
     for (size_t i = 0; lanes_differ && i < kernel->count_count; i++)
         if (instruction_of(kernel, i).address_passes &&
             kernel->counts[i].warps > kernel->counts[0].warps)

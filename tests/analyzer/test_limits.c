@@ -1,4 +1,5 @@
 /* The findings that are not about coalescing. */
+#include "analyzer/cures/loading_ahead.h"
 #include "tests/analyzer/expect.h"
 
 #include "analyzer/accesses/counted.h"
@@ -153,6 +154,28 @@ TEST(loading_ahead_is_promised_where_stores_hold_the_loads_back)
     assert_int_equal(evidence_of_loading_ahead(1, true), WG_PREDICTED);
     assert_int_equal(evidence_of_loading_ahead(1, false), WG_BOUND);
     assert_int_equal(evidence_of_loading_ahead(8, true), -1);
+}
+
+static uint32_t rounds_joined(int64_t together, uint32_t steps)
+{
+    struct run *run = record((struct launch){batch, {4}, {64}, {together, true}, 0});
+    close_loop(run, true);
+    struct wg_kernel_analysis analysis;
+    wg_kernel_analysis_init(&(struct wg_profile){0}, &run->recorded, NULL, NULL, &analysis);
+    struct wg_variant variant;
+    wg_variant_init(analysis.kernel, &variant);
+    wg_load_ahead(&analysis, steps, &variant);
+    uint32_t rounds = variant.kernel.change.rounds_ahead;
+    wg_variant_clear(&variant);
+    wg_kernel_analysis_clear(&analysis);
+    run_destroy(run);
+    return rounds;
+}
+
+TEST(a_loop_that_is_unrolled_already_gains_less_from_loading_ahead)
+{
+    assert_int_equal(rounds_joined(1, 8), 8);
+    assert_int_equal(rounds_joined(4, 8), 2);
 }
 
 /* p: how far the store moves at each step, and the array that is read. */
@@ -344,6 +367,7 @@ int main(void)
         cmocka_unit_test(a_loop_is_split_only_if_its_steps_are_known_to_be_independent),
         cmocka_unit_test(the_loop_that_is_split_has_steps_enough_for_it),
         cmocka_unit_test(loading_ahead_is_promised_where_stores_hold_the_loads_back),
+        cmocka_unit_test(a_loop_that_is_unrolled_already_gains_less_from_loading_ahead),
         cmocka_unit_test(a_total_that_is_stored_at_every_step_is_never_clean),
         cmocka_unit_test(a_warp_for_each_row_is_priced_with_the_threads_that_it_adds),
         cmocka_unit_test(reading_again_after_l2_has_lost_it_is_poor_reuse),
