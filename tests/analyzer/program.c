@@ -121,12 +121,13 @@ void program_launch(struct program *program, uint32_t class_id, uint32_t times)
     for (uint32_t i = 0; i < times; i++) {
         bool is_repeat = program->is_launched[class_id] && !program->changes_arguments;
         program->is_launched[class_id] = true;
+        uint64_t duration_ns = (uint64_t)(program->durations_us[class_id] * 1e3);
         wg_write_launch(program->writer,
-                        &(struct wg_launch_row){
-                            class_id, 1, .flags = is_repeat ? WG_LAUNCH_REPEATED : 0,
-                            .start_ns = (uint64_t)(program->clock_us * 1e3),
-                            .duration_ns = (uint64_t)(program->durations_us[class_id] * 1e3)});
-        program->clock_us += program->durations_us[class_id];
+                        &(struct wg_launch_row){class_id, 1,
+                                                .flags = is_repeat ? WG_LAUNCH_REPEATED : 0,
+                                                .start_ns = (uint64_t)(program->clock_us * 1e3),
+                                                .duration_ns = duration_ns});
+        program->clock_us += (double)duration_ns / 1e3;
     }
 }
 

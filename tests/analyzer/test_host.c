@@ -75,7 +75,7 @@ TEST(pinning_is_priced_by_the_calibration_and_charged_once)
     assert_true(has_note(&report->actions->notes, "stand in"));
     assert_true(has_note(&slow->report->actions->notes, "which pinning may save too"));
     assert_float_equal(report->time.copy_us, 60000, 0.01);
-    assert_float_equal(report->time.idle_us, 500, 0.1);
+    assert_float_equal(report->time.idle_us, 500, 0.01);
 
     WG_CLEANUP(wg_diff_clear) struct wg_diff diff = {0};
     assert_null(wg_diff_make(report, pinned->report, &(struct wg_diff_options){0}, &diff));

@@ -42,7 +42,7 @@ class Accuracy:
         expected = json.loads((RECORDINGS / "accuracy.json").read_text())
         found = figures.summary(self.results)
         names = [name for name in expected if re.match(f"{self.card}: .*({self.figures})", name)]
-        self.assertGreater(len(names), 2)
+        self.assertGreater(len(names), 3)
         for name in names:
             with self.subTest(name):
                 self.assertLessEqual(found[name], expected[name] + 0.1, "see scripts/accuracy")
@@ -77,8 +77,10 @@ class H100(Accuracy, unittest.TestCase):
 
 
 class H200(Accuracy, unittest.TestCase):
-    card, programs = "h200", (BY_NAME["patterns"], BY_NAME["lbm"], BY_NAME["lbm_small"])
-    figures = "patterns.cu|LBM"
+    card, figures = "h200", "patterns.cu|LBM|Multigrid"
+    programs = tuple(
+        BY_NAME[name] for name in ("patterns", "lbm", "lbm_small", "multigrid", "multigrid_small")
+    )
 
 
 class Profiles(unittest.TestCase):
