@@ -132,6 +132,12 @@ static inline bool wg_site_writes(const struct wg_site *site)
     return site->access == WG_ACCESS_STORE || site->access == WG_ACCESS_ATOMIC;
 }
 
+/* A spill is known from counts alone, and takes no place in the order of requests. */
+static inline bool wg_site_is_spill(const struct wg_site *site)
+{
+    return site->space == WG_SPACE_LOCAL && site->highest_address == 0;
+}
+
 static inline uint64_t wg_request_address(const struct wg_trace *trace,
                                           const struct wg_request *request, unsigned lane)
 {

@@ -9,11 +9,11 @@
 
 #include "base/memory.h"
 #include "base/terminal.h"
+#include "cli/refit.h"
 #include "db/calibration.h"
 #include "microbench/gpu.h"
 #include "microbench/machine_code.h"
 #include "microbench/microbench.h"
-#include "model/fit/fit.h"
 
 static const char ERASE_LINE[] = "\r\033[K";
 
@@ -39,9 +39,8 @@ static struct wg_error *measure(int ordinal, struct wg_calibration *calibration)
     WG_TRY(error);
     WG_TRY(wg_find_machine_code(calibration->device.architecture, calibration->samples,
                                 calibration->sample_count, &calibration->code));
-    WG_TRY(wg_calibration_borrow_code(calibration));
     fprintf(stderr, "  fitting the model to %zu samples\n", calibration->sample_count);
-    WG_TRY(wg_calibration_fit(calibration));
+    WG_TRY(wg_fit_with_code(calibration));
     for (size_t i = 0; i < calibration->notes.count; i++)
         fprintf(stderr, "warpgauge: warning: %s\n", calibration->notes.items[i]);
     return NULL;

@@ -39,6 +39,12 @@ static bool take_cached(const char *path, struct wg_calibration *calibration)
     return suits;
 }
 
+struct wg_error *wg_fit_with_code(struct wg_calibration *calibration)
+{
+    WG_TRY(wg_calibration_borrow_code(calibration));
+    return wg_calibration_fit(calibration);
+}
+
 struct wg_error *wg_refit_if_needed(struct wg_calibration *calibration)
 {
     if (!calibration || !calibration->needs_fit)
@@ -47,8 +53,7 @@ struct wg_error *wg_refit_if_needed(struct wg_calibration *calibration)
     if (take_cached(path, calibration))
         return NULL;
     fputs("warpgauge: a calibration is from another release; fitting its samples again\n", stderr);
-    WG_TRY(wg_calibration_borrow_code(calibration));
-    WG_TRY(wg_calibration_fit(calibration));
+    WG_TRY(wg_fit_with_code(calibration));
     /* Where the cache cannot be written, the next run only takes as long as this one. */
     wg_error_destroy(wg_calibration_save(path, calibration));
     return NULL;

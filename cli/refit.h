@@ -6,6 +6,9 @@
 
 struct wg_calibration;
 
+/* Fits the samples, with borrowed machine code if the calibration has none for its probes. */
+struct wg_error *wg_fit_with_code(struct wg_calibration *calibration);
+
 /* Does nothing unless the calibration needs a fit. Says on stderr when it has to fit. Accepts NULL.
  */
 struct wg_error *wg_refit_if_needed(struct wg_calibration *calibration);

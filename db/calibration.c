@@ -231,10 +231,14 @@ static struct wg_host_costs read_host_costs(struct wg_sql *sql, int64_t id)
     return costs;
 }
 
+static bool has_table(struct wg_sql *sql, const char *name)
+{
+    return wg_sql_integer(sql, 0, "SELECT count(*) FROM sqlite_schema WHERE name = ?", "t", name);
+}
+
 static void read_code(struct wg_sql *sql, int64_t id, struct wg_probe_code *code)
 {
-    if (!wg_sql_integer(sql, 0,
-                        "SELECT count(*) FROM sqlite_schema WHERE name = 'calibration_code'", ""))
+    if (!has_table(sql, "calibration_code"))
         return;
     WG_AUTO_STATEMENT *row = wg_sql_query(
         sql, "SELECT architecture, kernels FROM calibration_code WHERE calibration = ?", "i", id);
@@ -282,8 +286,7 @@ struct wg_error *wg_calibration_load(struct wg_sql *sql, int64_t id, struct wg_c
 
 bool wg_calibration_has_tables(struct wg_sql *sql)
 {
-    return wg_sql_integer(sql, 0, "SELECT count(*) FROM sqlite_schema WHERE name = 'calibration'",
-                          "");
+    return has_table(sql, "calibration");
 }
 
 int64_t wg_calibration_suiting(struct wg_sql *sql, const struct wg_device *device)

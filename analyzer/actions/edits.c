@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "analyzer/kernel_analysis.h"
 #include "analyzer/quantity.h"
 #include "analyzer/sentences.h"
 #include "analyzer/source/definition.h"
@@ -154,12 +155,12 @@ static void advise_loading_ahead(const struct signature *signature,
 static void advise_room(const struct wg_kernel_report *kernel, const struct wg_trial *trial,
                         char **advice)
 {
-    enum { BLOCK_REGISTERS = 65536, LEAST = 64, MOST = 255 };
+    enum { BLOCK_REGISTERS = 65536, LEAST = 64 };
     const uint32_t *block =
         trial->edit.block[0] ? trial->edit.block : kernel->recorded->geometry.block;
     uint32_t limit = LEAST;
-    while (limit < MOST && limit < trial->registers)
-        limit = MIN(2 * limit, MOST);
+    while (limit < WG_MOST_REGISTERS && limit < trial->registers)
+        limit = MIN(2 * limit, WG_MOST_REGISTERS);
     if (trial->registers > 0 && (uint64_t)limit * block[0] * block[1] * block[2] <= BLOCK_REGISTERS)
         wg_sentence_add(advice,
                         "The trial took %u registers. If the edit gets fewer (see -Xptxas -v) and "

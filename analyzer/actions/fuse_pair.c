@@ -24,7 +24,7 @@ static bool is_needed_later(const struct wg_report *report, size_t index, size_t
     for (size_t i = 0; i < array->user_count; i++) {
         const struct wg_array_use *use =
             &report->kernels[array->users[i].kernel].uses[array->users[i].use];
-        if (use->swaps || (use->is_read && array->users[i].kernel != consumer))
+        if (use->partner != WG_NO_ARRAY || (use->is_read && array->users[i].kernel != consumer))
             return true;
     }
     for (size_t i = 0; i < report->time.call_count; i++)

@@ -24,7 +24,7 @@ static double unrolled_steps(const struct wg_kernel_analysis *analysis, struct w
         double distance = fabs((double)(int64_t)(analysis->walks[other].origin - own->origin));
         nearest = distance > 0 ? fmin(nearest, distance) : nearest;
     }
-    return advance ? fmin(copies, fabs((double)advance) / nearest) : 1;
+    return fmin(copies, fabs((double)advance) / nearest);
 }
 
 static double waits_in(const struct wg_kernel *kernel, struct wg_loop loop)
@@ -58,6 +58,13 @@ static double steps_in_flight(const struct wg_kernel_analysis *analysis)
     return site == analysis->trace->site_count
                ? 1
                : fmax(1, unrolled_steps(analysis, loop, site) / waits_in(analysis->kernel, loop));
+}
+
+uint32_t wg_restrict_loop(const struct wg_kernel_analysis *analysis, uint32_t steps,
+                          struct wg_variant *variant)
+{
+    enum { STORELESS_STEPS = 8 };
+    return wg_store_totals_once(analysis, variant) ? STORELESS_STEPS : steps;
 }
 
 /* With no load between them, the compiler keeps only the last of a batch's stores to one place. */

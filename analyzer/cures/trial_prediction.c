@@ -9,7 +9,6 @@
 #include "analyzer/cures/loading_ahead.h"
 #include "analyzer/cures/relayout.h"
 #include "analyzer/cures/resample.h"
-#include "analyzer/cures/totals.h"
 #include "analyzer/patterns/pattern.h"
 #include "base/memory.h"
 
@@ -140,10 +139,11 @@ static bool batch_loads(const struct editing *editing)
     if ((aliasing && isnan(aliasing->predicted_share)) || steps - 1 >= WG_LANES ||
         factor - 1 >= WG_LANES)
         return false;
-    if (aliasing)
-        steps = MAX(steps, wg_store_totals_once(editing->analysis, editing->variant)
-                               ? WG_STORELESS_STEPS
-                               : WG_UNROLLED_STEPS);
+    if (aliasing) {
+        uint32_t unrolled =
+            wg_restrict_loop(editing->analysis, WG_UNROLLED_STEPS, editing->variant);
+        steps = MAX(steps, unrolled);
+    }
     if (steps > 1)
         wg_load_ahead(editing->analysis, steps, editing->variant);
     if (factor > 1)

@@ -83,8 +83,7 @@ static double predict_restricted(const struct wg_kernel_analysis *analysis, uint
 {
     WG_CLEANUP(wg_variant_clear) struct wg_variant variant;
     wg_variant_init(analysis->kernel, &variant);
-    bool loses_stores = wg_store_totals_once(analysis, &variant);
-    wg_load_ahead(analysis, loses_stores ? WG_STORELESS_STEPS : steps, &variant);
+    wg_load_ahead(analysis, wg_restrict_loop(analysis, steps, &variant), &variant);
     return wg_predict_variant(analysis, &variant.kernel);
 }
 

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 
+#include "analyzer/accesses/arrays.h"
 #include "base/trial.h"
 
 #define WG_NO_LAYOUT SIZE_MAX
@@ -27,8 +28,8 @@ struct wg_array_use {
     /* Its address, and from there its pointer and the span that is touched. */
     uint64_t address, pointer, begin, end;
     bool is_read, is_written;
-    bool swaps;     /* Other launches pass it in the place of another array of this kernel. */
-    size_t partner; /* That array, as an index in the kernel's uses. */
+    /* The use in whose place other launches pass this array, as an index, or WG_NO_ARRAY. */
+    size_t partner;
     double footprint_bytes, dram_read_bytes, dram_write_bytes;
     struct wg_mapping mapping;
     size_t array; /* Index in wg_report.arrays. */

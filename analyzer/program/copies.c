@@ -31,7 +31,7 @@ static bool is_never_written(const struct wg_report *report, uint64_t address)
     for (size_t i = 0; array && i < array->user_count; i++) {
         const struct wg_array_use *use =
             &report->kernels[array->users[i].kernel].uses[array->users[i].use];
-        if (use->is_written || use->swaps)
+        if (use->is_written || use->partner != WG_NO_ARRAY)
             return false;
     }
     return array != NULL;

@@ -123,7 +123,7 @@ static size_t leader_of(struct wish *wishes, size_t array)
 static void join_pair(struct wish *wishes, const struct wg_array_use *uses, size_t i, size_t j)
 {
     const struct wg_array_use *a = &uses[i], *b = &uses[j];
-    bool trade_places = (a->swaps && a->partner == j) || (b->swaps && b->partner == i);
+    bool trade_places = a->partner == j || b->partner == i;
     struct wish *first = &wishes[leader_of(wishes, a->array)];
     struct wish *second = &wishes[leader_of(wishes, b->array)];
     if (second->weight > first->weight) {

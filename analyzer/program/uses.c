@@ -106,7 +106,6 @@ void wg_list_array_uses(const struct wg_kernel_analysis *analysis, struct wg_ker
     for (size_t i = 0; i < kernel->use_count; i++) {
         const struct wg_array *array = &analysis->arrays.items[i];
         uint64_t address = array->region ? array->region->address : 0;
-        size_t partner = find_partner(analysis, array);
         kernel->uses[i] = (struct wg_array_use){
             .name = wg_format("%s", array->name),
             .parameter = array->parameter ? wg_format("%s", array->parameter) : NULL,
@@ -116,8 +115,7 @@ void wg_list_array_uses(const struct wg_kernel_analysis *analysis, struct wg_ker
             .pointer = array->pointer - address,
             .begin = array->begin - address,
             .end = array->end - address,
-            .swaps = partner != WG_NO_ARRAY,
-            .partner = partner,
+            .partner = find_partner(analysis, array),
             .footprint_bytes = wg_trace_footprint_bytes(analysis->trace, array->begin, array->end),
         };
         map_threads(analysis, i, &kernel->uses[i]);

@@ -10,7 +10,6 @@
 #include "cli/option.h"
 #include "cli/refit.h"
 #include "db/calibration.h"
-#include "model/fit/fit.h"
 
 static const char HELP[] =
     "Usage: warpgauge calibrate [--device N] [--calibration FILE]\n"
@@ -42,8 +41,7 @@ static struct wg_error *review_one(const char *store, bool refit, bool constants
                                    struct wg_calibration *calibration)
 {
     if (refit) {
-        WG_TRY(wg_calibration_borrow_code(calibration));
-        WG_TRY(wg_calibration_fit(calibration));
+        WG_TRY(wg_fit_with_code(calibration));
         WG_TRY(wg_calibration_save(store, calibration));
     }
     WG_TRY(wg_refit_if_needed(calibration));

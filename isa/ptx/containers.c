@@ -11,24 +11,19 @@ struct search {
     struct wg_error *error; /* The first, which counts only if nothing is found. */
 };
 
-static bool fits(uint64_t offset, uint64_t bytes, uint64_t size)
-{
-    return offset <= size && bytes <= size - offset;
-}
-
 /* Section `index` of an ELF image, if its header, name and bytes all lie within the image. */
 static const char *section_at(const char *elf, size_t size, size_t index, Elf64_Shdr *section)
 {
     Elf64_Ehdr header;
     Elf64_Shdr names;
     memcpy(&header, elf, sizeof header);
-    if (!fits(header.e_shoff, (uint64_t)header.e_shnum * sizeof names, size) ||
+    if (!wg_span_fits(header.e_shoff, (uint64_t)header.e_shnum * sizeof names, size) ||
         header.e_shstrndx >= header.e_shnum)
         return NULL;
     memcpy(&names, elf + header.e_shoff + header.e_shstrndx * sizeof names, sizeof names);
     memcpy(section, elf + header.e_shoff + index * sizeof names, sizeof names);
-    if (!fits(names.sh_offset, names.sh_size, size) || section->sh_name >= names.sh_size ||
-        !fits(section->sh_offset, section->sh_size, size))
+    if (!wg_span_fits(names.sh_offset, names.sh_size, size) || section->sh_name >= names.sh_size ||
+        !wg_span_fits(section->sh_offset, section->sh_size, size))
         return NULL;
     const char *name = elf + names.sh_offset + section->sh_name;
     return memchr(name, 0, names.sh_size - section->sh_name) ? name : NULL;

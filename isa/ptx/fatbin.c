@@ -24,18 +24,13 @@ struct entry_header {
     uint64_t flags, reserved, unpacked_bytes;
 };
 
-static bool fits(uint64_t offset, uint64_t bytes, uint64_t size)
-{
-    return offset <= size && bytes <= size - offset;
-}
-
 bool wg_fatbin_open(const void *bytes, size_t size, struct wg_fatbin *fatbin)
 {
     struct header header;
     if (size < sizeof header)
         return false;
     memcpy(&header, bytes, sizeof header);
-    if (fits(header.header_bytes, header.bytes, size))
+    if (wg_span_fits(header.header_bytes, header.bytes, size))
         size = header.header_bytes + header.bytes;
     *fatbin = (struct wg_fatbin){bytes, header.header_bytes, size, false};
     return header.magic == FATBIN_MAGIC;
@@ -44,12 +39,12 @@ bool wg_fatbin_open(const void *bytes, size_t size, struct wg_fatbin *fatbin)
 bool wg_fatbin_next(struct wg_fatbin *fatbin, struct wg_fatbin_entry *entry)
 {
     struct entry_header header;
-    if (!fits(fatbin->at, sizeof header, fatbin->size))
+    if (!wg_span_fits(fatbin->at, sizeof header, fatbin->size))
         return false;
     memcpy(&header, fatbin->bytes + fatbin->at, sizeof header);
     size_t at = fatbin->at + header.header_bytes;
     fatbin->is_damaged =
-        header.header_bytes < sizeof header || !fits(at, header.bytes, fatbin->size);
+        header.header_bytes < sizeof header || !wg_span_fits(at, header.bytes, fatbin->size);
     if (fatbin->is_damaged)
         return false;
     *entry = (struct wg_fatbin_entry){header.kind,  header.architecture, fatbin->bytes + at,

@@ -23,6 +23,12 @@ struct wg_fatbin {
     bool is_damaged;
 };
 
+/* Safe from overflow, for numbers that a file gives. */
+static inline bool wg_span_fits(uint64_t offset, uint64_t bytes, uint64_t size)
+{
+    return offset <= size && bytes <= size - offset;
+}
+
 /* False if the bytes do not begin with a fatbin. */
 bool wg_fatbin_open(const void *bytes, size_t size, struct wg_fatbin *fatbin);
 bool wg_fatbin_next(struct wg_fatbin *fatbin, struct wg_fatbin_entry *entry);

@@ -110,7 +110,6 @@ static struct wg_operation operation_of(const struct wg_listing_step *step,
         .result_scoreboard =
             instruction->is_indirect ? WG_BLOCKING : instruction->result_scoreboard,
         .operand_scoreboard = instruction->operand_scoreboard,
-        .counted_scoreboard = instruction->counted_scoreboard,
         .groups_in_flight = instruction->groups_in_flight,
         .yields = instruction->yields,
         .reconverges = instruction->reconverges,

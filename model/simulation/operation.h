@@ -41,7 +41,7 @@ struct wg_operation {
     uint8_t pipe, unit; /* A wg_pipe and a wg_unit. */
     uint8_t issue_cycles;
     uint8_t stall_cycles, awaited_scoreboards, result_scoreboard, operand_scoreboard;
-    uint8_t counted_scoreboard, groups_in_flight;
+    uint8_t groups_in_flight;
     /* By bank: after an instruction of another warp, and after one of its own. */
     uint8_t reads[2][WG_REGISTER_BANKS];
     bool is_wide; /* A product of 64 bits. */

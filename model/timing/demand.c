@@ -61,9 +61,8 @@ static void replay_caches(struct wg_cache_sim sim, struct wg_demand *demand,
     double warps = demand->blocks * demand->block_warps;
     for (size_t i = 0; i < trace->site_count; i++) {
         const struct wg_site *site = &trace->sites[i];
-        /* A spill is known from counts alone, and takes no place in the order of requests. */
-        bool is_spill = site->space == WG_SPACE_LOCAL && site->highest_address == 0;
-        sim.warp_requests += is_spill ? 0 : site->requests / warps * sites[i].critical_factor;
+        sim.warp_requests +=
+            wg_site_is_spill(site) ? 0 : site->requests / warps * sites[i].critical_factor;
         if (site->space == WG_SPACE_GLOBAL && site->access == WG_ACCESS_STORE)
             demand->warp_stores += site->requests / warps;
     }

@@ -58,24 +58,27 @@ static void add_stray_site(struct wg_listing *listing, const struct wg_site *sit
     wg_listing_add(listing, WG_UNIT_OTHER, site->requests, 4)->instruction.awaited_scoreboards = 1;
 }
 
+static void add_shared_accesses(const struct wg_kernel *kernel, struct wg_listing *listing)
+{
+    for (size_t i = 0; i < kernel->trace->site_count; i++) {
+        const struct wg_site *site = &kernel->trace->sites[i];
+        if (site->space == WG_SPACE_GLOBAL && kernel->change.staged_sites[i])
+            wg_listing_add(listing, WG_UNIT_SHARED, site->requests, 2)->wavefronts =
+                site->requests * fmax(1, site->width_bytes / 4.0);
+    }
+}
+
 /* Staged data is written to shared memory and read back, with a barrier between. */
 static void add_staging(const struct wg_kernel *kernel, struct wg_listing *listing)
 {
     size_t first = listing->count;
-    for (enum wg_access access = WG_ACCESS_STORE;; access = WG_ACCESS_LOAD) {
-        for (size_t i = 0; i < kernel->trace->site_count; i++) {
-            const struct wg_site *site = &kernel->trace->sites[i];
-            if (site->space == WG_SPACE_GLOBAL && kernel->change.staged_sites[i])
-                wg_listing_add(listing, WG_UNIT_SHARED, site->requests, 2)->wavefronts =
-                    site->requests * fmax(1, site->width_bytes / 4.0);
-        }
-        if (access == WG_ACCESS_LOAD || listing->count == first)
-            return;
-        wg_listing_add(listing, WG_UNIT_BARRIER,
-                       (double)wg_geometry_blocks(&kernel->geometry) *
-                           wg_geometry_warps(&kernel->geometry),
-                       1);
-    }
+    add_shared_accesses(kernel, listing);
+    if (listing->count == first)
+        return;
+    double warps =
+        (double)wg_geometry_blocks(&kernel->geometry) * wg_geometry_warps(&kernel->geometry);
+    wg_listing_add(listing, WG_UNIT_BARRIER, warps, 1);
+    add_shared_accesses(kernel, listing);
 }
 
 static void attach_sites(const struct wg_kernel *kernel, struct wg_listing *listing)
@@ -83,8 +86,7 @@ static void attach_sites(const struct wg_kernel *kernel, struct wg_listing *list
     for (uint32_t i = 0; i < kernel->trace->site_count; i++) {
         const struct wg_site *site = &kernel->trace->sites[i];
         struct wg_listing_step *step = wg_listing_at(listing, site->offset);
-        bool is_spill = site->space == WG_SPACE_LOCAL && site->highest_address == 0;
-        if (step && !is_spill && site->requests > 0.9 * step->count)
+        if (step && !wg_site_is_spill(site) && site->requests > 0.9 * step->count)
             step->witness = i;
         if (site->space != WG_SPACE_GLOBAL && site->space != WG_SPACE_LOCAL)
             continue;

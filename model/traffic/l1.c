@@ -331,7 +331,6 @@ void wg_simulate_l1(const struct wg_cache_sim *sim, struct wg_site_usage *sites)
         .trace = trace,
         .sites = sites,
         .capacity_bytes = wg_l1_capacity_bytes(sim),
-        .stores = wg_store_queue_create(WG_LANES),
         .running_share = wg_l1_running_share(sim),
         .intrusion_share = wg_l1_intrusion_share(sim),
         .recency = wg_recency_create(uses, uses),

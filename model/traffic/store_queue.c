@@ -1,12 +1,6 @@
 #include "model/traffic/store_queue.h"
 
-#include <math.h>
-
-struct wg_store_queue wg_store_queue_create(double room_sectors)
-{
-    return (struct wg_store_queue){.room_sectors =
-                                       fmin(round(room_sectors), WG_MOST_QUEUED_STORES)};
-}
+enum { ROOM_SECTORS = WG_LANES, ROOM_LINES = ROOM_SECTORS / 2 };
 
 static int sector_count(uint32_t words)
 {
@@ -51,8 +45,8 @@ void wg_store_queue_add(struct wg_store_queue *queue, const struct wg_coalescing
                         struct wg_flow *flow, double weight)
 {
     uint32_t added = growth(queue, coalescing);
-    if (added == coalescing->sectors || queue->sectors + added > queue->room_sectors ||
-        queue->count > queue->room_sectors / 2) {
+    if (added == coalescing->sectors || queue->sectors + added > ROOM_SECTORS ||
+        queue->count > ROOM_LINES) {
         wg_store_queue_flush(queue);
         added = coalescing->sectors;
     }
@@ -68,6 +62,6 @@ void wg_store_queue_add(struct wg_store_queue *queue, const struct wg_coalescing
 
 void wg_store_queue_intrude(struct wg_store_queue *queue, double chance)
 {
-    if (chance < 2.0 * queue->sectors / queue->room_sectors - 1)
+    if (chance < 2.0 * queue->sectors / ROOM_SECTORS - 1)
         wg_store_queue_flush(queue);
 }

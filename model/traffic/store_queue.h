@@ -13,10 +13,7 @@ struct wg_store_queue {
         double weight;
     } stores[WG_MOST_QUEUED_STORES];
     uint32_t count, sectors;
-    double room_sectors; /* It has room for half as many lines. */
 };
-
-struct wg_store_queue wg_store_queue_create(double room_sectors);
 
 /* What waits leaves first, unless the request shares a sector with it and fits beside it. */
 void wg_store_queue_add(struct wg_store_queue *queue, const struct wg_coalescing *coalescing,
