@@ -2,20 +2,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "db/calibration.h"
 #include "microbench/sweep.h"
 #include "model/fit/fit.h"
 #include "model/fit/probe.h"
 #include "model/timing/timing.h"
 #include "tests/base/testing.h"
-
-static struct wg_calibration *shipped(const char *gpu)
-{
-    struct wg_calibration *calibration;
-    assert_null(wg_calibration_choose(WG_TESTS_DIR "/../db/reference/calibration.db", gpu, NULL,
-                                      &calibration));
-    return calibration;
-}
+#include "tests/model/shipped.h"
 
 static double predicted_us(const struct wg_calibration *calibration, const struct wg_probe *probe)
 {

@@ -1,17 +1,15 @@
 /* A kernel whose line sample was lost gets no verdict, unless its memory is too small to matter. */
-#include "db/calibration.h"
 #include "microbench/sweep.h"
 #include "model/fit/probe.h"
 #include "model/predict.h"
 #include "tests/base/testing.h"
+#include "tests/model/shipped.h"
 
 /* Of a copy of so many bytes. */
 static const char *unmodelled(uint64_t bytes, size_t kept_accesses, uint32_t sample_level)
 {
     static const uint64_t exit_instruction[] = {0x794d, 0};
-    struct wg_calibration *calibration;
-    assert_null(wg_calibration_choose(WG_TESTS_DIR "/../db/reference/calibration.db", "h100", NULL,
-                                      &calibration));
+    struct wg_calibration *calibration = shipped("h100");
     struct wg_sweep_plan plan = {.device = &calibration->device, .buffer_bytes = 1 << 30};
     struct wg_probe probe = wg_probe_spanning(&plan, wg_probe_stream(1, 1, 16), bytes);
     probe.resident_blocks = 8;

@@ -1,28 +1,20 @@
 /* The probes' own machine code, and the counts that follow from their settings. */
 #include <string.h>
 
-#include "db/calibration.h"
 #include "microbench/machine_code.h"
 #include "microbench/sweep.h"
 #include "model/fit/probe.h"
 #include "tests/base/testing.h"
+#include "tests/model/shipped.h"
 
 #ifdef WG_HAVE_CUDA
 #include "microbench/launch.h"
 #endif
 
-static struct wg_calibration *shipped(void)
-{
-    struct wg_calibration *calibration;
-    assert_null(wg_calibration_choose(WG_TESTS_DIR "/../db/reference/calibration.db", "h100", NULL,
-                                      &calibration));
-    return calibration;
-}
-
 /* Per warp. */
 static double issued(struct wg_probe probe, enum wg_unit unit)
 {
-    struct wg_calibration *calibration = shipped();
+    struct wg_calibration *calibration = shipped("h100");
     probe.blocks = probe.repeats = probe.resident_blocks = 1;
     struct wg_demand demand = wg_probe_demand(&probe, calibration);
     double count = demand.issued[unit] / demand.block_warps;
@@ -68,7 +60,7 @@ UNIT(code_that_is_cut_short_lacks_its_last_kernel)
 UNIT(the_program_holds_the_code_of_every_planned_probe)
 {
 #ifdef WG_HAVE_CUDA
-    struct wg_calibration *calibration = shipped();
+    struct wg_calibration *calibration = shipped("h100");
     struct wg_sweep_plan plan = wg_sweep_plan_create(&calibration->device, 1 << 30);
     wg_calibration_destroy(calibration);
     struct wg_probe_code code = {0};

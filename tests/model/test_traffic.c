@@ -1,10 +1,10 @@
 /* The simulations, on probes whose traffic can be worked out by hand. Figures are per warp. */
-#include "db/calibration.h"
 #include "microbench/sweep.h"
 #include "model/fit/probe.h"
 #include "model/traffic/block_reuse.h"
 #include "model/traffic/local_memory.h"
 #include "tests/base/testing.h"
+#include "tests/model/shipped.h"
 
 static const struct wg_device DEVICE = {
     .sm_count = 100,
@@ -15,15 +15,15 @@ static const struct wg_device DEVICE = {
     .clock_khz = 2000000,
 };
 
-static struct wg_calibration *shipped; /* For the code of the probes. */
+static struct wg_calibration *h100; /* For the code of the probes. */
 
 static struct wg_demand demand_of(struct wg_probe probe)
 {
     probe.resident_blocks = 8;
     struct wg_parameters parameters = wg_parameters_start(&DEVICE);
-    return wg_probe_demand(&probe, &(struct wg_calibration){.device = DEVICE,
-                                                            .code = shipped->code,
-                                                            .parameters = &parameters});
+    return wg_probe_demand(
+        &probe,
+        &(struct wg_calibration){.device = DEVICE, .code = h100->code, .parameters = &parameters});
 }
 
 static struct wg_flow flow_of(struct wg_probe probe, uint64_t mib)
@@ -287,9 +287,8 @@ int main(void)
         cmocka_unit_test(narrow_blocks_that_update_a_line_contest_it),
         cmocka_unit_test(every_planned_probe_is_sound_and_stays_in_its_buffers),
     };
-    assert_null(wg_calibration_choose(WG_TESTS_DIR "/../db/reference/calibration.db", "h100", NULL,
-                                      &shipped));
+    h100 = shipped("h100");
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    wg_calibration_destroy(shipped);
+    wg_calibration_destroy(h100);
     return failures;
 }
