@@ -16,6 +16,7 @@
 #include "collector/guest/gate.h"
 #include "collector/guest/handles.h"
 #include "collector/guest/spool_writer.h"
+#include "collector/host/host_calls.h"
 #include "collector/snapshot/images.h"
 #include "collector/snapshot/snapshot.h"
 
@@ -117,6 +118,14 @@ static void leave_api(enum wg_api_kind kind, uint32_t id, const CUpti_CallbackDa
     wg_gate_leave(kind, result);
 }
 
+/* Of the calls that do not pass the gate. */
+static bool may_launch_for_itself(uint32_t id)
+{
+    enum wg_api_kind kind = wg_api_kind(id);
+    return wg_host_call_role(id) == WG_HOST_TRANSFER || kind == WG_API_MODULE_LOAD ||
+           kind == WG_API_IMAGE_LOAD || kind == WG_API_CONTEXT_CREATE;
+}
+
 static void on_api(uint32_t id, const CUpti_CallbackData *api)
 {
     if (wg_is_in_collector)
@@ -125,7 +134,10 @@ static void on_api(uint32_t id, const CUpti_CallbackData *api)
     if (api->callbackSite == CUPTI_API_ENTER) {
         enter_api(wg_api_kind(id), id, api);
         wg_operations_enter(id, api);
+        if (may_launch_for_itself(id))
+            wg_timing_hold();
     } else {
+        wg_timing_release();
         wg_operations_leave(id, api);
         leave_api(wg_api_kind(id), id, api);
     }
@@ -180,7 +192,7 @@ static bool subscribe(void)
     if (result)
         return false;
     for (uint32_t id = 0; id < WG_API_IDS; id++)
-        if (wg_api_kind(id) != WG_API_OTHER || wg_operations_watch(id))
+        if (wg_api_kind(id) != WG_API_OTHER || wg_operations_watch(id) || may_launch_for_itself(id))
             wg_cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
     for (size_t i = 0; i < sizeof resources / sizeof *resources; i++)
         wg_cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, resources[i]);

@@ -1,6 +1,7 @@
 #include "collector/cupti/timing.h"
 
 #include <pthread.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "collector/cupti/activity.h"
@@ -9,25 +10,49 @@
 #include "collector/guest/gate.h"
 #include "collector/guest/spool_writer.h"
 
-enum { FLUSH_PERIOD_US = 200000, FREE_FLUSHES = 64, LONG_SERIES = 2048 };
+enum { FLUSH_PERIOD_US = 200000, FREE_FLUSHES = 64, LONG_SERIES = 2048, PATIENCE_S = 1 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER, flusher_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool may_overlap, wants_concurrent, is_concurrent, has_ended;
 static atomic_bool has_streams, has_unflushed;
 static uintptr_t busy_queue; /* The one stream used since the context was last idle, or 0. */
 
+/* Read-locked through each call in which the driver may launch a kernel of its own. */
+static pthread_rwlock_t timer_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+static _Thread_local bool holds_timer;
+
+void wg_timing_hold(void)
+{
+    holds_timer = holds_timer || pthread_rwlock_rdlock(&timer_lock) == 0;
+}
+
+void wg_timing_release(void)
+{
+    if (holds_timer)
+        pthread_rwlock_unlock(&timer_lock);
+    holds_timer = false;
+}
+
 static CUpti_ActivityKind timer_kind(bool concurrent)
 {
     return concurrent ? CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL : CUPTI_ACTIVITY_KIND_KERNEL;
 }
 
+/* CUPTI crashes if a launch ends with another timer than it began with. A call that outlasts the
+ * patience is past its launch and waits for the GPU, perhaps for the very kernel that comes next. */
 static void use_timer(bool concurrent)
 {
     if (concurrent == is_concurrent)
         return;
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += PATIENCE_S;
+    bool is_locked = pthread_rwlock_timedwrlock(&timer_lock, &deadline) == 0;
     wg_cupti.cuptiActivityDisable(timer_kind(is_concurrent));
     wg_cupti.cuptiActivityEnable(timer_kind(concurrent));
     is_concurrent = concurrent;
+    if (is_locked)
+        pthread_rwlock_unlock(&timer_lock);
 }
 
 static void use_wanted_timer(void)
@@ -37,11 +62,15 @@ static void use_wanted_timer(void)
     pthread_mutex_unlock(&lock);
 }
 
-/* A launch that is under way must end with the timer that it began with, so other threads are kept
- * out of theirs. They may need the lock to get out, so it must not be held. */
-static void change_timer(void)
+/* Unlocks first, since other threads may need the lock to get out of their launches. */
+static void unlock_with_timer(bool concurrent)
 {
-    wg_gate_alone(use_wanted_timer);
+    wants_concurrent = concurrent;
+    bool changes = concurrent != is_concurrent;
+    pthread_mutex_unlock(&lock);
+    if (changes)
+        wg_gate_alone(use_wanted_timer);
+    has_unflushed = true;
 }
 
 static void flush_finished(void)
@@ -115,24 +144,16 @@ bool wg_timing_prepare(const struct wg_call *call)
     may_overlap |= (busy_queue && busy_queue != queue) || (may_wait && could_have_partner);
     busy_queue = queue;
     small_streak = is_small_and_frequent(call) ? small_streak + 1 : 0;
-    bool concurrent = wants_concurrent = may_overlap || small_streak > LONG_SERIES;
-    bool changes = concurrent != is_concurrent;
-    pthread_mutex_unlock(&lock);
-    if (changes)
-        change_timer();
-    has_unflushed = true;
+    bool concurrent = may_overlap || small_streak > LONG_SERIES;
+    unlock_with_timer(concurrent);
     return concurrent;
 }
 
 void wg_timing_prepare_graph(void)
 {
     pthread_mutex_lock(&lock);
-    may_overlap = wants_concurrent = true;
-    bool changes = !is_concurrent;
-    pthread_mutex_unlock(&lock);
-    if (changes)
-        change_timer();
-    has_unflushed = true;
+    may_overlap = true;
+    unlock_with_timer(true);
 }
 
 void wg_timing_borrow_serial(bool borrow)

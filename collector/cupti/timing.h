@@ -16,6 +16,11 @@ void wg_timing_prepare_graph(void);
 /* The concurrent timer zeroes all counts, so a counted launch borrows the serial one. */
 void wg_timing_borrow_serial(bool borrow);
 
+/* Between these two, in one thread, the timer stays as it is. For calls such as a memset, in which
+ * the driver launches kernels of its own. */
+void wg_timing_hold(void);
+void wg_timing_release(void);
+
 void wg_timing_saw_new_stream(void);
 void wg_timing_saw_managed_memory(void);
 void wg_timing_saw_synchronize(bool whole_context);

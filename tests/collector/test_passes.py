@@ -100,6 +100,12 @@ class Troubles(Bench):
         self.profile("device=0 two-threads=40", "--pass cupti")
         self.assertEqual(sum(launches for _, launches, _ in self.summary()), 80)
 
+    def test_the_timer_is_never_changed_under_another_threads_memset(self):
+        self.environment["FAKE_TROUBLE"] = "slow-launches"
+        for options in "--pass cupti", "--pass cupti -k prepare":
+            self.profile("device=0 beside-memsets=40", f"--force {options}")
+            self.assertEqual(sum(launches for _, launches, _ in self.summary()), 41)
+
     def test_dropped_records(self):
         self.environment["FAKE_TROUBLE"] = "dropped-records"
         self.profile("solve=10")

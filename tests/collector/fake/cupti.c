@@ -114,8 +114,9 @@ static void on_call(struct fake_call *call, bool is_leaving)
                                .functionReturnValue = &call->result,
                                .context = call->context,
                                .correlationId = call->correlation};
-    bool is_slow =
-        call->id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel && fake_has_trouble("slow-launches");
+    bool is_slow = (call->id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel ||
+                    call->id == CUPTI_DRIVER_TRACE_CBID_cuMemsetD8Async) &&
+                   fake_has_trouble("slow-launches");
     launches_under_way -= is_slow && is_leaving;
     if (callback)
         callback(NULL, CUPTI_CB_DOMAIN_DRIVER_API, call->id, &data);

@@ -92,12 +92,20 @@ static void *launch_in_own_stream(void *times)
     return NULL;
 }
 
+static void *launch_then_clear(void *times)
+{
+    launch_in_own_stream(&(long){1});
+    for (long i = 0; i < *(long *)times; i++)
+        check(cuMemsetD8Async(data, 0, 1, CU_STREAM_PER_THREAD));
+    return NULL;
+}
+
 /* The second thread begins while the first is at work. */
-static void launch_from_two_threads(long times)
+static void launch_beside(void *(*work)(void *), long times)
 {
     enum { HEAD_START_US = 50000 };
     pthread_t first;
-    check(pthread_create(&first, NULL, launch_in_own_stream, &times));
+    check(pthread_create(&first, NULL, work, &times));
     usleep(HEAD_START_US);
     launch_in_own_stream(&times);
     pthread_join(first, NULL);
@@ -200,7 +208,9 @@ static void take_gpu_step(const char *step, long number)
     else if (IS("held"))
         launch_held(number);
     else if (IS("two-threads"))
-        launch_from_two_threads(number);
+        launch_beside(launch_in_own_stream, number);
+    else if (IS("beside-memsets"))
+        launch_beside(launch_then_clear, number);
     else if (IS("null-pointer"))
         data = 0;
     else if (IS("profiler"))
