@@ -38,8 +38,9 @@ def jax(trial):
     trial.figures.append(f"{len(report['kernels'])} classes, {len(untraced)} not traced")
 
 
-@case()
+@case(alone=True)
 def libraries(trial):
+    """On a shared GPU, replays take so long that the budget leaves kernels out."""
     report = trial.compare(script(trial, "with_cupy_libraries.py", "cupy"))
     for name in ("_fft", "cusparse", "gemm", "cub::"):
         assert {kernel["coverage"] for kernel in report.kernels(name)} == {"traced"}, name
@@ -59,7 +60,7 @@ def numba(trial):
     expect_flagged_line(place, "with_numba.py")
 
 
-@case()
+@case(alone=True)
 def pytorch_training(trial):
     report = trial.compare(script(trial, "with_torch_training.py", "torch"))
     assert report["complete"] and report["traced_share"] > 0.5, report["notes"]
