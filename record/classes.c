@@ -42,7 +42,11 @@ static void measure(struct wg_launch_class *class)
 {
     WG_AUTO_FREE double *times = wg_allocate(SAMPLE_LAUNCHES + 1, sizeof *times);
     size_t count = sample_times(class, wg_has_clean_time, times);
-    count = count ? count : sample_times(class, wg_has_usable_time, times);
+    class->uses_disturbed =
+        count == 0 || wg_needs_disturbed_times(class->launches, class->launch_count,
+                                               (times[(count - 1) / 2] + times[count / 2]) / 2);
+    if (class->uses_disturbed)
+        count = sample_times(class, wg_has_usable_time, times);
     if (count == 0)
         return;
     class->median_ns = times[(count - 1) / 2];

@@ -13,6 +13,7 @@ struct wg_launch_class {
     bool is_split;                              /* The shape has other classes. */
     uint32_t variant;                           /* Then this tells it from them. */
     bool is_uneven;                             /* Its launches differ widely. */
+    bool uses_disturbed;                        /* Too few launches are clean to speak for it. */
     double median_ns, total_ns;                 /* 0 if no launch has a usable time. */
     const struct wg_run_launch *representative; /* To be traced; NULL if none is safe. */
     const struct wg_replay *replay;             /* Of the representative, if it is usable. */

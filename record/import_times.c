@@ -64,17 +64,13 @@ static struct wg_geometry geometry_of(const struct wg_launch_class *class)
 }
 
 /* Launches that come with a snapshot, or after a replay or count, are disturbed, unless the class
- * has no others. */
+ * needs their times. */
 static void write_launches(struct import *import, uint32_t id, const struct wg_launch_class *class)
 {
-    size_t clean = 0, migrated = 0;
+    size_t migrated = 0;
     for (size_t i = 0; i < class->launch_count; i++) {
         const struct wg_run_launch *launch = &class->launches[i];
-        clean += wg_has_clean_time(launch);
         migrated += (launch->flags & WG_LAUNCH_MIGRATED) != 0;
-    }
-    for (size_t i = 0; i < class->launch_count; i++) {
-        const struct wg_run_launch *launch = &class->launches[i];
         struct wg_launch_row row = {
             .class_id = id,
             .process_id = launch->process + 1,
@@ -82,7 +78,8 @@ static void write_launches(struct import *import, uint32_t id, const struct wg_l
             .flags = launch->flags,
             .start_ns = launch->timing ? launch->timing->start_ns - import->origin_ns : 0,
             .duration_ns = wg_run_duration_ns(launch),
-            .disturbed = clean > 0 ? !wg_has_clean_time(launch) : !wg_has_usable_time(launch),
+            .disturbed =
+                class->uses_disturbed ? !wg_has_usable_time(launch) : !wg_has_clean_time(launch),
         };
         wg_write_launch(import->writer, &row);
     }
@@ -91,7 +88,7 @@ static void write_launches(struct import *import, uint32_t id, const struct wg_l
                       "Pages of managed memory migrated during %zu of its %zu launches, which are "
                       "left out of the measured time.",
                       migrated, class->launch_count);
-    else if (clean == 0 && class->median_ns > 0)
+    else if (class->uses_disturbed && class->median_ns > 0)
         wg_write_note(import->writer, id, WG_PASS_CUPTI,
                       "It only ran right after the profiler's own work, which changes what L2 "
                       "holds, so its measured time may be up to 10%% or 15 us too long.");

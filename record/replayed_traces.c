@@ -68,6 +68,10 @@ static void add_caveats(const struct wg_launch_class *class, struct wg_traced_la
         wg_notes_add(&launch->caveats,
                      "It was too long to replay in full, so its replay was only checked to change "
                      "no memory that its launch did not.");
+    if (launch->differs_from_counts && launch->grid_share == 1)
+        wg_notes_add(&launch->caveats,
+                     "Its trace and its counts differ by over a tenth, so its work depends on "
+                     "timing.");
 }
 
 static struct wg_error *pack_trace(const struct wg_run *run, const struct wg_launch_class *class,
@@ -96,9 +100,10 @@ static void write_recording(struct wg_writer *writer, uint32_t id, struct wg_lau
     if (recording->counts_error)
         wg_write_note(writer, id, WG_PASS_CUPTI, "Its counts were lost: %s.",
                       recording->counts_error->message);
-    else if (recording->launch.differs_from_counts)
+    else if (recording->launch.differs_from_counts && recording->launch.grid_share < 1)
         wg_write_note(writer, id, WG_PASS_CUPTI,
-                      "Its instruction counts are left out: they disagree with its trace.");
+                      "Its instruction counts are left out: they are of other blocks than its "
+                      "trace, and disagree with it.");
     else if (recording->planned.counts.size > 0)
         wg_write_counts(writer, id, recording->planned.counts);
     for (size_t i = 0; class->counts.size == 0 && i < reasons->count; i++)

@@ -133,6 +133,34 @@ static bool differs_from_counts(const struct wg_recording *recording, bool may_p
     return fabs(traced - counted) > tolerated_difference * counted;
 }
 
+static void cut_site(struct wg_site *site, const struct wg_count *count)
+{
+    double share = (double)count->threads / (double)site->lanes;
+    uint64_t *totals[] = {&site->requests, &site->lanes, &site->sectors, &site->ideal_sectors,
+                          &site->lines};
+    for (size_t i = 0; i < WG_COUNT(totals); i++)
+        *totals[i] = (uint64_t)ceil((double)*totals[i] * share);
+}
+
+/* Tracing slows a kernel far more than counting does, so where warps poll or retry, the counts are
+ * the nearer to its own work. */
+static void cut_to_counts(struct wg_recording *recording)
+{
+    struct wg_trace *trace = &recording->trace;
+    double before = 1, after = 1;
+    const struct wg_count *count = recording->counts, *end = count + recording->count_count;
+    for (struct wg_site *site = trace->sites; site < trace->sites + trace->site_count; site++) {
+        while (count < end && count->offset < site->offset)
+            count++;
+        before += (double)site->requests;
+        if (count < end && count->offset == site->offset && count->threads > 0 &&
+            (double)site->lanes > (1 + tolerated_difference) * (double)count->threads)
+            cut_site(site, count);
+        after += (double)site->requests;
+    }
+    trace->longest_warp_requests = (uint32_t)ceil(trace->longest_warp_requests * after / before);
+}
+
 static bool lacks_line_sample(const struct wg_trace *trace)
 {
     uint64_t lines = 0;
@@ -180,6 +208,8 @@ struct wg_error *wg_traced_launch_pack(struct wg_traced_launch *launch,
     launch->differs_from_counts =
         recording->counts &&
         differs_from_counts(recording, class->target.flags & WG_TARGET_MAY_POLL);
+    if (recording->counts && launch->grid_share == 1)
+        cut_to_counts(recording);
     if (reaches_host(recording))
         wg_notes_add(&launch->caveats, "It accesses the host's memory.");
     if (lacks_line_sample(&recording->trace))

@@ -50,6 +50,18 @@ bool wg_could_take(double disturbed_ns, double clean_ns)
            !is_past(cooling, 1, disturbed_ns, clean_ns);
 }
 
+bool wg_needs_disturbed_times(const struct wg_run_launch *launches, size_t count, double clean_ns)
+{
+    size_t clean = 0, unlike = 0;
+    for (const struct wg_run_launch *launch = launches; launch < launches + count; launch++) {
+        if (wg_has_clean_time(launch))
+            clean++;
+        else if (wg_has_usable_time(launch))
+            unlike += !wg_could_take((double)wg_run_duration_ns(launch), clean_ns);
+    }
+    return unlike > clean;
+}
+
 bool wg_times_are_unlike(double short_ns, double long_ns)
 {
     return is_past(single_gap, 1, short_ns, long_ns);

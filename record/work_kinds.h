@@ -24,5 +24,9 @@ uint32_t wg_find_work_kinds(const struct wg_run_launch *launches, size_t count, 
 /* Whether a launch that a snapshot has disturbed could be one that otherwise takes `clean_ns`. */
 bool wg_could_take(double disturbed_ns, double clean_ns);
 
+/* Snapshots crowd where the work keeps changing, and may leave only untypical launches clean. True
+ * if more launches are unlike the median of the clean ones than there are of those. */
+bool wg_needs_disturbed_times(const struct wg_run_launch *launches, size_t count, double clean_ns);
+
 /* Whether two times are too far apart to be those of the same work, even as single launches. */
 bool wg_times_are_unlike(double short_ns, double long_ns);

@@ -107,6 +107,8 @@ static void leave_api(enum wg_api_kind kind, uint32_t id, const CUpti_CallbackDa
         wg_timing_saw_new_stream();
     else if (kind == WG_API_CONTEXT_SYNCHRONIZE || kind == WG_API_PARTIAL_SYNCHRONIZE)
         leave_synchronize(kind == WG_API_CONTEXT_SYNCHRONIZE, result);
+    else if (wg_host_call_blocks(id))
+        wg_timing_saw_blocking_copy();
     else if (kind == WG_API_MODULE_LOAD && result == CUDA_SUCCESS)
         wg_registry_name_loaded(wg_api_loaded_module(api->functionParams));
     else if (kind == WG_API_KERNEL_LOOKUP && result == CUDA_SUCCESS)

@@ -56,8 +56,22 @@ static void review(CUcontext context)
     wg_pause_end(pause);
 }
 
+/* A program that reads a result back after each launch, as a search does, may end before the next
+ * review. Its times can be had without waiting. */
+static void collect_early_times(const struct wg_call *call)
+{
+    enum { EARLY_LAUNCHES = 64 };
+    if (call->shape->launches == 1 || call->shape->launches > EARLY_LAUNCHES ||
+        !wg_timing_has_waited())
+        return;
+    struct wg_pause pause = wg_pause_begin();
+    wg_timing_flush(false);
+    wg_pause_end(pause);
+}
+
 static struct wg_seen_launch consider(const struct wg_call *call)
 {
+    collect_early_times(call);
     struct wg_seen_launch candidate = wg_choice_add_launch(call, wg_symbols_hash());
     if (candidate.outdated_ticket)
         wg_context_replace_history(call->binding.device, candidate.outdated_ticket);

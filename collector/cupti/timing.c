@@ -14,7 +14,7 @@ enum { FLUSH_PERIOD_US = 200000, FREE_FLUSHES = 64, LONG_SERIES = 2048, PATIENCE
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER, flusher_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool may_overlap, wants_concurrent, is_concurrent, has_ended;
-static atomic_bool has_streams, has_unflushed;
+static atomic_bool has_streams, has_unflushed, has_waited;
 static uintptr_t busy_queue; /* The one stream used since the context was last idle, or 0. */
 
 /* Read-locked through each call in which the driver may launch a kernel of its own. */
@@ -39,7 +39,8 @@ static CUpti_ActivityKind timer_kind(bool concurrent)
 }
 
 /* CUPTI crashes if a launch ends with another timer than it began with. A call that outlasts the
- * patience is past its launch and waits for the GPU, perhaps for the very kernel that comes next. */
+ * patience is past its launch and waits for the GPU, perhaps for the very kernel that comes next.
+ */
 static void use_timer(bool concurrent)
 {
     if (concurrent == is_concurrent)
@@ -172,6 +173,7 @@ void wg_timing_saw_new_stream(void)
 void wg_timing_saw_synchronize(bool whole_context)
 {
     static atomic_uint flushes;
+    has_waited = true;
     if (whole_context) {
         pthread_mutex_lock(&lock);
         busy_queue = 0;
@@ -182,6 +184,16 @@ void wg_timing_saw_synchronize(bool whole_context)
         has_unflushed = false;
         wg_gate_if_open(flush_finished);
     }
+}
+
+void wg_timing_saw_blocking_copy(void)
+{
+    has_waited = true;
+}
+
+bool wg_timing_has_waited(void)
+{
+    return has_waited && atomic_exchange(&has_waited, false);
 }
 
 void wg_timing_saw_managed_memory(void)

@@ -24,6 +24,10 @@ void wg_timing_release(void);
 void wg_timing_saw_new_stream(void);
 void wg_timing_saw_managed_memory(void);
 void wg_timing_saw_synchronize(bool whole_context);
+void wg_timing_saw_blocking_copy(void);
+
+/* Whether the program has waited for the GPU since this was last asked. */
+bool wg_timing_has_waited(void);
 
 /* Moves finished records to the spool file; with `is_final`, unfinished ones too. */
 void wg_timing_flush(bool is_final);

@@ -104,6 +104,11 @@ const char *wg_host_call_name(uint32_t id)
     return calls[id].name;
 }
 
+bool wg_host_call_blocks(uint32_t id)
+{
+    return id < WG_API_IDS && calls[id].is_blocking;
+}
+
 static struct wg_host_transfer between(uint64_t destination, uint64_t source, bool may_upload)
 {
     return (struct wg_host_transfer){{destination, .source = source}, .may_upload = may_upload};

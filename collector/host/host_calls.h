@@ -18,6 +18,7 @@ enum wg_host_role {
 
 enum wg_host_role wg_host_call_role(uint32_t id);
 const char *wg_host_call_name(uint32_t id); /* Without the suffixes of versions. */
+bool wg_host_call_blocks(uint32_t id);      /* A transfer that takes no stream. */
 
 struct wg_host_transfer {
     struct wg_upload copy; /* An address is 0 if it is not known. */

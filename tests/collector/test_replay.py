@@ -65,6 +65,19 @@ class OneRun(ReplayBench):
     def test_a_constant_that_changes_late(self):
         self.expect_two_kinds("solve=70 constant=9 solve=5")
 
+    def test_the_peak_of_a_short_search_is_replayed(self):
+        levels = "".join(f"rounds={rounds} solve=1 " for rounds in (1, 2, 3, 4, 5, 20, 90, 2, 1))
+        self.profile(70 * "prepare=1 " + levels, "--once")
+        peak = max(self.report()["kernels"], key=lambda kernel: kernel["measured_us"])
+        self.assertEqual((peak["coverage"], peak["sectors"]), ("traced", 90 * 32768))
+
+    def test_retries_that_only_tracing_causes_are_not_counted(self):
+        self.environment["FAKE_TROUBLE"] = "tracing-retries"
+        self.profile("solve=10")
+        (kernel,) = self.report()["kernels"]
+        self.assertEqual((kernel["sectors"], self.counted_classes()), (32768, 1))
+        self.assert_noted(kernel, "depends on timing")
+
     def test_a_long_kernel_is_traced_in_part(self):
         self.profile("array-blocks=16384 blocks=16384 rounds=40 solve=1", "--replay-budget 0.3")
         (kernel,) = self.report()["kernels"]

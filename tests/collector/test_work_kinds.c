@@ -53,6 +53,17 @@ UNIT(a_cold_first_launch_or_a_hiccup_is_no_kind)
     assert_int_equal(sort(), 1);
 }
 
+UNIT(one_clean_launch_does_not_speak_for_many_that_took_far_longer)
+{
+    launch(0, 40, 0);
+    for (uint32_t i = 0; i < 9; i++)
+        launch(0, 120 + 10 * i, WG_LAUNCH_SNAPSHOT);
+    assert_true(wg_needs_disturbed_times(launches, count, 40e3));
+    assert_false(wg_needs_disturbed_times(launches, count, 150e3));
+    assert_false(wg_needs_disturbed_times(launches, 2, 40e3));
+    count = 0;
+}
+
 UNIT(single_launches_differ_by_a_factor_of_two)
 {
     launch(1, 100, WG_LAUNCH_SNAPSHOT);
@@ -81,6 +92,7 @@ int main(void)
         cmocka_unit_test(an_argument_that_never_repeats_hides_no_kind),
         cmocka_unit_test(data_alone_can_make_two_kinds),
         cmocka_unit_test(a_cold_first_launch_or_a_hiccup_is_no_kind),
+        cmocka_unit_test(one_clean_launch_does_not_speak_for_many_that_took_far_longer),
         cmocka_unit_test(single_launches_differ_by_a_factor_of_two),
         cmocka_unit_test(there_are_never_too_many_kinds_and_they_rise_with_time),
     };

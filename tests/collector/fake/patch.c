@@ -10,7 +10,8 @@ static void add_site(const struct fake_launch *launch, const struct wg_trace_buf
                      uint64_t blocks_run, size_t offset, bool is_store)
 {
     uint64_t warps = (uint64_t)launch->blocks * buffers->warps_per_block;
-    uint64_t requests = blocks_run * buffers->warps_per_block * launch->rounds;
+    uint64_t requests = blocks_run * buffers->warps_per_block * launch->rounds *
+                        (fake_has_trouble("tracing-retries") ? 100 : 1);
     buffers->sites[is_store] = (struct wg_site_slot){buffers->pc + offset + WG_SPACE_GLOBAL,
                                                      {0},
                                                      is_store ? WG_ACCESS_STORE : WG_ACCESS_LOAD,

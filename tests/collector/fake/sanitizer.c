@@ -1,4 +1,4 @@
-/* libsanitizer-public. Troubles: "full-gpu" and "batched-copies". */
+/* libsanitizer-public. Troubles: "full-gpu", "batched-copies" and "tracing-retries". */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
