@@ -147,11 +147,15 @@ static void add_like(struct history *history, const struct wg_predecessor *launc
                      const struct wg_class *traced)
 {
     const struct footprint *footprint = footprint_of(history, traced);
+    /* With an SM for each block, a kernel finds what it wrote last time in its own partition. */
+    bool is_own =
+        launch->launched == history->class &&
+        wg_geometry_blocks(&traced->geometry) <= history->profile->devices[traced->device].sm_count;
     for (size_t i = 0; i < footprint->part_count; i++) {
         const struct part *part = &footprint->parts[i];
         add_part(history, part,
                  pointer_at(&launch->arguments, part->argument_offset, part->pointer),
-                 threads_of(launch->launched) / threads_of(traced), part->is_written);
+                 threads_of(launch->launched) / threads_of(traced), part->is_written && !is_own);
     }
 }
 

@@ -49,6 +49,9 @@ enum wg_probe_kind {
     WG_PROBE_COUNTING_BARRIER,
     WG_PROBE_BLOCK_FENCE,
     WG_PROBE_DEVICE_FENCE,
+    WG_PROBE_EXCHANGE,  /* A stream whose stores do not wait for its loads. */
+    WG_PROBE_UNCACHED,  /* A stream whose loads bypass L1. */
+    WG_PROBE_REDUCTION, /* Rounds of loads, and after the last one atomic addition. */
     WG_PROBE_KIND_COUNT,
 };
 

@@ -119,6 +119,12 @@ static bool is_strong(uint64_t high, uint32_t architecture)
     return (architecture < 80 ? TURING : LATER) >> field(high, 13, 4) & 1;
 }
 
+static bool has_system_scope(uint64_t high, uint32_t architecture)
+{
+    enum { TURING = 1 << 11 | 1 << 15, LATER = 1 << 10 | 1 << 12 };
+    return (architecture < 80 ? TURING : LATER) >> field(high, 13, 4) & 1;
+}
+
 static bool is_indirect(const struct wg_opcode *row, uint64_t low)
 {
     enum { REGISTER_TARGET = 1 };
@@ -167,6 +173,7 @@ struct wg_instruction wg_instruction_decode(const unsigned char bytes[WG_INSTRUC
                           (operation == HFMA2_MMA && row->unit == WG_UNIT_FP32),
         .is_conditional = field(low, 12, 4) != ALWAYS,
         .bypasses_l1 = is_load && may_be_global && is_strong(high, architecture),
+        .is_volatile = is_load && may_be_global && has_system_scope(high, architecture),
         .is_float_atomic = is_float_atomic(row, high),
         .returns_old_value = returns_old_value(row, operation),
         .is_polling_atomic = is_polling_atomic(row, low, high),

@@ -58,7 +58,8 @@ struct wg_instruction {
     enum wg_access access; /* With access_bytes. */
     bool is_double_pass;   /* A wide multiplication, or half precision on the tensor cores. */
     bool is_conditional;
-    bool bypasses_l1; /* A volatile or acquiring load, which sees the stores of other SMs. */
+    bool bypasses_l1; /* A strong load, which sees the stores of other SMs. */
+    bool is_volatile; /* Of those, one at the scope of the system. */
     bool is_float_atomic;
     bool returns_old_value; /* An atomic that is no mere reduction. */
     bool is_polling_atomic; /* One that can fail or only reads: a swap, or an operation with 0. */

@@ -49,6 +49,14 @@ __device__ static uint32_t stage(const item<1> *loaded, uint32_t reads, uint32_t
     return sum;
 }
 
+template <int KIND, int WORDS> __device__ static item<WORDS> get(const char *address)
+{
+    if constexpr (KIND == WG_PROBE_UNCACHED)
+        return {__ldcg((const uint32_t *)address)};
+    else
+        return *(const item<WORDS> *)address;
+}
+
 template <int KIND, int WORDS>
 __device__ static void put(char *address, item<WORDS> value, bool integers)
 {
@@ -83,10 +91,9 @@ __global__ static void stream(const __grid_constant__ wg_probe_arguments a)
         item<WORDS> loaded[LOADS + 1];
 #pragma unroll
         for (int k = 0; k < LOADS; k++)
-            loaded[k] = *(const item<WORDS> *)((KIND == WG_PROBE_LEAN_STREAM
-                                                    ? a.in[0] + k * WG_PROBE_FIXED_STEP
-                                                    : a.in[k]) +
-                                               place<gathers>(from, k, a.load_mask, a.run_shift));
+            loaded[k] = get<KIND, WORDS>(
+                (KIND == WG_PROBE_LEAN_STREAM ? a.in[0] + k * WG_PROBE_FIXED_STEP : a.in[k]) +
+                place<gathers>(from, k, a.load_mask, a.run_shift));
 #pragma unroll
         for (int k = 0; k < LOADS; k++)
             for (int w = 0; w < WORDS; w++)
@@ -99,13 +106,15 @@ __global__ static void stream(const __grid_constant__ wg_probe_arguments a)
                 __syncthreads();
         }
 #pragma unroll
-        for (int k = 0; k < STORES; k++)
-            put<KIND>(a.out[k] + place<scatters>(to, k, a.store_mask, a.run_shift), sum,
-                      a.probe.work);
+        for (int k = 0; k < (KIND == WG_PROBE_REDUCTION ? 0 : STORES); k++)
+            put<KIND>(a.out[k] + place<scatters>(to, k, a.store_mask, a.run_shift),
+                      KIND == WG_PROBE_EXCHANGE ? item<WORDS>{left} : sum, a.probe.work);
         from += a.probe.load_advance_bytes;
         to += a.probe.store_advance_bytes;
     } while (--left);
-    if (STORES == 0 && sum.word[0] == a.rare)
+    if (KIND == WG_PROBE_REDUCTION)
+        atomicAdd((float *)(a.out[0] + (to & a.store_mask)), (float)sum.word[0]);
+    if ((STORES == 0 || KIND == WG_PROBE_EXCHANGE) && sum.word[0] == a.rare)
         *(item<WORDS> *)a.out[0] = sum;
 }
 
@@ -146,6 +155,8 @@ static const struct {
     SHAPE(WG_PROBE_LEAN_STREAM, 16, 0, 1), SHAPE(WG_PROBE_LEAN_STREAM, 8, 0, 2),
     SHAPE(WG_PROBE_LEAN_STREAM, 8, 1, 1), SHAPE(WG_PROBE_LEAN_STREAM, 16, 1, 1),
     SHAPE(WG_PROBE_LEAN_STREAM, 8, 1, 2),
+    SHAPE(WG_PROBE_EXCHANGE, 1, 1, 1), SHAPE(WG_PROBE_UNCACHED, 1, 0, 1),
+    SHAPE(WG_PROBE_REDUCTION, 4, 1, 1),
     SHAPE(WG_PROBE_ATOMIC, 0, 1, 1), SHAPE(WG_PROBE_ATOMIC, 0, 1, 2),
     SHAPE(WG_PROBE_SCATTER_ATOMIC, 0, 1, 1), SHAPE(WG_PROBE_SCATTER_ATOMIC, 0, 1, 2),
 };

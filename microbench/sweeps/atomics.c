@@ -28,9 +28,36 @@ static void hot_stores(struct wg_sweep_plan *plan)
     }
 }
 
+static void hot_loads(struct wg_sweep_plan *plan)
+{
+    plan->sweep = "hot-loads";
+    WG_FOR (window, 4, 128) {
+        struct wg_probe probe = wg_probe_stream(1, 0, 4);
+        probe.kind = WG_PROBE_UNCACHED;
+        probe.load_window_bytes = window;
+        wg_sweep_plan_add(plan, wg_probe_spanning(plan, probe, 16ULL * WG_MIB));
+    }
+}
+
+/* One wave reads an array, and then every thread adds to the same total. */
+static void reductions(struct wg_sweep_plan *plan)
+{
+    plan->sweep = "reductions";
+    WG_FOR (threads, 64, 128, 256) {
+        struct wg_probe probe = wg_probe_stream(4, 1, 4);
+        probe.kind = WG_PROBE_REDUCTION;
+        probe.threads = threads;
+        probe.resident_blocks = 1;
+        probe.store_window_bytes = 4;
+        wg_sweep_plan_add(plan, wg_probe_looping(plan, probe, 4ULL * plan->l2_bytes));
+    }
+}
+
 void wg_sweep_atomics(struct wg_sweep_plan *plan)
 {
     hot_stores(plan);
+    hot_loads(plan);
+    reductions(plan);
     plan->sweep = "atomics";
     enum { INTEGER, FLOAT, DOUBLE };
     WG_FOR (type, INTEGER, FLOAT, DOUBLE) {

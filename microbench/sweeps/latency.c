@@ -96,6 +96,36 @@ static void matrix_walks(struct wg_sweep_plan *plan)
     }
 }
 
+/* Each thread goes through a run of its own, and overwrites each word that it loads. */
+static void exchanges(struct wg_sweep_plan *plan)
+{
+    plan->sweep = "exchanges";
+    WG_FOR (kind, WG_PROBE_STREAM, WG_PROBE_EXCHANGE) {
+        struct wg_probe probe = wg_probe_stream(1, 1, 4);
+        probe.kind = kind;
+        probe.in_place = 1;
+        probe.threads = 32;
+        probe.blocks = 16;
+        probe.rounds = 256;
+        probe.load_stride_bytes = probe.store_stride_bytes = 4 * probe.rounds + 4;
+        probe.load_advance_bytes = probe.store_advance_bytes = 4;
+        wg_sweep_plan_add(plan, probe);
+    }
+}
+
+static void uncached(struct wg_sweep_plan *plan)
+{
+    plan->sweep = "latency-uncached";
+    WG_FOR (threads, 32, 256) {
+        struct wg_probe probe = wg_probe_stream(1, 0, 4);
+        probe.kind = WG_PROBE_UNCACHED;
+        probe.threads = threads;
+        probe.resident_blocks = 1;
+        probe.load_window_bytes = plan->l2_bytes;
+        wg_sweep_plan_add(plan, wg_probe_looping(plan, probe, plan->dram_bytes));
+    }
+}
+
 /* So few SMs that only their own links to L2 limit them. */
 static void links(struct wg_sweep_plan *plan)
 {
@@ -125,6 +155,8 @@ void wg_sweep_latency(struct wg_sweep_plan *plan)
     written_elsewhere(plan);
     strided_hits(plan);
     matrix_walks(plan);
+    exchanges(plan);
+    uncached(plan);
     plan->sweep = "latency-l1";
     add_loads(plan, wg_probe_stream(1, 0, 4), 8 * WG_KIB);
     add_loads(plan, wg_probe_stream(4, 0, 4), 8 * WG_KIB);

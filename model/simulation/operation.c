@@ -24,7 +24,7 @@ static struct wg_memory_use use_of_site(const struct wg_listing_step *step,
 {
     enum { SCATTERED_DESTINATIONS = 4, MASK_FLITS = 2 };
     /* Only its home partition may serve an atomic or a volatile load. */
-    bool goes_home = site->access == WG_ACCESS_ATOMIC || usage->bypasses_l1;
+    bool goes_home = site->access == WG_ACCESS_ATOMIC || step->instruction.is_volatile;
     const struct wg_flow *flow = &usage->flow;
     double active = fmin(1, site->requests / step->count);
     double dram_share = request_dram_share(usage), l2_share = fmax(usage->l2_share, dram_share);

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "model/simulation/rare_code.h"
+#include "model/traffic/lone_warp.h"
 
 enum {
     FEWEST_WAVES = 3,
@@ -48,9 +49,12 @@ static struct wg_paths plan_stretched(const struct wg_sm_share *share, const str
         wg_duplicate(unevenness->factors + unevenness->longest_warp / warps * warps * sites,
                      warps * sites, sizeof(float));
     float *longest = factors + unevenness->longest_warp % warps * sites;
-    for (size_t site = 0; site < sites; site++)
-        if (longest[site] * (double)trace->sites[site].requests > 2 * share->grid_warps)
-            longest[site] *= (float)stretch;
+    WG_AUTO_FREE bool *is_known = own.is_known =
+        wg_duplicate(unevenness->is_known, sites, sizeof(bool));
+    for (size_t site = 0; site < sites; site++) {
+        longest[site] += (float)(own.growths[site] * (stretch - 1) * own.longest_requests);
+        is_known[site] |= own.growths[site] > 0;
+    }
     return plan_paths(share, tree, &own, NULL, 1, share->budget / 2);
 }
 
@@ -79,6 +83,11 @@ struct wg_simulation wg_simulation_create(const struct wg_listing *listing,
     struct wg_unevenness unevenness = wg_unevenness_create(trace, &share, blocks);
     simulation.paths = plan_paths(&share, &tree, &unevenness, NULL, blocks, share.budget);
     simulation.stragglers[0] = plan_stretched(&share, trace, &tree, &unevenness);
+    if (simulation.stragglers[0].blocks > 0) {
+        WG_AUTO_FREE struct wg_site_usage *own = wg_lone_warp_usage(trace, sites);
+        simulation.lone_operations =
+            wg_operations_create(listing, trace, own, share.coarsening, &(size_t){0});
+    }
     simulation.stragglers[1] = plan_rare(&share, &tree, trace->site_count, blocks);
     wg_unevenness_clear(&unevenness);
     free(tree.regions);
@@ -88,6 +97,7 @@ struct wg_simulation wg_simulation_create(const struct wg_listing *listing,
 void wg_simulation_clear(struct wg_simulation *simulation)
 {
     free(simulation->operations);
+    free(simulation->lone_operations);
     wg_paths_clear(&simulation->paths);
     for (size_t i = 0; i < WG_COUNT(simulation->stragglers); i++)
         wg_paths_clear(&simulation->stragglers[i]);
@@ -126,6 +136,7 @@ struct wg_critical_paths wg_simulation_run(const struct wg_simulation *simulatio
     wg_sm_run_clear(&run);
     for (size_t i = 0; i < WG_COUNT(simulation->stragglers); i++) {
         work.paths = &simulation->stragglers[i];
+        work.operations = i == 0 ? simulation->lone_operations : simulation->operations;
         if (work.paths->blocks == 0)
             continue;
         struct wg_delays own = {0};

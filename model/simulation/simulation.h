@@ -7,6 +7,7 @@
 struct wg_simulation {
     struct wg_sm_share share;
     struct wg_operation *operations;
+    struct wg_operation *lone_operations; /* The same, for the first straggler; or NULL. */
     size_t operation_count;
     struct wg_paths paths;
     /* The block of the warp with the most requests, and one that runs rare code. Each is empty

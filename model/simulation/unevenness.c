@@ -97,6 +97,25 @@ static void normalise(const struct wg_trace *trace, const float *runs, size_t ru
     }
 }
 
+/* A longer warp has more of what the longest one has more of than the mean. If all are alike, it
+ * has more of all its loops. */
+static void find_growths(const struct wg_trace *trace, double grid_warps,
+                         struct wg_unevenness *unevenness)
+{
+    const double least_excess = 0.01;
+    const float *longest = unevenness->factors + unevenness->longest_warp * trace->site_count;
+    double requests = 0;
+    for (size_t site = 0; site < trace->site_count; site++) {
+        double mean = (double)trace->sites[site].requests / grid_warps;
+        double excess = unevenness->is_known[site] ? longest[site] - 1 : 1;
+        if (longest[site] * mean > 2 || !unevenness->is_known[site])
+            unevenness->growths[site] = fmax(excess, least_excess);
+        requests += unevenness->growths[site] * mean;
+    }
+    for (size_t site = 0; requests > 0 && site < trace->site_count; site++)
+        unevenness->growths[site] /= requests;
+}
+
 /* In one wave, an SM is stuck with the blocks that it gets, and the busiest SM counts. Over
  * several, blocks go where there is room, so all SMs get the mean of the work. */
 struct wg_unevenness wg_unevenness_create(const struct wg_trace *trace,
@@ -106,6 +125,7 @@ struct wg_unevenness wg_unevenness_create(const struct wg_trace *trace,
     struct wg_unevenness unevenness = {
         .factors = wg_allocate(blocks * row, sizeof(float)),
         .is_known = wg_allocate(sites, sizeof(bool)),
+        .growths = wg_allocate(sites, sizeof(double)),
         .site_count = sites,
     };
     WG_AUTO_FREE size_t *firsts = find_blocks(trace, share->block_warps, &sampled);
@@ -121,6 +141,7 @@ struct wg_unevenness wg_unevenness_create(const struct wg_trace *trace,
     normalise(trace, by_all ? runs : unevenness.factors,
               (by_all ? sampled : blocks) * share->block_warps, blocks * share->block_warps,
               share->grid_warps, &unevenness);
+    find_growths(trace, share->grid_warps, &unevenness);
     return unevenness;
 }
 
@@ -128,4 +149,5 @@ void wg_unevenness_clear(struct wg_unevenness *unevenness)
 {
     free(unevenness->factors);
     free(unevenness->is_known);
+    free(unevenness->growths);
 }

@@ -8,7 +8,8 @@
 struct wg_unevenness {
     /* By warp, then site: how often the warp runs it over the mean. */
     float *factors;
-    bool *is_known; /* By site. */
+    bool *is_known;  /* By site. */
+    double *growths; /* By site: how its factor rises for each further request of a long warp. */
     size_t site_count;
     double longest_requests; /* Of the busiest of these warps. */
     uint32_t longest_warp;

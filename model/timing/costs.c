@@ -52,19 +52,22 @@ static void cost_dram(const struct wg_demand *demand, struct scatter scatter,
     costs->of[WG_RESOURCE_DRAM] = reading * (1 + turning) / demand->blocks + costs->dram_writing;
 }
 
+static double hot_cycles(const struct wg_hot_spot *spot, const struct wg_parameters *p)
+{
+    return fmax(spot->float_passes * p->hot_float_cycles,
+                spot->passes * p->hot_pass_cycles + spot->sectors * p->hot_sector_cycles);
+}
+
 static double atomic_cycles(const struct wg_demand *demand, double sm_count,
                             const struct wg_parameters *p)
 {
     const struct wg_flow *flow = &demand->flow;
-    const struct wg_hot_spot *spot = &demand->hot_spot;
     double all = flow->atomic_sectors * p->atomic_sector_cycles +
                  flow->atomic_missed_sectors * p->atomic_miss_cycles;
     /* The fewer lines there are, the less evenly they fall on the slices of L2. */
     double window = demand->atomic_window_bytes;
     all *= window > 0 ? 1 + sqrt(p->atomic_uneven_bytes / fmax(window, p->atomic_uneven_bytes)) : 1;
-    double hot = fmax(spot->float_passes * p->hot_float_cycles,
-                      spot->passes * p->hot_pass_cycles + spot->sectors * p->hot_sector_cycles);
-    return fmax(all, hot * sm_count);
+    return fmax(all, hot_cycles(&demand->hot_spot, p) * sm_count);
 }
 
 /* L2 has a way in, a way out, and tags that both share with the traffic of DRAM. */
@@ -114,6 +117,8 @@ struct wg_costs wg_costs_of_block(const struct wg_demand *demand, const struct w
     costs.of[WG_RESOURCE_SHARED] = demand->shared_wavefronts * p->l1_cycles / demand->blocks;
     costs.of[WG_RESOURCE_DISPATCH] = p->dispatch_cycles;
     costs.of[WG_RESOURCE_ATOMIC] = atomic_cycles(demand, device->sm_count, p) / demand->blocks;
+    costs.closing = hot_cycles(&demand->hot_spot, p) * demand->hot_spot.closing_share *
+                    device->sm_count / demand->blocks;
     costs.of[WG_RESOURCE_L2] = l2_cycles(demand, device->sm_count, p) / demand->blocks;
     cost_dram(demand, scatter_of(demand, device, p), p, &costs);
     return costs;

@@ -7,6 +7,7 @@
 struct wg_costs {
     double of[WG_RESOURCE_COUNT];
     double dram_writing; /* The part of DRAM's. */
+    double closing;      /* The part of the atomics' that ends warps which have looped. */
 };
 
 struct wg_costs wg_costs_of_block(const struct wg_demand *demand, const struct wg_device *device,

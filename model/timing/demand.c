@@ -28,11 +28,42 @@ static void count_instructions(const struct wg_listing *listing, struct wg_deman
     }
 }
 
+static void mark_passing_stores(const struct wg_listing *listing, struct wg_site_usage *sites)
+{
+    unsigned pending = 0; /* The scoreboard of the latest load, as a mask. */
+    for (const struct wg_listing_step *step = listing->steps;
+         step < listing->steps + listing->count; step++) {
+        const struct wg_instruction *instruction = &step->instruction;
+        if (step->count > 0)
+            pending &= ~instruction->awaited_scoreboards;
+        if (step->site == WG_NO_SITE)
+            continue;
+        if (instruction->access == WG_ACCESS_STORE)
+            sites[step->site].passes_load = pending != 0;
+        else if (instruction->result_scoreboard < WG_SCOREBOARDS)
+            pending = 1U << instruction->result_scoreboard;
+    }
+}
+
+static void mark_closing_sites(const struct wg_listing *listing, double warps,
+                               struct wg_site_usage *sites)
+{
+    const double looping_runs = 4;
+    size_t last = listing->count;
+    while (last > 0 && !(listing->steps[last - 1].count > looping_runs * warps &&
+                         listing->steps[last - 1].site != WG_NO_SITE))
+        last--;
+    for (size_t i = last; last > 0 && i < listing->count; i++)
+        if (listing->steps[i].site != WG_NO_SITE)
+            sites[listing->steps[i].site].closes_warp = true;
+}
+
 /* A round is the loads that are in flight together, so that the warp waits only once. */
 static double count_rounds(const struct wg_listing *listing, const struct wg_trace *trace,
-                           const struct wg_site_usage *sites)
+                           struct wg_site_usage *sites)
 {
     double rounds = 0, open = 0;
+    bool has_waited = true;
     unsigned scoreboards = 0;
     for (size_t i = 0; i < listing->count; i++) {
         const struct wg_listing_step *step = &listing->steps[i];
@@ -42,6 +73,7 @@ static double count_rounds(const struct wg_listing *listing, const struct wg_tra
         /* A wait on a rare path leaves the common path to wait for itself. */
         if (waits && step->count >= 0.4 * open) {
             rounds += open;
+            has_waited |= open > 0;
             open = scoreboards = 0;
         }
         if (step->site != WG_NO_SITE && (instruction->result_scoreboard < WG_SCOREBOARDS ||
@@ -49,6 +81,8 @@ static double count_rounds(const struct wg_listing *listing, const struct wg_tra
             open =
                 fmax(open, trace->sites[step->site].requests * sites[step->site].critical_factor);
             scoreboards |= 1U << instruction->result_scoreboard;
+            sites[step->site].starts_round = has_waited;
+            has_waited = false;
         }
     }
     return rounds + open;
@@ -90,6 +124,8 @@ struct wg_demand wg_demand_create(const struct wg_kernel *kernel, const struct w
         fmin(limits.warp_slots / (double)demand.block_warps, limits.block_slots);
     double warps = demand.blocks * demand.block_warps;
     count_instructions(listing, &demand, sites);
+    mark_passing_stores(listing, sites);
+    mark_closing_sites(listing, warps, sites);
     wg_survey_blocks(trace, sites);
     demand.warp_rounds = count_rounds(listing, trace, sites) / warps;
     replay_caches((struct wg_cache_sim){kernel, device, parameters, demand.resident_blocks, 0,

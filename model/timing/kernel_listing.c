@@ -125,6 +125,21 @@ static bool is_mostly_known(const struct wg_listing *listing)
     return unknown <= tolerated_share * all;
 }
 
+/* Such as malloc and printf, which the driver supplies. Other callees show in the trace. */
+static bool calls_unseen_code(const struct wg_kernel *kernel, const struct wg_listing *listing)
+{
+    const struct wg_trace *trace = kernel->trace;
+    for (size_t i = 0; i < trace->site_count; i++)
+        if (!wg_listing_at(listing, trace->sites[i].offset))
+            return false;
+    for (size_t i = 0; i < kernel->count_count; i++) {
+        const struct wg_listing_step *step = wg_listing_at(listing, kernel->counts[i].offset);
+        if (step && step->instruction.calls_elsewhere && kernel->counts[i].threads > 0)
+            return true;
+    }
+    return false;
+}
+
 static const char *find_unmodelled(const struct wg_kernel *kernel, const struct wg_listing *listing)
 {
     static const char *const names[WG_UNIT_COUNT] = {
@@ -142,7 +157,7 @@ static const char *find_unmodelled(const struct wg_kernel *kernel, const struct 
         if (step->count > 0 && ends_spin_wait(kernel, listing, i))
             return names[WG_UNIT_SLEEP];
     }
-    return NULL;
+    return calls_unseen_code(kernel, listing) ? "functions outside its own code" : NULL;
 }
 
 struct wg_listing wg_listing_create(const struct wg_kernel *kernel)

@@ -108,7 +108,12 @@ struct wg_timing wg_timing_along(const struct wg_critical_paths *paths,
     double blocks = demand->blocks / device->sm_count, waves = blocks / demand->resident_blocks;
     double body_blocks = (ceil(waves) - 1) * demand->resident_blocks;
     struct wg_costs costs = wg_costs_of_block(demand, device, p);
-    struct wg_timing timing = settle(&(struct part){&paths->tail, blocks - body_blocks, costs}, p);
+    struct part last = {&paths->tail, blocks - body_blocks, costs};
+    /* The warps of a single wave end together, so nothing is left to hide their last atomics. */
+    double closing = body_blocks > 0 ? 0 : costs.closing;
+    last.costs.of[WG_RESOURCE_ATOMIC] = fmax(0, costs.of[WG_RESOURCE_ATOMIC] - closing);
+    struct wg_timing timing = settle(&last, p);
+    timing.cycles += closing * blocks;
     if (body_blocks > 0) {
         struct wg_timing tail = timing;
         timing = settle(&(struct part){&paths->body, body_blocks, costs}, p);

@@ -94,7 +94,7 @@ void wg_credit_block_reuse(const struct wg_cache_sim *sim, uint32_t turn_request
     for (size_t i = 0; i < trace->site_count; i++) {
         const struct wg_site *site = &trace->sites[i];
         if (site->space == WG_SPACE_GLOBAL && !wg_site_writes(site) && site->sectors > 0 &&
-            !sites[i].bypasses_l1)
+            !sites[i].bypasses_l1 && !sites[i].is_spoiled)
             credit(site,
                    tallies[i].accesses < FEWEST_ACCESSES ? tally_from_range(sim, site, l1_bytes)
                                                          : tallies[i],

@@ -29,5 +29,5 @@ uint32_t wg_words_whole_sectors(uint32_t words);
 static inline bool wg_is_wide_atomic(const struct wg_coalescing *coalescing, uint32_t width_bytes)
 {
     return width_bytes > 4 && coalescing->sectors < 2 * coalescing->ideal_sectors &&
-           coalescing->most_lanes_on_one_address < WG_LANES;
+           __builtin_popcount(coalescing->lines[0].words) > 2;
 }

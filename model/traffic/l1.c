@@ -1,6 +1,7 @@
 /* One SM's L1: lines of four sectors, filled sector by sector, written through. The blocks of a run
  * take turns as they would on the SM, each warp making one round of requests per turn. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 #include "base/mix.h"
@@ -14,6 +15,7 @@ enum {
     /* The replay stops at whichever comes first. */
     MOST_REQUESTS = 12 << 10,
     MOST_LINE_USES = 96 << 10,
+    MOST_TURN_REQUESTS = 64,
     CATCHING_UP_ROUNDS = 32,
 };
 
@@ -21,15 +23,18 @@ static const double LEFTOVER_WEIGHT = 1e-12; /* Counts only for a site that is s
 
 struct line {
     uint8_t sectors;
+    bool is_spoiled;                   /* A write has cost it a sector. */
     uint32_t user;                     /* The latest warp. */
     uint32_t awaited_turn, awaited_by; /* The latest warp to wait for it. */
     uint32_t filled_turn, filled_by;   /* Turn and block of the latest fill. */
+    uint32_t filled_request;
 };
 
 struct tally {
     double weight, sectors, waits;
     double fetches,
-        repeats; /* Of the waits: for lines that it asks for, or that its warp awaits. */
+        repeats;    /* Of the waits: for lines that it asks for, or that its warp awaits. */
+    double spoiled; /* Of the fetches: for a line that a write has spoiled. */
     struct wg_flow flow;
 };
 
@@ -91,7 +96,7 @@ static void load(struct cache *cache, const struct wg_coalescing *coalescing, ui
                  bool cached)
 {
     struct tally *tally = &cache->tallies[site];
-    bool waits = false, is_new = false;
+    bool waits = false, is_new = false, is_spoiled = false;
     uint32_t misses = 0;
     for (uint32_t i = 0; i < coalescing->line_count; i++) {
         struct line *line = cached ? use_line(cache, coalescing->lines[i].line) : &(struct line){0};
@@ -99,8 +104,12 @@ static void load(struct cache *cache, const struct wg_coalescing *coalescing, ui
         if (missing) {
             misses++;
             count_read(&tally->flow, missing, cache->weight);
-            *line = (struct line){
-                line->sectors | missing, cache->warp, 0, 0, cache->turn, cache->block};
+            is_spoiled |= line->is_spoiled;
+            *line = (struct line){.sectors = line->sectors | missing,
+                                  .user = cache->warp,
+                                  .filled_turn = cache->turn,
+                                  .filled_by = cache->block,
+                                  .filled_request = cache->requests};
         }
         /* A line that was asked for in this very turn is still on its way. */
         if (missing || (line->filled_turn == cache->turn &&
@@ -113,18 +122,30 @@ static void load(struct cache *cache, const struct wg_coalescing *coalescing, ui
     }
     tally->waits += cache->weight * waits;
     tally->fetches += cache->weight * (misses > 0);
+    tally->spoiled += cache->weight * is_spoiled;
     tally->repeats += cache->weight * (waits && !is_new);
     if (misses > chance_of(cache->warp + cache->turn) * coalescing->line_count)
         wg_store_queue_flush(&cache->stores);
+}
+
+static void spoil(struct line *line, uint32_t words)
+{
+    line->is_spoiled |= line->sectors & wg_words_sectors(words);
+    line->sectors &= ~wg_words_sectors(words);
 }
 
 static void store(struct cache *cache, const struct wg_coalescing *coalescing, uint32_t site,
                   bool cached)
 {
     struct wg_flow *flow = &cache->tallies[site].flow;
-    for (uint32_t i = 0; cached && i < coalescing->line_count; i++)
-        use_line(cache, coalescing->lines[i].line)->sectors |=
-            wg_words_whole_sectors(coalescing->lines[i].words);
+    for (uint32_t i = 0; cached && i < coalescing->line_count; i++) {
+        struct line *line = use_line(cache, coalescing->lines[i].line);
+        uint32_t words = coalescing->lines[i].words;
+        /* What is still on its way from L2 would be out of date, so it is not kept. */
+        if (cache->sites[site].passes_load && line->filled_request + 1 == cache->requests)
+            spoil(line, words);
+        line->sectors |= wg_words_whole_sectors(words);
+    }
     if (cache->trace->sites[site].space == WG_SPACE_LOCAL) {
         flow->local_write_sectors += cache->weight * coalescing->sectors;
         flow->l2_write_lines += cache->weight * coalescing->line_count;
@@ -139,9 +160,13 @@ static void store(struct cache *cache, const struct wg_coalescing *coalescing, u
     cache->has_foreign_stores = false;
 }
 
-static void atomic(struct cache *cache, const struct wg_coalescing *coalescing, uint32_t site)
+/* L2 does the work, so L1 gives up its copy. */
+static void atomic(struct cache *cache, const struct wg_coalescing *coalescing, uint32_t site,
+                   bool cached)
 {
     struct tally *tally = &cache->tallies[site];
+    for (uint32_t i = 0; cached && i < coalescing->line_count; i++)
+        spoil(use_line(cache, coalescing->lines[i].line), coalescing->lines[i].words);
     double repeats = coalescing->most_lanes_on_one_address - 1;
     double sectors = coalescing->sectors + repeats * coalescing->sectors / coalescing->line_count;
     tally->flow.atomic_lines += cache->weight * (coalescing->line_count + repeats);
@@ -177,7 +202,7 @@ static void replay_request(struct cache *cache, const struct wg_request *request
     if (!cache->has_foreign_stores)
         wg_store_queue_flush(&cache->stores);
     if (site->access == WG_ACCESS_ATOMIC)
-        atomic(cache, &coalescing, request->site);
+        atomic(cache, &coalescing, request->site, cached);
     else
         load(cache, &coalescing, request->site, cached && !cache->sites[request->site].bypasses_l1);
 }
@@ -200,26 +225,27 @@ static void switch_warp(struct cache *cache, uint32_t warp)
     cache->block = block;
 }
 
-/* Returns whether the warp has more to do. Its examples from past the cap are out of sequence. */
-static bool take_turn(struct cache *cache, uint32_t warp_index, uint32_t first, uint32_t count)
+/* Goes on from request `*at` until the warp waits. Returns whether it made any request. Its
+ * examples from past the cap are out of sequence. */
+static bool take_turn(struct cache *cache, uint32_t warp_index, uint32_t *at)
 {
     const struct wg_warp *warp = &cache->trace->warps[warp_index];
     const struct wg_request *requests = cache->trace->requests + warp->first_request;
     switch_warp(cache, warp_index);
-    uint32_t at = first;
-    for (; at < first + count && at < warp->request_count && requests[at].order == at &&
-           has_room(cache);
-         at++)
-        replay_request(cache, &requests[at], true);
-    if (at > first && at > cache->longest_replay)
-        cache->longest_replay = at;
-    return at == first + count;
+    uint32_t first = *at;
+    for (; *at < first + MOST_TURN_REQUESTS && *at < warp->request_count &&
+           requests[*at].order == *at && has_room(cache) &&
+           (*at == first || !cache->sites[requests[*at].site].starts_round);
+         ++*at)
+        replay_request(cache, &requests[*at], true);
+    cache->longest_replay = MAX(cache->longest_replay, *at);
+    return *at > first;
 }
 
 static uint32_t turn_requests(const struct wg_cache_sim *sim)
 {
     double per_round = sim->warp_requests / fmax(1, sim->warp_rounds);
-    return (uint32_t)fmin(fmax(ceil(per_round - 0.25), 1), 64);
+    return (uint32_t)fmin(fmax(ceil(per_round - 0.25), 1), MOST_TURN_REQUESTS);
 }
 
 /* A cold L1 is real only at the start of a kernel. So where the sample stands for many more waves,
@@ -227,15 +253,16 @@ static uint32_t turn_requests(const struct wg_cache_sim *sim)
 static void replay_wave(struct cache *cache, uint32_t begin, uint32_t end, double weight)
 {
     const struct wg_warp *first = &cache->trace->warps[begin];
-    uint32_t count = turn_requests(cache->sim);
     double reachable = fmin(first->request_count, (double)MOST_REQUESTS / (end - begin));
     double start_weight = fmin(1, reachable / fmax(1, first->total_requests));
-    for (uint32_t at = 0, busy = 1; busy; at += count) {
+    WG_AUTO_FREE uint32_t *made = wg_allocate(end - begin, sizeof *made);
+    for (bool is_busy = true; is_busy;) {
         cache->turn++;
-        cache->weight = weight * (at < reachable / 4 ? start_weight : 1);
-        busy = 0;
-        for (uint32_t warp = begin; warp < end; warp++)
-            busy |= take_turn(cache, warp, at, count);
+        is_busy = false;
+        for (uint32_t warp = begin; warp < end; warp++) {
+            cache->weight = weight * (made[warp - begin] < reachable / 4 ? start_weight : 1);
+            is_busy |= take_turn(cache, warp, &made[warp - begin]);
+        }
     }
 }
 
@@ -284,8 +311,8 @@ static struct tally tally_from_totals(const struct cache *cache, const struct wg
     double sectors = is_local ? site->lanes * site->width_bytes / 32.0 : site->sectors;
     double lines = fmax(site->lines, sectors / 4),
            missed = is_local ? wg_local_miss_share(cache->sim, cache->capacity_bytes) : 1;
-    struct tally tally = {requests,          sectors, missed * requests,
-                          missed * requests, 0,       {.l1_cycles = fmax(requests, sectors / 4)}};
+    struct tally tally = {requests, sectors, missed * requests, missed * requests,
+                          .flow.l1_cycles = fmax(requests, sectors / 4)};
     if (site->access == WG_ACCESS_STORE && is_local) {
         tally.flow.local_write_sectors = sectors;
         tally.flow.l2_write_lines = lines;
@@ -318,6 +345,7 @@ static void scale_up(const struct cache *cache, uint32_t index, struct wg_site_u
     usage->flow.l1_cycles = fmax(usage->flow.l1_cycles, site->requests);
     usage->l2_share = tally.waits / tally.weight;
     usage->is_replayed = cache->tallies[index].weight > sqrt(LEFTOVER_WEIGHT);
+    usage->is_spoiled = tally.spoiled > tally.fetches / 2;
     usage->follows_itself = tally.repeats > tally.waits / 2;
     usage->follows_others = tally.fetches < 0.6 * tally.waits;
 }

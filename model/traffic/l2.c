@@ -218,6 +218,8 @@ static void write_line(struct cache *cache, uint32_t entry,
                dirty->writer == wg_line_access_warp(line_access)) {
         tally->flow.l2_write_again_lines++;
     }
+    if (tally->word_bytes == 0)
+        line->far_fetches |= fetches_of(line_access->words);
     wg_dirty_line_add(dirty, line_access, tally->word_bytes, time / cache->round_time);
 }
 

@@ -69,7 +69,11 @@ struct wg_site_usage {
     /* Mostly it waits for lines that its own warp waits for already, or that others asked for. */
     bool follows_itself, follows_others;
     bool is_replayed; /* The replay of the warp sample got as far as this site. */
+    bool is_spoiled;  /* Mostly it misses L1 because of writes to its lines. */
     bool bypasses_l1, is_float_atomic;
+    bool closes_warp;  /* A warp runs it once at most, and after its last loop. */
+    bool starts_round; /* A load, and its warp has waited for memory since the one before. */
+    bool passes_load;  /* A store that is issued before the load in front of it has returned. */
 };
 
 /* What a simulation needs to know beyond the trace. */
@@ -93,11 +97,12 @@ double wg_simulate_l2(const struct wg_cache_sim *sim, struct wg_site_usage *site
 /* Sets each site's destinations and critical_factor, from the warp sample. */
 void wg_survey_blocks(const struct wg_trace *trace, struct wg_site_usage *sites);
 
-/* Writes to the busiest slice of L2, which takes them one pass at a time. */
+/* What comes to the busiest slice of L2, which takes it one pass at a time. */
 struct wg_hot_spot {
-    double passes, sectors; /* Of atomics. */
+    double passes, sectors; /* Of atomics; a load that bypasses L1 is a pass too. */
     double stored_pairs;    /* Of sectors. */
     double float_passes;    /* On its busiest line, where each waits for the sum before it. */
+    double closing_share;   /* Of the load, that of atomics which end warps that have looped. */
 };
 
 /* How much memory the atomics of one wave of blocks are spread over; 0 if there are none. */

@@ -256,7 +256,8 @@ UNIT(a_return_and_a_wide_fence_hold_their_warp)
 UNIT(a_volatile_load_goes_to_the_home_partition)
 {
     struct launch launch = loading_loop(1, 250, 1);
-    launch.usage[0].bypasses_l1 = true;
+    for (size_t i = 0; i < launch.listing.count; i++)
+        launch.listing.steps[i].instruction.is_volatile = true;
     assert_near(cycles_of(&launch), 250 * (L2 + 200 / 2.0 + 100), 0.04);
 }
 
@@ -336,10 +337,18 @@ UNIT(a_callee_runs_where_it_is_called)
     assert_near(cycles_of(&launch), DRAM, 0.02);
 }
 
+/* Of the first site, each with one lane and a line of its own. */
+static void fill_requests(struct wg_request *requests, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        requests[i] = (struct wg_request){(uint64_t)i * WG_LINE_BYTES, 0, WG_AFFINE, .mask = 1};
+}
+
 UNIT(the_sample_says_which_warps_do_the_work_and_the_longest_counts)
 {
     enum { WARPS = 4, REQUESTS = 70 + 3 * 10 };
-    struct wg_request requests[REQUESTS] = {0};
+    struct wg_request requests[REQUESTS];
+    fill_requests(requests, REQUESTS);
     struct wg_warp warps[WARPS];
     for (uint32_t i = 0; i < WARPS; i++)
         warps[i] = (struct wg_warp){0, i, 0, 10 * i, i < 3 ? 10 : 70, i < 3 ? 10 : 70};
@@ -351,6 +360,27 @@ UNIT(the_sample_says_which_warps_do_the_work_and_the_longest_counts)
         launch.trace.longest_warp_requests = longest;
         assert_near(cycles_of(&launch), longest * (L2 + 100), 0.03);
     }
+}
+
+/* Each warp has a loop of 20 loads. One that the sample lacks has 500 more in a second loop. */
+UNIT(the_longest_warp_s_extra_work_is_in_the_loop_that_others_skip)
+{
+    enum { WARPS = 64, TRIPS = 20, EXTRA = 500 };
+    struct wg_request requests[TRIPS];
+    fill_requests(requests, TRIPS);
+    struct wg_warp warps[] = {{0, 0, 0, 0, TRIPS, TRIPS}};
+    struct launch launch = launch_of(WARPS, 1);
+    launch.share.blocks = 1;
+    for (size_t head = 0; head < 4; head += 2) {
+        add_load(&launch, head ? (double)EXTRA / WARPS : TRIPS, 1, head == 0);
+        add_use(&launch, head ? (double)EXTRA / WARPS : TRIPS);
+        close_loop(&launch, head);
+    }
+    launch.trace.warps = warps;
+    launch.trace.warp_count = 1;
+    launch.trace.requests = requests;
+    launch.trace.longest_warp_requests = TRIPS + EXTRA;
+    assert_near(cycles_of(&launch), TRIPS * DRAM + EXTRA * L2, 0.05);
 }
 
 UNIT(the_loop_of_one_thread_in_a_large_grid_is_not_averaged_away)
@@ -412,6 +442,7 @@ int main(void)
         cmocka_unit_test(new_blocks_get_some_of_the_slots_of_warps_that_have_ended),
         cmocka_unit_test(a_callee_runs_where_it_is_called),
         cmocka_unit_test(the_sample_says_which_warps_do_the_work_and_the_longest_counts),
+        cmocka_unit_test(the_longest_warp_s_extra_work_is_in_the_loop_that_others_skip),
         cmocka_unit_test(the_loop_of_one_thread_in_a_large_grid_is_not_averaged_away),
         cmocka_unit_test(any_code_ends_and_takes_at_least_its_issue_slots),
     };

@@ -1,8 +1,10 @@
 /* The simulations, on probes whose traffic can be worked out by hand. Figures are per warp. */
 #include "microbench/sweep.h"
 #include "model/fit/probe.h"
+#include "model/timing/timing.h"
 #include "model/traffic/block_reuse.h"
 #include "model/traffic/local_memory.h"
+#include "model/traffic/lone_warp.h"
 #include "tests/base/testing.h"
 #include "tests/model/shipped.h"
 
@@ -185,23 +187,54 @@ UNIT(stores_of_all_blocks_to_one_line_are_a_hot_spot)
     wg_demand_clear(&spread);
 }
 
-UNIT(a_slice_that_few_blocks_share_still_gets_its_part_of_a_small_range)
+UNIT(a_store_that_passes_its_load_costs_l1_the_sector)
 {
-    enum { BLOCKS = 8, SLICES = 8, REQUESTS = 8000 };
-    struct wg_request requests[BLOCKS];
-    struct wg_warp warps[BLOCKS];
-    for (uint32_t i = 0; i < BLOCKS; i++) {
-        requests[i] = (struct wg_request){.base = 512ULL * i, .list = WG_AFFINE, .mask = 1};
-        warps[i] = (struct wg_warp){i, 0, 0, i, 1, 1};
+    WG_FOR (kind, WG_PROBE_STREAM, WG_PROBE_EXCHANGE) {
+        struct wg_probe probe = wg_probe_stream(1, 1, 4);
+        probe.kind = kind;
+        probe.in_place = probe.blocks = 1;
+        probe.threads = 32;
+        probe.rounds = 64;
+        probe.load_stride_bytes = probe.store_stride_bytes = 1024;
+        probe.load_advance_bytes = probe.store_advance_bytes = 4;
+        struct wg_demand demand = demand_of(probe);
+        assert_near(demand.flow.l2_read_sectors, 32 * (kind == WG_PROBE_STREAM ? 8 : 64), 0.01);
+        wg_demand_clear(&demand);
     }
-    struct wg_site site = {.access = WG_ACCESS_ATOMIC,
-                           .width_bytes = 4,
-                           .requests = REQUESTS,
-                           .highest_address = 512 * SLICES - 1};
-    struct wg_trace trace = {
-        &site, 1, warps, BLOCKS, .requests = requests, .request_count = BLOCKS};
-    assert_near(wg_find_hot_spot(&trace, &(struct wg_site_usage){0}).passes,
-                (double)REQUESTS / SLICES, 1e-9);
+}
+
+UNIT(the_atomics_that_end_one_wave_come_after_its_loads)
+{
+    struct wg_probe probe = wg_probe_stream(4, 1, 4);
+    probe.kind = WG_PROBE_REDUCTION;
+    probe.resident_blocks = 1;
+    probe.store_window_bytes = 4;
+    struct wg_demand demand = demand_of(wg_probe_looping(
+        &(struct wg_sweep_plan){.device = &DEVICE, .buffer_bytes = 1 << 30}, probe, 32 << 20));
+    struct wg_parameters parameters = wg_parameters_start(&DEVICE);
+    struct wg_critical_paths paths = wg_settled_paths(&demand, &DEVICE, &parameters, NULL, 0);
+    struct wg_timing timing = wg_timing_along(&paths, &demand, &DEVICE, &parameters);
+    double additions = DEVICE.sm_count * probe.threads * parameters.hot_float_cycles;
+    assert_near(timing.cycles, parameters.launch_cycles + timing.sm_cycles + additions, 0.02);
+    wg_demand_clear(&demand);
+}
+
+UNIT(a_lone_lane_misses_once_in_each_sector)
+{
+    enum { REQUESTS = 256 };
+    struct wg_request requests[REQUESTS];
+    for (uint32_t i = 0; i < REQUESTS; i++)
+        requests[i] = (struct wg_request){4ULL * i, 0, WG_AFFINE, .mask = 1, .order = i};
+    struct wg_site site = {.width_bytes = 4, .requests = 1000, .lanes = 16000};
+    struct wg_warp warp = {.request_count = REQUESTS, .total_requests = REQUESTS};
+    struct wg_trace trace = {&site, 1, &warp, 1, .requests = requests, .request_count = REQUESTS};
+    struct wg_site_usage *own = wg_lone_warp_usage(
+        &trace,
+        &(struct wg_site_usage){.flow.l1_cycles = 16000, .l2_share = 1, .destinations = 16});
+    assert_near(own->l2_share, 1.0 / 8, 1e-9);
+    assert_near(own->flow.l1_cycles, 1000, 1e-9);
+    assert_near(own->destinations, 1, 1e-9);
+    free(own);
 }
 
 UNIT(a_local_array_that_outgrows_l2_is_read_before_each_scattered_store)
@@ -281,7 +314,9 @@ int main(void)
         cmocka_unit_test(lines_written_down_columns_are_late),
         cmocka_unit_test(atomics_are_spread_over_their_table),
         cmocka_unit_test(stores_of_all_blocks_to_one_line_are_a_hot_spot),
-        cmocka_unit_test(a_slice_that_few_blocks_share_still_gets_its_part_of_a_small_range),
+        cmocka_unit_test(a_store_that_passes_its_load_costs_l1_the_sector),
+        cmocka_unit_test(the_atomics_that_end_one_wave_come_after_its_loads),
+        cmocka_unit_test(a_lone_lane_misses_once_in_each_sector),
         cmocka_unit_test(a_local_array_that_outgrows_l2_is_read_before_each_scattered_store),
         cmocka_unit_test(a_block_that_comes_back_to_a_line_finds_it_in_l1),
         cmocka_unit_test(narrow_blocks_that_update_a_line_contest_it),
