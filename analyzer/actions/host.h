@@ -5,8 +5,8 @@
 
 /* One with nothing to do saves 0. */
 struct wg_action wg_drop_copy_action(const struct wg_report *report, bool is_doubtful);
-/* With `is_pinning_free` it is a bound, which counts the first copy of each buffer too. */
-struct wg_action wg_pin_memory_action(const struct wg_report *report, bool is_pinning_free);
+/* With `is_bound` it also takes buffers that save little more than pinning them costs. */
+struct wg_action wg_pin_memory_action(const struct wg_report *report, bool is_bound);
 struct wg_action wg_drop_sync_action(const struct wg_report *report);
 struct wg_action wg_graph_action(const struct wg_report *report, bool has_dropped_waits);
 

@@ -22,11 +22,10 @@ struct choice {
     size_t count;
 };
 
-static double saving_us(const struct wg_host_buffer *buffer, bool is_free)
+static double saving_us(const struct wg_host_buffer *buffer, bool is_bound)
 {
-    if (is_free)
-        return buffer->saved_us;
-    return buffer->saved_us >= MARGIN * buffer->cost_us ? buffer->saved_us - buffer->cost_us : 0;
+    double margin = is_bound ? 1 : MARGIN;
+    return buffer->saved_us >= margin * buffer->cost_us ? buffer->saved_us - buffer->cost_us : 0;
 }
 
 static void take_buffer(const struct wg_report *report, const struct wg_host_buffer *buffer,
@@ -50,7 +49,7 @@ static void take_buffer(const struct wg_report *report, const struct wg_host_buf
                              action);
 }
 
-static char *advise(const struct choice *choice, size_t others, bool is_free)
+static char *advise(const struct choice *choice, size_t others, bool is_bound)
 {
     WG_AUTO_FREE char *sizes = wg_sentence_list(&choice->sizes);
     const struct wg_host_buffer *sum = &choice->sum;
@@ -60,12 +59,10 @@ static char *advise(const struct choice *choice, size_t others, bool is_free)
         choice->count, wg_plural(choice->count), sizes, sum->copies,
         sum->copies == 1 ? "copy moves" : "copies move", wg_quantity_bytes(sum->moved_bytes).text,
         wg_quantity_bytes(1e6 * sum->moved_bytes / sum->total_us).text);
-    wg_sentence_add(&advice,
-                    is_free ? "Pinning would take %s, so it pays only if the buffers are copied "
-                              "more often, or pinned outside the timed part."
-                            : "The %s that pinning takes are subtracted.",
-                    wg_quantity_time(sum->cost_us).text);
-    if (others > 0 && !is_free)
+    wg_sentence_add(&advice, "The %s that pinning takes are subtracted%s.",
+                    wg_quantity_time(sum->cost_us).text,
+                    is_bound ? ", but that cost varies by as much as is left" : "");
+    if (others > 0)
         wg_sentence_add(&advice, "Leave the other %zu: too little is copied.", others);
     return advice;
 }
@@ -82,16 +79,16 @@ static void note_slow_copies(const struct wg_host_buffer *sum, struct wg_action 
                      wg_quantity_time(sum->total_us - sum->expected_us).text);
 }
 
-struct wg_action wg_pin_memory_action(const struct wg_report *report, bool is_pinning_free)
+struct wg_action wg_pin_memory_action(const struct wg_report *report, bool is_bound)
 {
     const struct wg_host_buffer *buffers = report->time.buffers;
-    struct wg_action action = {.evidence = is_pinning_free ? WG_BOUND : WG_PREDICTED};
+    struct wg_action action = {.evidence = is_bound ? WG_BOUND : WG_PREDICTED};
     struct choice choice = {0};
     double most_us = 0;
     for (size_t i = 0; i < report->time.buffer_count; i++)
-        most_us = fmax(most_us, saving_us(&buffers[i], is_pinning_free));
+        most_us = fmax(most_us, saving_us(&buffers[i], is_bound));
     for (size_t i = 0; i < report->time.buffer_count; i++) {
-        double saved_us = saving_us(&buffers[i], is_pinning_free);
+        double saved_us = saving_us(&buffers[i], is_bound);
         if (saved_us > NOTABLE_SHARE * most_us) {
             action.saved_us += saved_us;
             take_buffer(report, &buffers[i], &choice, &action);
@@ -99,7 +96,7 @@ struct wg_action wg_pin_memory_action(const struct wg_report *report, bool is_pi
     }
     wg_action_add_cures(WG_CURE(PIN_MEMORY), &action);
     action.title = wg_title_with_arrays("Pin the host's side of the copies", &action);
-    action.advice = advise(&choice, report->time.buffer_count - choice.count, is_pinning_free);
+    action.advice = advise(&choice, report->time.buffer_count - choice.count, is_bound);
     wg_notes_clear(&choice.sizes);
     note_slow_copies(&choice.sum, &action);
     wg_note_host_stand_ins(report->calibration, "pinning", &action.notes);

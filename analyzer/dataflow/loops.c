@@ -25,6 +25,21 @@ struct wg_loop wg_loop_around(const struct wg_kernel *kernel, int64_t offset)
     return (struct wg_loop){0};
 }
 
+bool wg_loop_is_toolkits(const struct wg_recorded_kernel *recorded, struct wg_loop loop)
+{
+    size_t known = 0;
+    for (int64_t offset = loop.begin; recorded->function && offset < loop.end;
+         offset += WG_INSTRUCTION_BYTES) {
+        struct wg_position innermost;
+        if (wg_image_positions(recorded->image, recorded->function, offset, &innermost, 1) == 0)
+            continue;
+        if (!innermost.file->is_toolkit)
+            return false;
+        known++;
+    }
+    return known > 0;
+}
+
 size_t wg_busiest_looping_site(const struct wg_kernel_analysis *analysis)
 {
     enum { FEWEST_STEPS = 2 };
@@ -160,7 +175,7 @@ enum wg_dependence wg_loop_dependence(const struct wg_kernel_analysis *analysis,
     struct wg_loop loop = wg_loop_around(analysis->kernel, trace->sites[site].offset);
     size_t count;
     WG_AUTO_FREE struct access *accesses = list_accesses(analysis, loop, &count);
-    if (count == 0)
+    if (count == 0 || wg_loop_is_toolkits(analysis->recorded, loop))
         return WG_STEPS_UNCHECKED;
     WG_AUTO_FREE bool *totals = wg_allocate(trace->site_count, sizeof *totals);
     enum wg_dependence in_memory = check_addresses(accesses, count, totals);

@@ -20,6 +20,9 @@ struct wg_loop {
 /* The innermost loop around an instruction. Its end is 0 if there is none. */
 struct wg_loop wg_loop_around(const struct wg_kernel *kernel, int64_t offset);
 
+/* Whether all of a loop is code from the toolkit's headers, as in curand_init. */
+bool wg_loop_is_toolkits(const struct wg_recorded_kernel *recorded, struct wg_loop loop);
+
 #define WG_NO_LOOPING_SITE SIZE_MAX
 
 /* The global site that runs most often, if each warp runs it more than once. */

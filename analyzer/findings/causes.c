@@ -1,5 +1,6 @@
 #include "analyzer/findings/causes.h"
 
+#include "analyzer/dataflow/loops.h"
 #include "analyzer/findings/guess.h"
 #include "analyzer/findings/locations.h"
 #include "base/compare.h"
@@ -95,6 +96,18 @@ static void drop_slight_causes(const struct wg_kernel_analysis *analysis, struct
     causes->count = kept;
 }
 
+/* The finding keeps what is at stake, but the code is not the user's to change. */
+static void leave_to_library(struct wg_cause *cause, struct wg_finding *finding)
+{
+    free(finding->advice);
+    finding->advice =
+        wg_format("The loop is in a library's function that this line calls, so leave "
+                  "its code. Call it less often, or use a cheaper one.");
+    finding->cures = 0;
+    finding->wants_layout = false;
+    cause->remedy = WG_REMEDY_BOUND;
+}
+
 static void add_finding(const struct wg_kernel_analysis *analysis, struct wg_cause *cause,
                         struct wg_kernel_report *kernel)
 {
@@ -114,6 +127,10 @@ static void add_finding(const struct wg_kernel_analysis *analysis, struct wg_cau
         wg_guess_explain(analysis, &matched, finding);
     else
         cause->remedy = cause->pattern->explain(analysis, &matched, finding);
+    if (cause->remedy != WG_REMEDY_NEEDLESS &&
+        wg_loop_is_toolkits(analysis->recorded,
+                            wg_loop_around(analysis->kernel, analysis->trace->sites[worst].offset)))
+        leave_to_library(cause, finding);
 }
 
 static void note_idle_lanes(const struct wg_kernel_analysis *analysis,

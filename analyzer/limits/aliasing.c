@@ -8,6 +8,7 @@
 #include "analyzer/limits/limit.h"
 #include "base/memory.h"
 #include "isa/operands.h"
+#include "isa/sass.h"
 
 static bool overlaps_written(const struct wg_kernel_report *kernel, const struct wg_array_use *use)
 {
@@ -87,6 +88,19 @@ static double predict_restricted(const struct wg_kernel_analysis *analysis, uint
     return wg_predict_variant(analysis, &variant.kernel);
 }
 
+/* The compiler moves no load past a barrier, and few past a branch. */
+static bool is_straight(const struct wg_kernel *kernel, struct wg_loop loop)
+{
+    for (int64_t offset = loop.begin; offset + WG_INSTRUCTION_BYTES < loop.end;
+         offset += WG_INSTRUCTION_BYTES) {
+        enum wg_unit unit =
+            wg_instruction_at(kernel->code, kernel->code_bytes, offset, kernel->architecture).unit;
+        if (unit == WG_UNIT_BRANCH || unit == WG_UNIT_BARRIER)
+            return false;
+    }
+    return true;
+}
+
 static bool report_held_loads(const struct wg_kernel_analysis *analysis, struct wg_loop loop,
                               struct wg_kernel_report *kernel)
 {
@@ -102,6 +116,7 @@ static bool report_held_loads(const struct wg_kernel_analysis *analysis, struct 
     finding->description =
         wg_format("%s wait behind stores to %s, which the compiler must take to overlap them",
                   accesses, analysis->arrays.items[analysis->arrays.of_site[store]].label);
+    finding->saving_is_bound = !is_straight(analysis->kernel, loop);
     wg_finding_price(analysis, cured_us, finding);
     return true;
 }

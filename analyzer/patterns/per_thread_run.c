@@ -58,13 +58,31 @@ static bool gives_runs_to_warps(const struct wg_kernel_analysis *analysis,
            wg_loop_dependence(analysis, busiest_site(analysis, group)) == WG_STEPS_REDUCE;
 }
 
+/* As the rows of a sparse matrix do. Runs that the data picks, as in a hash table, do not. */
+static bool follow_each_other(const struct wg_kernel_analysis *analysis, size_t site)
+{
+    const struct wg_request_index *index = &analysis->by_site;
+    double rises = 0, falls = 0;
+    for (size_t i = index->starts[site]; i < index->starts[site + 1]; i++) {
+        const struct wg_request *request = index->items[i].request;
+        for (uint32_t mask = request->mask; mask & (mask - 1); mask &= mask - 1)
+            *(wg_request_address(analysis->trace, request, __builtin_ctz(mask & (mask - 1))) <
+                      wg_request_address(analysis->trace, request, __builtin_ctz(mask))
+                  ? &falls
+                  : &rises) += 1;
+    }
+    return falls <= rises / 4;
+}
+
 static enum wg_remedy explain_uneven(const struct wg_kernel_analysis *analysis,
                                      const struct wg_matched_sites *matched,
                                      struct wg_finding *finding)
 {
+    bool interleaves = may_interleave(analysis, matched->group);
+    if (!interleaves && !follow_each_other(analysis, matched->worst))
+        return wg_pattern_irregular.explain(analysis, matched, finding);
     finding->description = wg_format(
         "%s walk a separate run in each thread, of varying length or place", matched->accesses);
-    bool interleaves = may_interleave(analysis, matched->group);
     finding->cures = interleaves ? WG_CURE(INTERLEAVE) : WG_CURE(REORDER);
     finding->advice = wg_format(
         "%s the runs interleaved, as ELLPACK does.",

@@ -78,10 +78,11 @@ static double count_rounds(const struct wg_listing *listing, const struct wg_tra
         }
         if (step->site != WG_NO_SITE && (instruction->result_scoreboard < WG_SCOREBOARDS ||
                                          trace->sites[step->site].access == WG_ACCESS_ASYNC)) {
+            /* The first load of a loop comes after the wait of the trip before. */
+            sites[step->site].starts_round = has_waited || step->count > 2 * open;
             open =
                 fmax(open, trace->sites[step->site].requests * sites[step->site].critical_factor);
             scoreboards |= 1U << instruction->result_scoreboard;
-            sites[step->site].starts_round = has_waited;
             has_waited = false;
         }
     }

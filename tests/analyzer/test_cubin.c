@@ -1,9 +1,10 @@
-/* Line tables and source text, on the cubins of cubins/fixture.cu. */
+/* Line tables and source text, on the cubins in cubins/. */
 #include "tests/analyzer/expect.h"
 
 #include <stdio.h>
 #include <string.h>
 
+#include "analyzer/dataflow/loops.h"
 #include "analyzer/findings/locations.h"
 #include "base/memory.h"
 
@@ -36,6 +37,31 @@ static void expect_lines(const struct wg_image *image, const char *function, int
         at += snprintf(found + at, sizeof found - at, "%s%u ", chain[i].file->is_toolkit ? "*" : "",
                        chain[i].line);
     assert_string_equal(found, lines);
+}
+
+/* Of the function's first loop. */
+static bool loops_in_toolkit(struct wg_image *image, const char *name)
+{
+    const struct wg_function *function = wg_image_function(image, name);
+    struct wg_recorded_kernel recorded = {
+        .image = image,
+        .function = function,
+        .kernel = {.architecture = 90, .code = function->code, .code_bytes = function->code_bytes}};
+    struct wg_loop loop = {0};
+    for (size_t at = 0; loop.end == 0 && at < function->code_bytes; at += WG_INSTRUCTION_BYTES)
+        loop = wg_loop_around(&recorded.kernel, (int64_t)at);
+    assert_true(loop.end - loop.begin > WG_INSTRUCTION_BYTES);
+    return wg_loop_is_toolkits(&recorded, loop);
+}
+
+TEST(a_loop_that_only_calls_the_toolkit_is_still_the_user_s)
+{
+    struct wg_cubin cubin = read_cubin("loops");
+    struct wg_image *image = open_image(cubin);
+    assert_true(loops_in_toolkit(image, "library_loop"));
+    assert_false(loops_in_toolkit(image, "own_loop"));
+    wg_image_close(image);
+    free(cubin.bytes);
 }
 
 TEST(each_function_has_its_own_lines_and_inline_chains)
@@ -169,6 +195,7 @@ TEST(a_damaged_cubin_is_refused_or_read_within_its_bytes)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_loop_that_only_calls_the_toolkit_is_still_the_user_s),
         cmocka_unit_test(each_function_has_its_own_lines_and_inline_chains),
         cmocka_unit_test(source_files_come_with_their_size),
         cmocka_unit_test(a_location_is_the_innermost_line_of_the_users),

@@ -83,20 +83,27 @@ TEST(pinning_is_priced_by_the_calibration_and_charged_once)
     assert_float_equal(diff.actions->achieved_us, 52500, 0.01);
 }
 
-TEST(pinning_buffers_that_are_copied_once_is_only_a_bound)
+static struct program *uploading(uint64_t bytes)
 {
-    PROGRAM *program = program_create();
-    for (int array = 0; array < 2; array++) {
-        struct wg_operation copy = copy_of(WG_COPY_TO_DEVICE, array, true);
-        copy.host_address += array * copy.bytes;
-        program_operate(program, copy, 12);
-    }
+    struct program *program = program_create();
+    struct wg_operation copy = copy_of(WG_COPY_TO_DEVICE, 0, true);
+    copy.duration_ns = copy.duration_ns * bytes / copy.bytes;
+    copy.bytes = bytes;
+    program_operate(program, copy, 12);
     program_run(program, "step", passing(0, 1, 0), 1);
-    const struct wg_report *report = program_report(program);
+    return program;
+}
+
+TEST(pinning_is_a_bound_where_it_barely_pays_and_no_action_where_it_loses)
+{
+    PROGRAM *small = uploading(2 * MB), *large = uploading(40 * MB);
+    assert_int_equal(program_report(small)->action_count, 0);
+    const struct wg_report *report = program_report(large);
     assert_int_equal(report->action_count, 1);
     assert_int_equal(report->actions->cures, WG_CURE(PIN_MEMORY));
     assert_true(report->actions->evidence == WG_BOUND && !report->actions->is_in_headline);
-    expect_text(report->actions->advice, "pays only if the buffers are copied more often");
+    const struct wg_host_buffer *buffer = report->time.buffers;
+    assert_float_equal(report->actions->saved_us, buffer->saved_us - buffer->cost_us, 0.01);
 }
 
 TEST(only_the_buffers_that_pay_are_pinned_though_one_call_copies_all)
@@ -339,7 +346,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pinning_is_priced_by_the_calibration_and_charged_once),
-        cmocka_unit_test(pinning_buffers_that_are_copied_once_is_only_a_bound),
+        cmocka_unit_test(pinning_is_a_bound_where_it_barely_pays_and_no_action_where_it_loses),
         cmocka_unit_test(only_the_buffers_that_pay_are_pinned_though_one_call_copies_all),
         cmocka_unit_test(a_copy_is_dropped_only_if_neither_side_changed),
         cmocka_unit_test(a_large_upload_that_is_dropped_is_not_pinned_for_its_unhashed_second_copy),

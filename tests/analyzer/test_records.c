@@ -152,6 +152,24 @@ static void sparse_rows(const struct thread *t)
     store(t, 6, 0, 8, t->x);
 }
 
+static void probe_table(const struct thread *t)
+{
+    for (int64_t k = 0; k < 8; k++)
+        load(t, 0, 1, 4, (wg_mix32(t->x) >> 10) + k);
+    store(t, 1, 0, 4, t->x);
+}
+
+TEST(runs_that_the_data_picks_cannot_be_stored_interleaved)
+{
+    struct run *run = record((struct launch){probe_table, {256}, {128}, {0}, 0});
+    close_loop(run, true);
+    analyse(run);
+    const struct wg_finding *finding = finding_of(run, "per-thread-run", 1);
+    expect_text(finding->advice, "Sort the work");
+    assert_true(finding->saving_is_bound);
+    run_destroy(run);
+}
+
 TEST(csr_rows_are_runs_and_their_columns_a_gather)
 {
     expect_launch((struct launch){sparse_rows, {16}, {128}, {0}, 0},
@@ -297,6 +315,7 @@ TEST(a_run_of_large_records_is_a_run_with_gaps)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(runs_that_the_data_picks_cannot_be_stored_interleaved),
         cmocka_unit_test(any_record_is_named_with_its_size),
         cmocka_unit_test(fields_of_mixed_sizes_are_one_finding),
         cmocka_unit_test(the_promise_for_a_struct_is_what_its_arrays_would_take),
