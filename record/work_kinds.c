@@ -10,6 +10,9 @@
 /* The kinds are found in an even sample of so many launches. */
 enum { SAMPLE_LAUNCHES = 20000, FEWEST_IN_MODE = 3 };
 
+/* So many of any kernel's first launches may find L2 cold, which can double their time. */
+enum { USUALLY_DISTURBED = 5 };
+
 /* A single launch may be an outlier, and needs a wider gap. So do launches with the same input,
  * which also differ by what L2 holds. */
 struct gap {
@@ -59,7 +62,7 @@ bool wg_needs_disturbed_times(const struct wg_run_launch *launches, size_t count
         else if (wg_has_usable_time(launch))
             unlike += !wg_could_take((double)wg_run_duration_ns(launch), clean_ns);
     }
-    return unlike > clean;
+    return unlike > MAX(clean, USUALLY_DISTURBED);
 }
 
 bool wg_times_are_unlike(double short_ns, double long_ns)

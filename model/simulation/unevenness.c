@@ -97,23 +97,26 @@ static void normalise(const struct wg_trace *trace, const float *runs, size_t ru
     }
 }
 
-/* A longer warp has more of what the longest one has more of than the mean. If all are alike, it
- * has more of all its loops. */
-static void find_growths(const struct wg_trace *trace, double grid_warps,
+/* The loop that the longest sampled warp runs most often over the mean is the one that makes warps
+ * long. Others, such as the remainder of an unrolled loop, do not grow with it. */
+static void find_growths(const struct wg_trace *trace, double grid_warps, double sampled_warps,
                          struct wg_unevenness *unevenness)
 {
-    const double least_excess = 0.01;
+    const double like_share = 0.8;
     const float *longest = unevenness->factors + unevenness->longest_warp * trace->site_count;
-    double requests = 0;
+    double *growths = unevenness->growths, most = 0, requests = 0;
     for (size_t site = 0; site < trace->site_count; site++) {
-        double mean = (double)trace->sites[site].requests / grid_warps;
-        double excess = unevenness->is_known[site] ? longest[site] - 1 : 1;
-        if (longest[site] * mean > 2 || !unevenness->is_known[site])
-            unevenness->growths[site] = fmax(excess, least_excess);
-        requests += unevenness->growths[site] * mean;
+        double factor = unevenness->is_known[site] ? longest[site] : sampled_warps;
+        bool loops = factor * (double)trace->sites[site].requests > 2 * grid_warps;
+        growths[site] = loops ? factor : 0;
+        most = fmax(most, growths[site]);
+    }
+    for (size_t site = 0; site < trace->site_count; site++) {
+        growths[site] *= growths[site] >= like_share * most;
+        requests += growths[site] * (double)trace->sites[site].requests / grid_warps;
     }
     for (size_t site = 0; requests > 0 && site < trace->site_count; site++)
-        unevenness->growths[site] /= requests;
+        growths[site] /= requests;
 }
 
 /* In one wave, an SM is stuck with the blocks that it gets, and the busiest SM counts. Over
@@ -141,7 +144,7 @@ struct wg_unevenness wg_unevenness_create(const struct wg_trace *trace,
     normalise(trace, by_all ? runs : unevenness.factors,
               (by_all ? sampled : blocks) * share->block_warps, blocks * share->block_warps,
               share->grid_warps, &unevenness);
-    find_growths(trace, share->grid_warps, &unevenness);
+    find_growths(trace, share->grid_warps, (double)trace->warp_count + 1, &unevenness);
     return unevenness;
 }
 

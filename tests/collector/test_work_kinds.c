@@ -60,7 +60,7 @@ UNIT(one_clean_launch_does_not_speak_for_many_that_took_far_longer)
         launch(0, 120 + 10 * i, WG_LAUNCH_SNAPSHOT);
     assert_true(wg_needs_disturbed_times(launches, count, 40e3));
     assert_false(wg_needs_disturbed_times(launches, count, 150e3));
-    assert_false(wg_needs_disturbed_times(launches, 2, 40e3));
+    assert_false(wg_needs_disturbed_times(launches, 5, 40e3));
     count = 0;
 }
 
