@@ -10,6 +10,8 @@
 #include "isa/operands.h"
 #include "isa/sass.h"
 
+enum { ROOMY_REGISTERS = 64 };
+
 static bool overlaps_written(const struct wg_kernel_report *kernel, const struct wg_array_use *use)
 {
     for (const struct wg_array_use *other = kernel->uses; other < kernel->uses + kernel->use_count;
@@ -61,6 +63,13 @@ static size_t find_held_loads(const struct wg_kernel_analysis *analysis,
     return holders;
 }
 
+/* The assembler aims at full occupancy, which a grid of under half a wave cannot use. */
+static bool has_registers_to_spare(const struct wg_kernel_analysis *analysis)
+{
+    return analysis->language == WG_CUDA && analysis->prediction.waves <= 0.5 &&
+           analysis->geometry->registers <= ROOMY_REGISTERS / 2;
+}
+
 static struct wg_finding *add_finding(const struct wg_kernel_analysis *analysis,
                                       struct wg_sites sites, struct wg_kernel_report *kernel)
 {
@@ -76,6 +85,11 @@ static struct wg_finding *add_finding(const struct wg_kernel_analysis *analysis,
                 wg_notes_add(&labels, "%s", array->label);
     WG_AUTO_FREE char *arrays = wg_sentence_list(&labels);
     finding->advice = wg_format("Declare %s as T *__restrict__.", arrays);
+    if (has_registers_to_spare(analysis))
+        wg_sentence_add(&finding->advice,
+                        "Put __maxnreg__(%d) before the kernel's name too, or the assembler may "
+                        "keep to %u registers and make few loads early.",
+                        ROOMY_REGISTERS, analysis->geometry->registers);
     finding->cures = WG_CURE(RESTRICT);
     return finding;
 }

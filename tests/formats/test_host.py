@@ -18,11 +18,13 @@ UPDATE run SET wall_ns = 100e6;
 INSERT INTO call_site VALUES (1, 'cudaMemcpy', '/src/main.cu', 12, 'output'),
                              (2, 'cudaDeviceSynchronize', NULL, NULL, NULL);
 INSERT INTO operation
-SELECT kind, process, stream, max(start_ns + duration_ns) + 1000, 20000000, bytes, 4096, 8192,
+SELECT kind, process, stream, max(start_ns + duration_ns) + later_ns, 20000000, bytes, 4096, 8192,
        bytes > 0, 0, site
-FROM launch, (SELECT 'copy to host' AS kind, 100000000 AS bytes, 1 AS site
-              UNION SELECT 'wait', 0, 2)
-GROUP BY kind;
+FROM launch, (SELECT 'copy to host' AS kind, 100000000 AS bytes, 1 AS site, 1000 AS later_ns
+              UNION SELECT 'copy to host', 99000000, 1, 21000000
+              UNION SELECT 'copy to host', 98000000, 1, 42000000
+              UNION SELECT 'wait', 0, 2, 1000)
+GROUP BY kind, later_ns;
 """
 
 
@@ -41,8 +43,8 @@ class Host(unittest.TestCase):
 
     def test_text_and_json_name_the_call_and_its_range(self):
         text = self.run_with("report")
-        self.assertRegex(text, r"main\.cu:12: pageable copy to host +1 +20\.0 ms")
-        self.assertRegex(text, r"\noutput .* 20\.0 ms")
+        self.assertRegex(text, r"main\.cu:12: pageable copy to host +3 +60\.0 ms")
+        self.assertRegex(text, r"\noutput .* 60\.0 ms")
         report = validated("report", self.run_with("report", "--format", "json"))
         self.assertEqual([action["cures"] for action in report["actions"]][:1], [["pin-memory"]])
         self.assertEqual(len(report["calls"]), 2)
