@@ -91,7 +91,8 @@ static void write_launches(struct import *import, uint32_t id, const struct wg_l
     else if (class->uses_disturbed && class->median_ns > 0)
         wg_write_note(import->writer, id, WG_PASS_CUPTI,
                       "It only ran right after the profiler's own work, which changes what L2 "
-                      "holds, so its measured time may be up to 10%% or 15 us too long.");
+                      "holds, so its measured time may be up to 10%% or 15 us too long, or twice "
+                      "as long if it mostly waits for loads that L2 would have served.");
 }
 
 static struct wg_class_row write_class(struct import *import, uint32_t id,

@@ -162,6 +162,16 @@ static const char *seal(struct wg_snapshot *snapshot)
     return obstacle;
 }
 
+/* The replay has emptied L2, where the launch would have left its memory for the next. */
+static void warm_again(struct wg_snapshot *snapshot)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < snapshot->chunk_count; i++)
+        bytes += snapshot->digests[i].size;
+    if (bytes <= wg_driver_device(snapshot->device)->device.l2_bytes)
+        digest(snapshot);
+}
+
 static const char *submit(struct wg_snapshot *snapshot)
 {
     struct wg_attached files = {wg_manifest_write(snapshot), snapshot->arena_file};
@@ -174,6 +184,7 @@ static const char *submit(struct wg_snapshot *snapshot)
         wg_channel_receive(channel, &snapshot->reply, sizeof snapshot->reply, NULL, PATIENCE_S);
     if (channel >= 0)
         close(channel);
+    warm_again(snapshot);
     return is_answered ? NULL : "its snapshot could not be handed to the replay";
 }
 
