@@ -11,7 +11,7 @@
  * of any probe. The first pass only finds how many launches each needs, and warms the clocks. */
 enum { PASSES = 4, TIMED_PASSES = PASSES - 1, MOST_LAUNCHES = 24 };
 
-static const double TIMING_US = 450;
+static const double TIMING_US = 300;
 static const double NOISY_SPREAD = 0.05;
 
 struct timings {

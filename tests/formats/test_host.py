@@ -64,9 +64,9 @@ class Host(unittest.TestCase):
 class Cases(unittest.TestCase):
     """Recordings of tests/cases/host.cu, against what its twins saved on the same H100."""
 
-    def report(self, mode):
+    def report(self, mode, gpu="h100"):
         profile = ROOT / f"tests/recordings/host/{mode}.wgp"
-        done = warpgauge("report", profile, "--gpu", "h100", "--format", "json", check=True)
+        done = warpgauge("report", profile, "--gpu", gpu, "--format", "json", check=True)
         return validated("report", done.stdout)
 
     def test_the_one_headline_action_is_within_half_of_the_twins_saving(self):
@@ -86,7 +86,8 @@ class Cases(unittest.TestCase):
         self.assertEqual((distinct["cures"], distinct["evidence"]), (["graph"], "bound"))
 
     def test_mapped_memory_is_found_at_its_line(self):
-        kernel = self.report("mapped")["kernels"][0]
+        # The link is the host's. This one had the full rate of PCIe 5.0, as had the H200's.
+        kernel = self.report("mapped", "h200")["kernels"][0]
         self.assertEqual(
             (kernel["bound"], kernel["findings"][0]["pattern"]), ("link", "host-memory")
         )
