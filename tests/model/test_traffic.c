@@ -1,4 +1,5 @@
 /* The simulations, on probes whose traffic can be worked out by hand. Figures are per warp. */
+#include "base/memory.h"
 #include "microbench/sweep.h"
 #include "model/fit/probe.h"
 #include "model/timing/timing.h"
@@ -254,22 +255,40 @@ UNIT(a_local_array_that_outgrows_l2_is_read_before_each_scattered_store)
     assert_near(usage.flow.dram_write_lone_lines, STORES, 0.01);
 }
 
-UNIT(a_block_that_comes_back_to_a_line_finds_it_in_l1)
+enum { TABLE_LINES = 512, SWEEPS = 8 };
+
+/* One warp sweeps a table of 64 KiB, and reads `streamed` new lines after each of the table's.
+ * Gives the table's misses, as sweeps. */
+static double missed_sweeps(uint32_t streamed)
 {
-    enum { LINES = 16, SWEEPS = 4, ACCESSES = LINES * SWEEPS };
-    struct wg_line_access accesses[ACCESSES];
-    for (uint32_t i = 0; i < ACCESSES; i++)
-        accesses[i] = (struct wg_line_access){.line = i % LINES, .order = i, .words = ~0U};
-    struct wg_site site = {.requests = ACCESSES, .sectors = 4ULL * ACCESSES, .lines = ACCESSES};
-    struct wg_trace trace = {&site, 1, .line_accesses = accesses, .line_access_count = ACCESSES};
+    uint32_t steps = TABLE_LINES * SWEEPS, count = steps * (1 + streamed);
+    WG_AUTO_FREE struct wg_line_access *accesses = wg_allocate(count, sizeof *accesses);
+    struct wg_site sites[2] = {0};
+    struct wg_site_usage usages[2] = {{.l2_share = 1}, {.l2_share = 1}};
+    for (uint32_t i = 0; i < count; i++) {
+        uint16_t site = i % (1 + streamed) != 0;
+        uint64_t line = site ? TABLE_LINES + i : i / (1 + streamed) % TABLE_LINES;
+        accesses[i] = (struct wg_line_access){.line = line, .order = i, .words = ~0U, .site = site};
+        sites[site].requests++;
+        sites[site].lines++;
+        sites[site].sectors += 4;
+        usages[site].flow.l2_read_sectors += 4;
+    }
+    struct wg_trace trace = {sites, 2, .line_accesses = accesses, .line_access_count = count};
     struct wg_kernel kernel = {.geometry = {.grid = {1, 1, 1}, .block = {32, 1, 1}},
                                .trace = &trace};
     struct wg_parameters parameters = wg_parameters_start(&DEVICE);
-    struct wg_site_usage usage = {.flow.l2_read_sectors = 4 * ACCESSES, .l2_share = 1};
-    wg_credit_block_reuse(
-        &(struct wg_cache_sim){&kernel, &DEVICE, &parameters, 1, ACCESSES, ACCESSES}, 1, &usage);
-    assert_near(usage.flow.l2_read_sectors, 4 * LINES, 1e-9);
-    assert_near(usage.l2_share, 1.0 / SWEEPS, 1e-9);
+    wg_credit_block_reuse(&(struct wg_cache_sim){&kernel, &DEVICE, &parameters, 1, count, count}, 1,
+                          usages);
+    assert_near(usages[0].flow.l2_read_sectors, 4 * steps * usages[0].l2_share, 1e-9);
+    return usages[0].l2_share * SWEEPS;
+}
+
+UNIT(a_block_that_comes_back_to_a_line_finds_it_while_all_between_fits_l1)
+{
+    assert_near(missed_sweeps(0), 1, 1e-9);
+    assert_near(missed_sweeps(1), 1, 1e-9);      /* 128 KiB between two uses, of 576 in all. */
+    assert_near(missed_sweeps(4), SWEEPS, 1e-9); /* 320 KiB. */
 }
 
 UNIT(narrow_blocks_that_update_a_line_contest_it)
@@ -318,7 +337,7 @@ int main(void)
         cmocka_unit_test(the_atomics_that_end_one_wave_come_after_its_loads),
         cmocka_unit_test(a_lone_lane_misses_once_in_each_sector),
         cmocka_unit_test(a_local_array_that_outgrows_l2_is_read_before_each_scattered_store),
-        cmocka_unit_test(a_block_that_comes_back_to_a_line_finds_it_in_l1),
+        cmocka_unit_test(a_block_that_comes_back_to_a_line_finds_it_while_all_between_fits_l1),
         cmocka_unit_test(narrow_blocks_that_update_a_line_contest_it),
         cmocka_unit_test(every_planned_probe_is_sound_and_stays_in_its_buffers),
     };
