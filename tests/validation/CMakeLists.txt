@@ -17,3 +17,10 @@ add_test(NAME validation_scripts
          COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_scripts.py)
 set_tests_properties(validation_scripts PROPERTIES
                      ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts)
+
+# The demo's recording has one kernel, whose best trial takes 4.6 ms to under 1.
+add_test(NAME validation_bench_prove
+         COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/scripts/bench-prove --proven
+                 --build ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/tests/recordings/proven/lbm.wgp)
+set_tests_properties(validation_bench_prove PROPERTIES PASS_REGULAR_EXPRESSION
+                     "1 have trials, 1 gain 10% or more, 4\\.75 times")
