@@ -18,7 +18,7 @@ add_test(NAME validation_scripts
 set_tests_properties(validation_scripts PROPERTIES
                      ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts)
 
-# The demo's recording has one kernel, whose best trial takes 4.6 ms to under 1.
+# The demo's recording has one kernel, whose best trial takes 4,496 us to 946.
 add_test(NAME validation_bench_prove
          COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/scripts/bench-prove --proven
                  --build ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/tests/recordings/proven/lbm.wgp)
