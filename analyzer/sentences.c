@@ -27,10 +27,26 @@ char *wg_sentence_list(const struct wg_notes *words)
     return list;
 }
 
+/* The " of kernel" that all the names end in, or "". */
+static const char *common_owner(const struct wg_notes *names)
+{
+    const char *first = names->count ? strstr(names->items[0], " of ") : NULL;
+    for (size_t i = 1; first && i < names->count; i++) {
+        const char *own = strstr(names->items[i], " of ");
+        if (!own || strcmp(own, first) != 0)
+            return "";
+    }
+    return first ? first : "";
+}
+
 char *wg_sentence_names(const struct wg_notes *names)
 {
     WG_CLEANUP(wg_notes_clear) struct wg_notes quoted = {0};
-    for (size_t i = 0; i < names->count; i++)
-        wg_notes_add(&quoted, strchr(names->items[i], ' ') ? "%s" : "'%s'", names->items[i]);
+    size_t owner_length = strlen(common_owner(names));
+    for (size_t i = 0; i < names->count; i++) {
+        const char *name = names->items[i];
+        int length = (int)(strlen(name) - (i + 1 < names->count ? owner_length : 0));
+        wg_notes_add(&quoted, strchr(name, ' ') ? "%.*s" : "'%.*s'", length, name);
+    }
     return wg_sentence_list(&quoted);
 }
