@@ -20,7 +20,8 @@ void wg_event_log_grow(struct wg_event_log *log)
 void wg_critical_path_add(const struct wg_event_log *log, uint32_t end, double from, double to,
                           double factor, struct wg_delays *counts)
 {
-    for (const struct wg_event *event = &log->events[end]; event > log->events;) {
+    const struct wg_event *event = &log->events[end];
+    while (event > log->events && event->time > from) {
         const struct wg_event *cause = &log->events[event->cause];
         double cycles =
             (event->time < to ? event->time : to) - (cause->time > from ? cause->time : from);
