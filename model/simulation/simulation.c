@@ -8,7 +8,7 @@
 
 enum {
     FEWEST_WAVES = 3,
-    MOST_WAVES = 6,
+    MOST_WAVES = 8,
     FEWEST_TRIPS = 4,
     AMPLE_TRIPS = 32,
     MOST_TRIPS = 256,
