@@ -1,6 +1,8 @@
 /* The replay process. It may fault, hang or be killed without harm to the profiled program. */
 #include <math.h>
 #include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -54,14 +56,29 @@ static struct wg_trial *receive_done(uint32_t count)
     return trials;
 }
 
+static atomic_bool has_results, is_terminated;
+
+/* When the program is killed, warpgauge terminates all its children. Finished results come first.
+ */
+static void terminate(int number)
+{
+    is_terminated = true;
+    if (!has_results)
+        _exit(128 + number);
+}
+
 /* The results are written while the program goes on, unless this process is about to be ended. */
 static void end_job(struct wg_job_report *end)
 {
+    has_results = true;
     end->is_spooling = !end->is_last;
     if (end->is_spooling)
         wg_report_send(end);
     wg_spool_flush();
     wg_report_send(end->is_spooling ? &(struct wg_job_report){.event = WG_JOB_SPOOLED} : end);
+    has_results = false;
+    if (is_terminated)
+        terminate(SIGTERM);
 }
 
 static void serve(enum wg_replay_role role, bool has_started)
@@ -102,6 +119,7 @@ int main(int argc, char **argv)
     }
     /* A core file would hold the user's data. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    signal(SIGTERM, terminate);
     restore_stack_size();
     wg_heap_keep_freed();
     serve(role, start(role));
